@@ -17,7 +17,11 @@ project(
   LANGUAGES CXX
 )
 
-option(BUILD_TESTING "Build the tests, which need GoogleTest, pytest and a CUDA toolkit" OFF)
+option(
+  BUILD_TESTING
+  "Build the tests, which need GoogleTest; the end-to-end ones also pytest and nvcc"
+  OFF
+)
 option(CUDA_BUDGET_STATIC "Link libraries statically where they allow it, for a quick start" ON)
 option(CUDA_BUDGET_UNITY "Compile each layer as one file, which is quicker from scratch" ON)
 option(CUDA_BUDGET_WERROR "Treat warnings as errors" OFF)

@@ -4,9 +4,11 @@
 
 #include <benchmark/benchmark.h>
 
-#include "binary/fatbin.hpp"
-#include "gate/measure.hpp"
-#include "model/json.hpp"
+#include "binary/device/fatbin.hpp"
+#include "explain/explain.hpp"
+#include "format/json.hpp"
+#include "measure/measure.hpp"
+#include "probe/runner.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -37,9 +39,12 @@ void unpack_and_read(benchmark::State& state, const Path& file) {
 }
 
 void measure_and_write(benchmark::State& state, const Path& file) {
-  const Catalog catalog({});
+  const Build build({});
+  ScratchRunner probes;
   for ([[maybe_unused]] auto iteration : state) {
-    benchmark::DoNotOptimize(to_json(report_of(measure_files(catalog, {file}), "benchmark", {})));
+    Measured measured = measure(build, LooseFiles{{file}}, probes);
+    Judgement judgement = judge(measured, {});
+    benchmark::DoNotOptimize(to_json(explain(std::move(measured), std::move(judgement), {})));
   }
 }
 

@@ -36,7 +36,7 @@ function(cuda_budget target)
       "cuda_budget(): \"${target}\" is not compiled by this project. Put the budget on a target that links it."
     )
   endif()
-  _cuda_budget_problem_with(problem "${ARGN}")
+  _cuda_budget_ask_about_rule(problem baseline "${ARGN}")
   if(problem)
     message(FATAL_ERROR "cuda_budget(${target}): ${problem}")
   endif()

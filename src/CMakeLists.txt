@@ -1,27 +1,36 @@
-# One library for each layer. A layer links only to those above it in this file.
+# One library for each folder. Each may use only those above it here, which scripts/lint-layers checks.
+# Unit tests lie beside their units, as *_test.cpp, and tests/CMakeLists.txt builds them.
 
-function(add_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS "${name}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC ${ARGN})
-endfunction()
+set(layer_above "")
+macro(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "(/main|_test)\\.cpp$")
+  add_library(${name}_layer STATIC ${sources})
+  target_link_libraries(${name}_layer PUBLIC ${layer_above} ${ARGN})
+  set(layer_above ${name}_layer)
+endmacro()
 
 add_layer(support dependency::fmt dependency::zlib Threads::Threads)
-target_include_directories(support PUBLIC .)
-target_compile_definitions(support PUBLIC CUDA_BUDGET_VERSION="${PROJECT_VERSION}")
-add_layer(model support dependency::nlohmann_json)
-add_layer(binary model dependency::libelf dependency::zstd dependency::LZ4)
-add_layer(toolchain model dependency::Boost)
-add_layer(analysis model)
-add_layer(budget analysis)
-add_layer(explain analysis)
-add_layer(render explain)
-add_layer(gate binary toolchain budget render)
-add_layer(cli gate)
+target_include_directories(support_layer PUBLIC .)
+target_compile_definitions(support_layer PUBLIC CUDA_BUDGET_VERSION="${PROJECT_VERSION}")
+add_layer(os dependency::Boost)
+add_layer(model)
+add_layer(format dependency::nlohmann_json)
+add_layer(binary dependency::zstd dependency::LZ4)
+add_layer(compiler)
+add_layer(build)
+add_layer(analysis)
+add_layer(measure)
+add_layer(budget)
+add_layer(probe)
+add_layer(explain)
+add_layer(render)
+add_layer(state)
+add_layer(steps)
+add_layer(cli dependency::CLI11)
 
 # Boost.Process is set up by a macro, which must come before any of its headers.
-set_source_files_properties(toolchain/process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(os/process_posix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB page_files CONFIGURE_DEPENDS render/page/*.html render/page/*.css render/page/*.js)
 add_custom_command(
@@ -32,11 +41,11 @@ add_custom_command(
   DEPENDS ${page_files} render/embed_page.cmake
   VERBATIM
 )
-target_sources(render PRIVATE page_text.cpp)
+target_sources(render_layer PRIVATE page_text.cpp)
 set_source_files_properties(
   "${CMAKE_CURRENT_BINARY_DIR}/page_text.cpp"
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 )
 
 add_executable(cuda-budget cli/main.cpp)
-target_link_libraries(cuda-budget PRIVATE cli dependency::CLI11 quick_start)
+target_link_libraries(cuda-budget PRIVATE cli_layer quick_start)

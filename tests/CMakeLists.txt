@@ -8,40 +8,44 @@ foreach(tool IN ITEMS CUDA_BUDGET_NVCC CUDA_BUDGET_PYTEST)
     set(${tool} "$ENV{${tool}}")
   endif()
 endforeach()
-if(NOT CUDA_BUDGET_NVCC)
-  message(
-    FATAL_ERROR
-    "The tests need nvcc. Run scripts/test, which gets one, or set BUILD_TESTING=OFF."
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*_test.cpp")
+if(CUDA_BUDGET_NVCC)
+  # The toolkit's own occupancy calculator is the oracle of one unit test.
+  file(REAL_PATH "${CUDA_BUDGET_NVCC}" toolkit)
+  get_filename_component(toolkit "${toolkit}/../.." ABSOLUTE)
+  file(GLOB toolkit_targets "${toolkit}/targets/*")
+  find_path(
+    CUDA_BUDGET_TOOLKIT_HEADERS
+    cuda_occupancy.h
+    HINTS "${toolkit}" ${toolkit_targets}
+    PATH_SUFFIXES include
+    REQUIRED
   )
+  include_directories(SYSTEM "${CUDA_BUDGET_TOOLKIT_HEADERS}")
+else()
+  list(FILTER unit_sources EXCLUDE REGEX "/occupancy_test\\.cpp$")
 endif()
 
-# The toolkit's own occupancy calculator is the unit tests' oracle.
-file(REAL_PATH "${CUDA_BUDGET_NVCC}" toolkit)
-get_filename_component(toolkit "${toolkit}/../.." ABSOLUTE)
-file(GLOB toolkit_targets "${toolkit}/targets/*")
-find_path(
-  CUDA_BUDGET_TOOLKIT_HEADERS
-  cuda_occupancy.h
-  HINTS "${toolkit}" ${toolkit_targets}
-  PATH_SUFFIXES include
-  REQUIRED
-)
-
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${unit_sources} fuzz/targets.cpp)
+add_executable(unit_tests ${unit_sources} fuzz/targets.cpp fuzz/targets_test.cpp)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
 target_include_directories(unit_tests PRIVATE .)
-target_include_directories(unit_tests SYSTEM PRIVATE "${CUDA_BUDGET_TOOLKIT_HEADERS}")
-target_compile_definitions(
-  unit_tests
-  PRIVATE TEST_NVCC="${CUDA_BUDGET_NVCC}" TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}"
-)
-target_link_libraries(unit_tests PRIVATE gate GTest::gtest_main)
+target_compile_definitions(unit_tests PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(unit_tests PRIVATE -O0) # They take far longer to optimise than to run.
+target_link_libraries(unit_tests PRIVATE steps_layer GTest::gtest_main)
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
 
+if(NOT CUDA_BUDGET_NVCC)
+  message(
+    WARNING
+    "nvcc was not found, so the end-to-end tests and the test against cuda_occupancy.h are left out. scripts/test installs it."
+  )
+  return()
+endif()
+
 add_executable(compare_with_driver gpu/compare_with_driver.cpp)
-target_include_directories(compare_with_driver SYSTEM PRIVATE "${CUDA_BUDGET_TOOLKIT_HEADERS}")
-target_link_libraries(compare_with_driver PRIVATE gate quick_start ${CMAKE_DL_LIBS})
+target_link_libraries(compare_with_driver PRIVATE analysis_layer quick_start ${CMAKE_DL_LIBS})
 
 if(NOT CUDA_BUDGET_PYTEST)
   message(

@@ -1,14 +1,11 @@
 // cuda-budget-launcher: runs a compile or link, and hands what ptxas and nvlink said to the gate.
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
-#include <cstdlib>
 
-#include "gate/hooks.hpp"
-#include "support/console.hpp"
-#include "support/memory.hpp"
-#include "toolchain/log_reader.hpp"
+#include "compiler/log_reader.hpp"
+#include "compiler/side_commands.hpp"
+#include "os/console.hpp"
+#include "os/memory.hpp"
+#include "steps/after_command.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -34,7 +31,7 @@ Wiring take_wiring(Words& words) {
   for (; word != words.end() && word->starts_with("--") && contains(*word, "="); ++word) {
     const std::string name = word->substr(0, word->find('='));
     const std::string value = word->substr(name.size() + 1);
-    if (name == "--state") wiring.state = value;
+    if (name == "--state") wiring.state = StatePaths(value);
     if (name == "--source-root") wiring.source_root = value;
     if (name == "--nvcc") wiring.nvcc = value;
     if (name == "--target") wiring.target = value;
@@ -48,7 +45,7 @@ Wiring take_wiring(Words& words) {
 Path working_folder(const Wiring& wiring) {
   Path physical = std::filesystem::current_path();
   if (!wiring.state) return physical;
-  const Path build = roots_of(wiring).build;
+  const Path build = wiring.roots().build;
   const Path below = physical.lexically_relative(std::filesystem::weakly_canonical(build));
   return below.empty() || *below.begin() == ".." ? physical : resolve(below, build);
 }
@@ -61,7 +58,7 @@ std::optional<Invocation> command_to_watch(const Wiring& wiring, const Words& wo
   try {
     Invocation command = parse_invocation({working_folder(wiring), words}, wiring.nvcc);
     const bool is_host_link = command.phase == Phase::link && command.output;
-    if (command.phase != Phase::other && (command.nvcc || is_host_link)) return command;
+    if (command.phase != Phase::other && (command.is_cuda() || is_host_link)) return command;
   } catch (const std::exception& error) {
     print_warning(error.what());
   }
@@ -71,32 +68,20 @@ std::optional<Invocation> command_to_watch(const Wiring& wiring, const Words& wo
 /// Only ptxas's log has the spills. The option is stored with any PTX or LTO code, and would make
 /// other people's links talk, so it is added only where ptxas runs now.
 bool needs_verbose(const Wiring& wiring, const Invocation& command) {
-  if (!command.nvcc || command.verbose || !command.makes_machine_code) return false;
+  if (!command.is_cuda() || command.verbose || !command.makes_machine_code) return false;
   return !command.sources.empty() || (wiring.state && command.phase == Phase::device_link);
 }
 
 Outcome run_watched(const Wiring& wiring, Invocation command) {
   Command real = command.command;
   real.folder.clear();
-  // As two words, ccache 4.14 fails to preprocess the file and stops caching it.
-  if (needs_verbose(wiring, command)) real.words.emplace_back("-Xptxas=-v");
-  LogReader reader(!command.verbose && command.nvcc);
+  if (needs_verbose(wiring, command)) real = with_ptxas_figures(real);
+  LogReader reader(!command.verbose && command.is_cuda());
   const Exit exit =
-      run(real, [&](std::string_view chunk) { write_all(STDERR_FILENO, reader.feed(chunk)); });
-  write_all(STDERR_FILENO, reader.finish());
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error that we can report.
+      run(real, [&](std::string_view chunk) { print(Stream::error, reader.feed(chunk)); });
+  print(Stream::error, reader.finish());
+  survive_file_size_limit();
   return {std::move(command), reader.log(), exit};
-}
-
-/// The object is good. Whatever happens to us from here on must not fail its compile.
-void survive_crashes() {
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) {
-    std::signal(signal, [](int /*signal*/) {
-      constexpr std::string_view message = "cuda-budget: warning: crashed while writing a record\n";
-      [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
-      std::_Exit(0);
-    });
-  }
 }
 
 Exit finish_link(const Wiring& wiring, const Outcome& outcome) {
@@ -106,7 +91,7 @@ Exit finish_link(const Wiring& wiring, const Outcome& outcome) {
   } catch (const std::exception& error) {
     print_error(error.what());
   }
-  remove_file(outcome.command.output.value_or(""));
+  remove_file(outcome.command.linked_file());
   return {1, 0};
 }
 
@@ -115,7 +100,8 @@ Exit launch(const Wiring& wiring, Invocation command) {
   if (outcome.exit.ok() && outcome.command.sources.empty()) return finish_link(wiring, outcome);
   try {
     if (outcome.exit.ok()) {
-      survive_crashes();
+      // The object is good. Whatever happens to us from here on must not fail its compile.
+      exit_successfully_on_crash("cuda-budget: warning: crashed while writing a record\n");
       after_compile(wiring, outcome);
     } else {
       after_failure(wiring, outcome);
@@ -129,19 +115,19 @@ Exit launch(const Wiring& wiring, Invocation command) {
 int launcher_main(Words words) {
   const Wiring wiring = take_wiring(words);
   if (words.empty() || words.front() == "--help" || words.front() == "-h") {
-    write_all(words.empty() ? STDERR_FILENO : STDOUT_FILENO, usage);
+    print(words.empty() ? Stream::error : Stream::output, usage);
     return words.empty() ? 2 : 0;
   }
   if (words.front() == "--version") {
-    write_all(STDOUT_FILENO, "cuda-budget-launcher " CUDA_BUDGET_VERSION "\n");
+    print(Stream::output, "cuda-budget-launcher " CUDA_BUDGET_VERSION "\n");
     return 0;
   }
   auto command = command_to_watch(wiring, words);
-  if (!command) become(words);
+  if (!command) replace_this_process(words);
   try {
-    end_like(launch(wiring, std::move(*command)));
+    exit_as_child_did(launch(wiring, std::move(*command)));
   } catch (const Interrupted& interrupted) {
-    end_like({0, interrupted.signal});
+    exit_as_child_did({0, interrupted.signal});
   }
 }
 

@@ -3,9 +3,25 @@
 set(missing_debian "")
 set(missing_conda "")
 
-# Makes the target dependency::<name> from a header and, if LIBRARY is given, a library.
-function(find_dependency_files name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;LIBRARY;DEBIAN;CONDA" "")
+# Makes the target dependency::<name>. It comes from the library's CMake package, as the first of TARGETS
+# that the package defines. Some distributions ship no package, so failing that it comes from HEADER and
+# LIBRARY. It also does where CUDA_BUDGET_<name>_INCLUDE_DIR names the headers.
+function(find_dependency_target name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE;VERSION;HEADER;LIBRARY;DEBIAN;CONDA" "TARGETS")
+  add_library(dependency::${name} INTERFACE IMPORTED)
+  if(NOT CUDA_BUDGET_STATIC)
+    list(FILTER arg_TARGETS EXCLUDE REGEX "_static$")
+  endif()
+  if(NOT CUDA_BUDGET_${name}_INCLUDE_DIR)
+    find_package(${arg_PACKAGE} ${arg_VERSION} QUIET ${arg_UNPARSED_ARGUMENTS})
+    foreach(target IN LISTS arg_TARGETS)
+      if(TARGET ${target})
+        target_link_libraries(dependency::${name} INTERFACE ${target})
+        return()
+      endif()
+    endforeach()
+  endif()
+
   find_path(CUDA_BUDGET_${name}_INCLUDE_DIR "${arg_HEADER}" HINTS "${${name}_ROOT}/include")
   if(arg_LIBRARY)
     if(CUDA_BUDGET_STATIC)
@@ -24,19 +40,27 @@ function(find_dependency_files name)
     set(missing_conda "${missing_conda} ${arg_CONDA}" PARENT_SCOPE)
     return()
   endif()
-  add_library(dependency::${name} INTERFACE IMPORTED)
   target_include_directories(dependency::${name} INTERFACE "${CUDA_BUDGET_${name}_INCLUDE_DIR}")
   target_link_libraries(dependency::${name} INTERFACE ${CUDA_BUDGET_${name}_LIBRARY})
 endfunction()
 
-find_dependency_files(Boost HEADER boost/version.hpp DEBIAN libboost-dev CONDA libboost-headers)
-find_dependency_files(CLI11 HEADER CLI/CLI.hpp DEBIAN libcli11-dev CONDA cli11)
-find_dependency_files(fmt HEADER fmt/format.h DEBIAN libfmt-dev CONDA fmt)
-find_dependency_files(nlohmann_json HEADER nlohmann/json.hpp DEBIAN nlohmann-json3-dev CONDA nlohmann_json)
-find_dependency_files(libelf HEADER gelf.h LIBRARY elf DEBIAN libelf-dev CONDA elfutils)
-find_dependency_files(LZ4 HEADER lz4.h LIBRARY lz4 DEBIAN liblz4-dev CONDA lz4-c)
-find_dependency_files(zlib HEADER zlib.h LIBRARY z DEBIAN zlib1g-dev CONDA zlib)
-find_dependency_files(zstd HEADER zstd.h LIBRARY zstd DEBIAN libzstd-dev CONDA zstd)
+set(ZLIB_USE_STATIC_LIBS ${CUDA_BUDGET_STATIC})
+# gersemi: off
+find_dependency_target(Boost CONFIG PACKAGE Boost VERSION 1.74 TARGETS Boost::headers
+  HEADER boost/version.hpp DEBIAN libboost-dev CONDA libboost-headers)
+find_dependency_target(CLI11 PACKAGE CLI11 VERSION 2 TARGETS CLI11::CLI11
+  HEADER CLI/CLI.hpp DEBIAN libcli11-dev CONDA cli11)
+find_dependency_target(fmt PACKAGE fmt VERSION 9 TARGETS fmt::fmt-header-only
+  HEADER fmt/format.h DEBIAN libfmt-dev CONDA fmt)
+find_dependency_target(nlohmann_json PACKAGE nlohmann_json VERSION 3.9 TARGETS nlohmann_json::nlohmann_json
+  HEADER nlohmann/json.hpp DEBIAN nlohmann-json3-dev CONDA nlohmann_json)
+find_dependency_target(LZ4 PACKAGE lz4 TARGETS LZ4::lz4_static LZ4::lz4_shared
+  HEADER lz4.h LIBRARY lz4 DEBIAN liblz4-dev CONDA lz4-c)
+find_dependency_target(zlib PACKAGE ZLIB TARGETS ZLIB::ZLIB
+  HEADER zlib.h LIBRARY z DEBIAN zlib1g-dev CONDA zlib)
+find_dependency_target(zstd PACKAGE zstd TARGETS zstd::libzstd_static zstd::libzstd_shared
+  HEADER zstd.h LIBRARY zstd DEBIAN libzstd-dev CONDA zstd)
+# gersemi: on
 if(missing_names)
   list(JOIN missing_names ", " missing_names)
   message(
@@ -49,8 +73,7 @@ if(missing_names)
 endif()
 
 find_package(Threads REQUIRED)
-target_compile_definitions(dependency::fmt INTERFACE FMT_HEADER_ONLY)
-target_link_libraries(dependency::libelf INTERFACE dependency::zlib dependency::zstd)
+target_compile_definitions(dependency::fmt INTERFACE FMT_HEADER_ONLY=1)
 
 # The launcher starts on every compile, and loading libstdc++ would be most of its time.
 add_library(quick_start INTERFACE)

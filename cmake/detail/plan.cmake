@@ -1,5 +1,5 @@
 # A plan is all that the gate needs to know of one target: one line for each fact, read by
-# src/gate/plan.cpp. CMake rewrites it only when it changes, so the build can depend on it.
+# src/state/plan.cpp. CMake rewrites it only when it changes, so the build can depend on it.
 
 function(
   _cuda_budget_add_call
@@ -28,16 +28,14 @@ function(
     string(APPEND calls "${lines}")
   endif()
   set_property(TARGET "${name}" PROPERTY _CUDA_BUDGET_CALLS "${calls}")
-  set_property(TARGET "${name}" APPEND_STRING PROPERTY _CUDA_BUDGET_RULES "${arguments}\n")
+  set_property(TARGET "${name}" APPEND_STRING PROPERTY _CUDA_BUDGET_RULES "rule ${arguments}\n")
 
-  if(";${arguments};" MATCHES ";BASELINE;([^;]+);")
-    set(baseline "${CMAKE_MATCH_1}")
+  _cuda_budget_ask_about_rule(problem baseline "${arguments}")
+  if(NOT baseline STREQUAL "")
     if(NOT baseline MATCHES "\\$<")
       get_filename_component(baseline "${baseline}" ABSOLUTE BASE_DIR "${folder}")
     endif()
     set_property(TARGET "${name}" APPEND PROPERTY _CUDA_BUDGET_BASELINES "${baseline}")
-  elseif(arguments MATCHES "\\$<.*BASELINE")
-    set_property(TARGET "${name}" APPEND PROPERTY _CUDA_BUDGET_BASELINES "$<unknown>")
   endif()
 endfunction()
 
@@ -71,66 +69,23 @@ function(_cuda_budget_write_plan name target libraries in_all)
   file(GENERATE OUTPUT "${plans}/${name}.plan" CONTENT "${text}end\n" TARGET "${target}")
 endfunction()
 
-# Neither `--target app` nor `cmake --install` runs the stamp rule. So when an executable's limits change
-# it is removed, and its host link checks it again. A shared library is left: that would repeat the
-# device links of all that use it.
-function(_cuda_budget_retire_executable name)
+# Lets the program remove what the new rules have outdated. src/steps/after_configure.cpp reads the file.
+function(_cuda_budget_tell_what_is_configured names)
+  get_property(tools GLOBAL PROPERTY _CUDA_BUDGET_TOOLS)
   get_property(state GLOBAL PROPERTY _CUDA_BUDGET_STATE)
   get_property(configs GLOBAL PROPERTY _CUDA_BUDGET_CONFIGS)
-  get_property(rules TARGET "${name}" PROPERTY _CUDA_BUDGET_RULES)
   string(TOUPPER "${CUDA_BUDGET_MODE}" mode)
-  set(memory "${state}/${name}.rules")
-  set(before "")
-  if(EXISTS "${memory}")
-    file(READ "${memory}" before)
-  endif()
-  if(before STREQUAL "${mode}\n${rules}")
-    return()
-  endif()
-  file(WRITE "${memory}" "${mode}\n${rules}")
+  set(text "")
   foreach(config IN LISTS configs)
-    set(plan "${state}/${config}/${name}.plan")
-    if(NOT mode STREQUAL "ERROR" OR NOT EXISTS "${plan}")
-      continue()
-    endif()
-    file(READ "${plan}" text)
-    if(text MATCHES "\ntype EXECUTABLE\n" AND text MATCHES "\nfile ([^\n]+)\n")
-      file(REMOVE "${CMAKE_MATCH_1}")
-    endif()
+    string(APPEND text "config ${config}\n")
   endforeach()
-endfunction()
-
-# Removes the plans and reports of targets and configurations that no longer have a budget.
-function(_cuda_budget_drop_stale_plans names)
-  get_property(state GLOBAL PROPERTY _CUDA_BUDGET_STATE)
-  get_property(configs GLOBAL PROPERTY _CUDA_BUDGET_CONFIGS)
-  set(current "")
-  foreach(config IN LISTS configs)
-    list(TRANSFORM names PREPEND "${config}/" OUTPUT_VARIABLE entries)
-    list(APPEND current ${entries})
+  foreach(name IN LISTS names)
+    get_property(rules TARGET "${name}" PROPERTY _CUDA_BUDGET_RULES)
+    string(APPEND text "name ${name}\nrule ${mode}\n${rules}")
   endforeach()
-  set(listing "${state}/plans.txt")
-  set(stale "")
-  if(EXISTS "${listing}")
-    file(READ "${listing}" stale)
-  endif()
-  if(NOT stale STREQUAL current)
-    file(WRITE "${listing}" "${current}")
-  endif()
-  list(REMOVE_ITEM stale "" ${current})
-  foreach(entry IN LISTS stale)
-    string(REGEX REPLACE "^single-config/" "" report "${entry}")
-    file(
-      REMOVE
-      "${state}/${entry}.plan"
-      "${state}/${entry}.stamp"
-      "${state}/${entry}.snapshot.json"
-      "${state}/${entry}.last-pass.json"
-    )
-    file(
-      REMOVE
-      "${CMAKE_BINARY_DIR}/cuda-budget/${report}.json"
-      "${CMAKE_BINARY_DIR}/cuda-budget/index.html"
-    )
-  endforeach()
+  file(WRITE "${state}/configured.txt" "${text}")
+  execute_process(
+    COMMAND "${tools}/cuda-budget" gate configured "${state}"
+    COMMAND_ERROR_IS_FATAL ANY
+  )
 endfunction()

@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include "analysis/bank_layout.hpp"
+#include "format/spelling.hpp"
 #include "model/names.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -45,15 +47,15 @@ class Adviser {
     }
   }
 
-  void consider_member(const std::string& member) {
+  void consider_member(const ObjectName& member) {
     std::vector<const Symbol*> symbols;
     for (const Symbol& symbol : bank_->symbols) {
       if (symbol.origin.object == member) symbols.push_back(&symbol);
     }
-    add(AdviceKind::drop_member, member, std::nullopt, symbols,
+    add(AdviceKind::drop_member, to_text(member), std::nullopt, symbols,
         fmt::format("nothing refers to {}, but nvlink takes every member of an archive.\n"
                     "Leave it out of the archive",
-                    member));
+                    to_text(member)));
   }
 
   std::vector<Advice> finish() && {
@@ -111,7 +113,7 @@ class Adviser {
     add(kind, group.first().name, group.declared_at(), gone, text);
   }
 
-  void add(AdviceKind kind, const std::string& subject, const std::optional<std::string>& at,
+  void add(AdviceKind kind, const std::string& subject, const std::optional<Location>& at,
            const std::vector<const Symbol*>& gone, const std::string& text) {
     const Size frees = gone.empty() ? 0 : freed_without(gone);
     if (frees == 0) return;
@@ -127,7 +129,7 @@ class Adviser {
 
 }  // namespace
 
-std::optional<std::string> SymbolGroup::declared_at() const {
+std::optional<Location> SymbolGroup::declared_at() const {
   const auto known = std::ranges::find_if(
       copies, [](const Symbol* copy) { return copy->declared_at.has_value(); });
   return known == copies.end() ? std::nullopt : (*known)->declared_at;
@@ -159,19 +161,18 @@ std::vector<SymbolGroup> group_symbols(const Bank& bank) {
   return groups;
 }
 
-std::vector<Advice> advise(const Module& module, Resource resource, const Words& unused_members) {
+std::vector<Advice> advise(const Module& module, Resource resource,
+                           const std::vector<ObjectName>& unused_members) {
   constexpr std::size_t most_considered = 10;
   Adviser adviser(module, resource);
-  Words members;
+  std::vector<ObjectName> members;
   const auto groups = group_symbols(bank_of(module, resource));
   for (std::size_t i = 0; i < std::min(groups.size(), most_considered); ++i) {
-    const std::string& object = groups[i].first().origin.object;
-    if (std::ranges::find(unused_members, object) != unused_members.end()) {
-      add_once(members, object);
-    }
+    const ObjectName& object = groups[i].first().origin.object;
+    if (is_among(object, unused_members) && !is_among(object, members)) members.push_back(object);
     adviser.consider(groups[i]);
   }
-  for (const std::string& member : members) adviser.consider_member(member);
+  for (const ObjectName& member : members) adviser.consider_member(member);
   return std::move(adviser).finish();
 }
 

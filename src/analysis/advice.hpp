@@ -1,3 +1,4 @@
+// What would shrink a bank, and by how much.
 #pragma once
 
 #include <vector>
@@ -12,7 +13,7 @@ struct SymbolGroup {
   Size bytes = 0;
 
   [[nodiscard]] const Symbol& first() const { return *copies.front(); }
-  [[nodiscard]] std::optional<std::string> declared_at() const;
+  [[nodiscard]] std::optional<Location> declared_at() const;
   /// Whether it is known that no device code refers to any copy.
   [[nodiscard]] bool unread() const;
 };
@@ -23,6 +24,7 @@ std::vector<SymbolGroup> group_symbols(const Bank& bank);
 /// Changes that shrink the bank, best first. Each figure is for that change alone, and comes from
 /// laying the bank out again without the symbols. `unused_members` are archive members that nothing
 /// refers to.
-std::vector<Advice> advise(const Module& module, Resource resource, const Words& unused_members);
+std::vector<Advice> advise(const Module& module, Resource resource,
+                           const std::vector<ObjectName>& unused_members);
 
 }  // namespace cuda_budget

@@ -11,9 +11,9 @@ namespace {
 
 std::vector<UnitFigures> unit_figures(const ModuleSource& source, const Module& module) {
   std::vector<UnitFigures> units;
-  std::map<std::pair<std::string_view, std::optional<std::string>>, std::size_t> places;
+  std::map<UnitKey, std::size_t> places;
   const auto figures = [&](const Origin& origin) -> UnitFigures& {
-    const auto [place, is_new] = places.try_emplace({origin.object, origin.source}, units.size());
+    const auto [place, is_new] = places.try_emplace(origin.unit(), units.size());
     if (is_new) units.emplace_back().origin = origin;
     return units[place->second];
   };
@@ -44,10 +44,10 @@ std::vector<UnitFigures> unit_figures(const ModuleSource& source, const Module& 
   return units;
 }
 
-std::string toolkit_of(const ModuleSource& source) {
-  if (source.result != nullptr && !source.result->toolkit.empty()) return source.result->toolkit;
+Toolkit toolkit_of(const ModuleSource& source) {
+  if (source.result != nullptr && source.result->toolkit) return source.result->toolkit;
   for (const LinkInput& input : source.inputs) {
-    if (!input.image->toolkit.empty()) return input.image->toolkit;
+    if (input.image->toolkit) return input.image->toolkit;
   }
   return {};
 }

@@ -13,26 +13,9 @@
 #include <optional>
 #include <vector>
 
-#include "model/image.hpp"
+#include "model/bank_inputs.hpp"
 
 namespace cuda_budget {
-
-struct BankPiece {
-  Index section = 0;
-  Size offset = 0;  ///< in its section
-  Size size = 0;
-  Size align = 1;
-  Binding binding = Binding::global;
-  bool duplicate = false;
-  bool dropped_when_packed = false;
-  std::optional<Index> original = std::nullopt;  ///< of a duplicate: the piece that kept the name
-};
-
-struct BankInputs {
-  std::vector<Extent> sections;
-  std::vector<BankPiece> pieces;  ///< by section, then offset
-  bool can_pack = false;
-};
 
 struct BankLayout {
   Size size = 0;

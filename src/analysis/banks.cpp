@@ -75,7 +75,7 @@ class BankBuilder {
     inputs_.can_pack = space_ == Space::constant && !source_->self_contained() &&
                        std::ranges::none_of(source_->inputs, [](const LinkInput& input) {
                          return input.unit != nullptr && !input.unit->origin.toolkit &&
-                                toolkit_before(input.image->toolkit, 12, 4);
+                                toolkit_before(input.image->toolkit, {12, 4});
                        });
   }
 

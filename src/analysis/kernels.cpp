@@ -118,7 +118,7 @@ class KernelAnalyser {
     return std::ranges::all_of(reached, [&](Index i) { return (own_[i].*member).has_value(); });
   }
 
-  static std::optional<std::string> declaration_of(const Node& node) {
+  static std::optional<Location> declaration_of(const Node& node) {
     return node.input != nullptr && node.input->declared_at ? node.input->declared_at
                                                             : node.function().declared_at;
   }
@@ -258,8 +258,8 @@ class KernelAnalyser {
     if (!node.linked->keeps_own_callees()) return false;
     if (node.input == nullptr || !program_->knows_references()) return true;  // No PTX to tell.
     // CUDA 12.4 also leaves out what is called through a pointer.
-    const std::string& toolkit = source_->result->toolkit;
-    return toolkit_before(toolkit, 12, 9) && !toolkit_before(toolkit, 12, 1) &&
+    const Toolkit& toolkit = source_->result->toolkit;
+    return toolkit_before(toolkit, {12, 9}) && !toolkit_before(toolkit, {12, 1}) &&
            std::ranges::any_of(reached,
                                [&](Index i) { return program_->nodes()[i].is_junction(); });
   }

@@ -34,7 +34,7 @@ ModuleSource link_source(const std::vector<const Unit*>& units, const Arch& arch
   for (const LinkInput& input : all) {
     // nvlink takes every member of every archive, but the device runtime only when it is called.
     const bool is_runtime =
-        input.unit->origin.toolkit && contains(input.unit->origin.object, "libcudadevrt");
+        input.unit->origin.toolkit && contains(input.unit->origin.object.file, "libcudadevrt");
     const auto is_wanted = [&](const Function& function) {
       return function.defined && missing.contains(function.mangled);
     };

@@ -31,7 +31,7 @@ Program::Program(const ModuleSource& source) : source_(&source) {
   for (std::size_t i = 0; i < source.inputs.size(); ++i) {
     connect(*source.inputs[i].image, functions[i], variables[i]);
   }
-  if (source.result != nullptr) lay_over(*source.result);
+  if (source.result != nullptr) match_with_result(*source.result);
   add_junctions();
 }
 
@@ -101,7 +101,7 @@ void Program::connect(const Image& image, Table& functions, Table& variables) {
   }
 }
 
-void Program::lay_over(const Image& result) {
+void Program::match_with_result(const Image& result) {
   // Statics of different files can share a name. They keep their order.
   std::unordered_map<std::string_view, std::vector<Index>> waiting;
   for (auto i = static_cast<Index>(nodes_.size()); i-- > 0;) {

@@ -53,7 +53,7 @@ class Program {
   Table define_functions(const LinkInput& input);
   Table define_variables(const LinkInput& input, Index position);
   void connect(const Image& image, Table& functions, Table& variables);
-  void lay_over(const Image& result);
+  void match_with_result(const Image& result);
   void add_junctions();
 
   const ModuleSource* source_;

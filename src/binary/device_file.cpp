@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "binary/archive.hpp"
-#include "binary/cubin.hpp"
-#include "binary/elf_file.hpp"
-#include "binary/fatbin.hpp"
-#include "binary/host_object.hpp"
-#include "binary/ptx.hpp"
+#include "binary/device/cubin.hpp"
+#include "binary/device/fatbin.hpp"
+#include "binary/device/ptx.hpp"
+#include "binary/host/archive.hpp"
+#include "binary/host/elf_file.hpp"
+#include "binary/host/host_object.hpp"
 #include "model/demangle.hpp"
 #include "support/error.hpp"
+#include "support/trace.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -30,6 +31,8 @@ void find_device_code(DeviceObject& object) {
     throw Error(object.bytes.empty()
                     ? "the file is empty"
                     : "not an object, archive, library, executable, cubin, fatbin or PTX file");
+  } else {
+    trace("{}({}) is passed over: it is not an object", object.path.string(), *object.member);
   }
 }
 

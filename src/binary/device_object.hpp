@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/unit.hpp"
-#include "support/files.hpp"
+#include "os/files.hpp"
 
 namespace cuda_budget {
 
@@ -17,7 +17,7 @@ struct DeviceCode {
   std::string_view bytes;
   bool relocatable = false;  ///< input for a device link
   /// The source's name without its folder, where the host symbols still tell.
-  std::optional<std::string> source_name;
+  std::optional<Location> source;
 };
 
 /// A file, or one member of an archive.
@@ -27,8 +27,8 @@ struct DeviceObject {
   std::optional<std::string> member;
   std::string_view bytes;
   std::vector<DeviceCode> code;
-  bool host_linked = false;       ///< an executable or shared library
-  bool from_device_link = false;  ///< it holds the output of a device link
+  bool host_linked = false;       ///< It is an executable or a shared library.
+  bool from_device_link = false;  ///< Some of its code is the output of a device link.
   std::string module_id;
   HostReferences host_references;
 };

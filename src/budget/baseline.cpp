@@ -5,7 +5,6 @@
 #include <set>
 
 #include "analysis/diff.hpp"
-#include "model/json.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -37,36 +36,35 @@ std::optional<Violation> growth_violation(const FigureChange& change, const Rule
 }
 
 /// Everything on such an architecture is new, so nothing on it could fail.
-void warn_of_new_archs(Report& report, const Snapshot& baseline, const Rule& rule) {
+std::vector<Note> new_archs(const Measured& measured, const Snapshot& baseline, const Rule& rule) {
   Words missing;
-  for (const Module& module : report.modules) {
+  for (const Module& module : measured.modules) {
     const bool known = std::ranges::find(baseline.modules, module.arch, &Snapshot::Module::arch) !=
                        baseline.modules.end();
     if (!known && rule.covers(module.arch)) add_once(missing, module.arch.name());
   }
-  if (!missing.empty()) {
-    report.warnings.push_back({rule.at, "the baseline has no figures for " + join(missing, " ") +
-                                            "; accept it again to add them"});
-  }
+  if (missing.empty()) return {};
+  return {{rule.at, "the baseline has no figures for " + join(missing, " ") +
+                        "; accept it again to add them"}};
 }
 
 }  // namespace
 
-std::string baseline_text(const Report& report) {
-  Snapshot snapshot = snapshot_of(report);
+Snapshot baseline_of(const Measured& measured) {
+  Snapshot snapshot = snapshot_of(measured.modules, measured.toolkit);
   snapshot.sources.clear();
-  return to_json(snapshot);
+  return snapshot;
 }
 
-void apply_baseline(Report& report, const Snapshot& baseline, const Rule& rule) {
-  Diff diff = compare(baseline, snapshot_of(report));
-  diff.before = "baseline";
-  diff.after = report.target;
-  std::set<std::tuple<Resource, std::optional<std::string>, std::optional<std::string>>> failing;
-  for (const Violation& known : report.violations) {
-    if (known.severity == Severity::error) {
-      failing.emplace(known.resource, known.module, known.mangled);
-    }
+BaselineJudgement judge_baseline(const Measured& measured, const Snapshot& baseline,
+                                 const Rule& rule, const std::vector<Violation>& known) {
+  Objections objections;
+  Diff diff = compare(baseline, snapshot_of(measured.modules, measured.toolkit));
+  diff.before = {Reference::Kind::baseline};
+  diff.after = measured.target;
+  std::set<FigureKey> failing;
+  for (const Violation& violation : known) {
+    if (violation.severity == Severity::error) failing.insert(violation.figure());
   }
   const auto judge = [&](const auto& entry, const std::optional<std::string>& kernel,
                          const std::optional<std::string>& mangled) {
@@ -78,8 +76,8 @@ void apply_baseline(Report& report, const Snapshot& baseline, const Rule& rule) 
       violation->arch = entry.arch;
       violation->kernel = kernel;
       violation->mangled = mangled;
-      violation->hardware_limit = hardware_limit(figure.resource, entry.arch, report.toolkit);
-      report.violations.push_back(std::move(*violation));
+      violation->hardware_limit = hardware_limit(figure.resource, entry.arch, measured.toolkit);
+      objections.violations.push_back(std::move(*violation));
     }
   };
   for (const ModuleChange& module : diff.modules) {
@@ -88,17 +86,17 @@ void apply_baseline(Report& report, const Snapshot& baseline, const Rule& rule) 
   for (const KernelChange& kernel : diff.kernels) {
     if (rule.covers_kernel(kernel.name)) judge(kernel, kernel.name, kernel.mangled);
   }
-  for (const Gap& gap : report.gaps) {
+  for (const Gap& gap : measured.gaps) {
     auto violation = growth_violation({Resource::cmem, {0}, {}}, rule).value_or(Violation{});
     violation.limit.reset();
     violation.baseline.reset();
     violation.reason = gap.reason;
     if (!failing.contains({Resource::cmem, std::nullopt, std::nullopt})) {
-      report.violations.push_back(std::move(violation));
+      objections.violations.push_back(std::move(violation));
     }
   }
-  warn_of_new_archs(report, baseline, rule);
-  report.history = std::move(diff);
+  objections.warnings = new_archs(measured, baseline, rule);
+  return {std::move(objections), std::move(diff)};
 }
 
 }  // namespace cuda_budget

@@ -1,17 +1,24 @@
+// Holds the figures against a baseline.
 #pragma once
 
-#include <string>
+#include <vector>
 
 #include "budget/rule.hpp"
-#include "model/report.hpp"
+#include "measure/measured.hpp"
 
 namespace cuda_budget {
 
-/// The text of a baseline file for this report.
-std::string baseline_text(const Report& report);
+/// Returns what a baseline file for these figures holds.
+Snapshot baseline_of(const Measured& measured);
 
-/// Adds a violation for each figure that has grown past the rule's tolerance, and makes the
-/// comparison the report's history.
-void apply_baseline(Report& report, const Snapshot& baseline, const Rule& rule);
+struct BaselineJudgement {
+  Objections objections;
+  Diff diff;
+};
+
+/// Objects to each figure that has grown past the rule's tolerance, unless it is an error among the
+/// `known` violations already.
+BaselineJudgement judge_baseline(const Measured& measured, const Snapshot& baseline,
+                                 const Rule& rule, const std::vector<Violation>& known);
 
 }  // namespace cuda_budget

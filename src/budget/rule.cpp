@@ -5,23 +5,13 @@
 #include <map>
 #include <set>
 
+#include "format/enum_names.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-constexpr auto modifiers = std::to_array<std::string_view>(
-    {"KERNELS", "ARCHS", "DYNAMIC_SMEM", "WARN_AT", "WARN_ONLY", "BASELINE", "TOLERANCE"});
-
-const ResourceInfo* resource_named(std::string_view keyword) {
-  const auto found = std::ranges::find(resources, keyword, &ResourceInfo::keyword);
-  return found == resources.end() ? nullptr : &*found;
-}
-
-bool is_keyword(std::string_view word) {
-  return resource_named(word) != nullptr || std::ranges::find(modifiers, word) != modifiers.end();
-}
 
 /// Digits, with at most one point between them. Unlike strtod it takes no notice of the locale.
 std::optional<double> parse_decimal(std::string_view text) {
@@ -70,43 +60,72 @@ Limit limit_value(const ResourceInfo& resource, const std::string& text) {
   return {static_cast<double>(*count)};
 }
 
-void set_value(Rule& rule, const std::string& keyword, const std::string& value) {
-  if (const ResourceInfo* resource = resource_named(keyword)) {
-    rule.limits.at(static_cast<std::size_t>(resource->id)) = limit_value(*resource, value);
-  } else if (keyword == "KERNELS") {
-    if (parse_size(value) || parse_percent(value)) {
-      fail("\"{}\" is a number, not a kernel name; is the keyword before it misspelt?", value);
-    }
-    rule.kernels.push_back(value);
-  } else if (keyword == "ARCHS") {
-    const auto arch = Arch::parse(value);
-    if (!arch) fail("ARCHS takes architectures such as 90, sm_90 or 90-real, not \"{}\"", value);
-    rule.archs.push_back(*arch);
-  } else if (keyword == "DYNAMIC_SMEM") {
-    rule.dynamic_shared = size_value(keyword, value);
-  } else if (keyword == "WARN_AT") {
-    rule.warn_at = share_value(keyword, value);
-  } else if (keyword == "BASELINE") {
-    rule.baseline = value;
-  } else if (const auto tolerance = parse_percent(value)) {
-    rule.tolerance = *tolerance;
-  } else {
-    fail("TOLERANCE takes a percentage such as 5%, not \"{}\"", value);
+using Text = const std::string&;
+
+void add_kernel_glob(Rule& rule, Text value) {
+  if (parse_size(value) || parse_percent(value)) {
+    fail("\"{}\" is a number, not a kernel name; is the keyword before it misspelt?", value);
   }
+  rule.kernels.push_back(value);
+}
+
+void add_arch(Rule& rule, Text value) {
+  const auto arch = Arch::parse(value);
+  if (!arch) fail("ARCHS takes architectures such as 90, sm_90 or 90-real, not \"{}\"", value);
+  rule.archs.push_back(*arch);
+}
+
+void set_tolerance(Rule& rule, Text value) {
+  const auto tolerance = parse_percent(value);
+  if (!tolerance) fail("TOLERANCE takes a percentage such as 5%, not \"{}\"", value);
+  rule.tolerance = *tolerance;
+}
+
+constexpr auto modifier_table = std::to_array<Modifier>({
+    {"KERNELS", Arity::several, add_kernel_glob},
+    {"ARCHS", Arity::several, add_arch},
+    {"DYNAMIC_SMEM", Arity::one,
+     [](Rule& rule, Text value) { rule.dynamic_shared = size_value("DYNAMIC_SMEM", value); },
+     "SIZE", "Shared memory given at launch"},
+    {"WARN_AT", Arity::one,
+     [](Rule& rule, Text value) { rule.warn_at = share_value("WARN_AT", value); }, "P%",
+     "Warn on nearing a limit"},
+    {"WARN_ONLY", Arity::none, [](Rule& rule, Text /*value*/) { rule.warn_only = true; }, "",
+     "Warn in place of failing"},
+    {"BASELINE", Arity::one, [](Rule& rule, Text value) { rule.baseline = value; }, "FILE",
+     "Fail on growth over this file"},
+    {"TOLERANCE", Arity::one, set_tolerance, "P%", "Growth that the baseline allows"},
+});
+
+const Modifier* modifier_named(std::string_view keyword) {
+  const auto found = std::ranges::find(modifier_table, keyword, &Modifier::keyword);
+  return found == modifier_table.end() ? nullptr : &*found;
+}
+
+bool is_keyword(std::string_view word) {
+  return enum_named<Resource>(word) || modifier_named(word) != nullptr;
+}
+
+[[noreturn]] void refuse_keyword(const std::string& word, RuleStage stage) {
+  if (stage == RuleStage::evaluated) fail("unknown keyword \"{}\"", word);
+  Words known;
+  for (const ResourceInfo& resource : resources()) known.emplace_back(resource.keyword);
+  for (const Modifier& modifier : modifier_table) known.emplace_back(modifier.keyword);
+  fail("unknown keyword \"{}\". The keywords are {}.", word, join(known, " "));
 }
 
 void check_combination(const std::set<std::string>& given) {
   const auto has = [&](std::string_view keyword) { return given.contains(std::string(keyword)); };
   const bool has_limit =
-      std::ranges::any_of(resources, [&](const auto& resource) { return has(resource.keyword); });
+      std::ranges::any_of(resources(), [&](const auto& resource) { return has(resource.keyword); });
   for (const char* modifier : {"KERNELS", "ARCHS", "WARN_ONLY"}) {
     if (has(modifier) && !has_limit && !has("BASELINE")) {
       fail("{} needs a limit in the same call", modifier);
     }
   }
   if (has("WARN_AT") && !has_limit) fail("WARN_AT needs a limit in the same call");
-  for (const ResourceInfo& resource : resources) {
-    if (has("KERNELS") && !resource.per_kernel && has(resource.keyword)) {
+  for (const ResourceInfo& resource : resources()) {
+    if (has("KERNELS") && !resource.per_kernel() && has(resource.keyword)) {
       fail("{} limits a whole module, so it cannot go with KERNELS", resource.keyword);
     }
   }
@@ -116,10 +135,85 @@ void check_combination(const std::set<std::string>& given) {
   if (has("TOLERANCE") && !has("BASELINE")) fail("TOLERANCE needs BASELINE in the same call");
 }
 
+class RuleParser {
+ public:
+  RuleParser(const Words& words, RuleStage stage) : words_(&words), stage_(stage) {}
+
+  Rule parse() && {
+    while (at_ < words_->size()) {
+      const std::string& word = (*words_)[at_++];
+      if (is_keyword(word)) {
+        read_keyword(word);
+      } else if (is_expression(word)) {
+        may_hide_keywords_ = true;
+      } else if (!word.empty() && !may_hide_keywords_) {
+        refuse_keyword(word, stage_);
+      }
+    }
+    // `KERNELS a $<$<CONFIG:Release>:REGS;64>` is a sound rule that says nothing in Debug.
+    const bool left_out =
+        stage_ == RuleStage::evaluated && is_among("", *words_) && !rule_.has_limits();
+    if (!left_out && !may_hide_keywords_) check_combination(given_);
+    return narrowed_to_nothing_ ? Rule{} : rule_;
+  }
+
+ private:
+  [[nodiscard]] bool is_expression(const std::string& word) const {
+    return stage_ == RuleStage::as_written && contains(word, "$<");
+  }
+  [[nodiscard]] bool at_value() const {
+    return at_ < words_->size() && !is_keyword((*words_)[at_]);
+  }
+
+  void read_keyword(const std::string& keyword) {
+    const Modifier* modifier = modifier_named(keyword);
+    const Arity arity = modifier != nullptr ? modifier->arity : Arity::one;
+    if (!given_.insert(keyword).second && arity != Arity::several)
+      fail("{} is given twice", keyword);
+    if (arity == Arity::none) {
+      modifier->set(rule_, "");
+      return;
+    }
+    // As written, an empty value is a variable that was never set.
+    if (!at_value() || (stage_ == RuleStage::as_written && (*words_)[at_].empty()))
+      fail("{} needs a value", keyword);
+    bool any_value = read_value(keyword);
+    while (arity == Arity::several && at_value() && !may_hide_keywords_ &&
+           !is_expression((*words_)[at_])) {
+      any_value |= read_value(keyword);
+    }
+    narrowed_to_nothing_ |= !any_value && (keyword == "KERNELS" || keyword == "ARCHS");
+  }
+
+  /// Returns false if the value is empty.
+  bool read_value(const std::string& keyword) {
+    const std::string& value = (*words_)[at_++];
+    if (value.empty()) return false;
+    if (is_expression(value) && keyword != "BASELINE") return true;
+    if (const auto resource = enum_named<Resource>(keyword)) {
+      rule_.limits[*resource] = limit_value(info(*resource), value);
+    } else {
+      modifier_named(keyword)->set(rule_, value);
+    }
+    return true;
+  }
+
+  const Words* words_;
+  RuleStage stage_;
+  std::size_t at_ = 0;
+  Rule rule_;
+  std::set<std::string> given_;
+  bool may_hide_keywords_ = false;
+  bool narrowed_to_nothing_ = false;
+};
+
 }  // namespace
 
+std::span<const Modifier> modifiers() { return modifier_table; }
+
 bool Rule::has_limits() const {
-  return std::ranges::any_of(limits, [](const auto& limit) { return limit.has_value(); });
+  return std::ranges::any_of(
+      resources(), [&](const ResourceInfo& resource) { return limits[resource.id].has_value(); });
 }
 
 bool Rule::covers(const Arch& arch) const {
@@ -150,32 +244,8 @@ std::optional<double> parse_percent(std::string_view text) {
   return text.ends_with('%') ? parse_decimal(text.substr(0, text.size() - 1)) : std::nullopt;
 }
 
-Rule parse_rule(const Words& arguments) {
-  Rule rule;
-  std::set<std::string> given;
-  bool narrowed_to_nothing = false;
-  for (std::size_t i = 0; i < arguments.size();) {
-    const std::string& keyword = arguments[i++];
-    if (keyword.empty()) continue;
-    if (!is_keyword(keyword)) fail("unknown keyword \"{}\"", keyword);
-    const bool takes_list = keyword == "KERNELS" || keyword == "ARCHS";
-    if (!given.insert(keyword).second && !takes_list) fail("{} is given twice", keyword);
-    rule.warn_only |= keyword == "WARN_ONLY";
-    if (keyword == "WARN_ONLY") continue;
-    if (i == arguments.size() || is_keyword(arguments[i])) fail("{} needs a value", keyword);
-    bool any_value = false;
-    do {
-      const std::string& value = arguments[i++];
-      any_value |= !value.empty();
-      if (!value.empty()) set_value(rule, keyword, value);
-    } while (takes_list && i < arguments.size() && !is_keyword(arguments[i]));
-    narrowed_to_nothing |= takes_list && !any_value;
-  }
-  // `KERNELS a $<$<CONFIG:Release>:REGS;64>` is a sound rule that says nothing in Debug.
-  if (std::ranges::find(arguments, "") == arguments.end() || rule.has_limits()) {
-    check_combination(given);
-  }
-  return narrowed_to_nothing ? Rule{} : rule;
+Rule parse_rule(const Words& arguments, RuleStage stage) {
+  return RuleParser(arguments, stage).parse();
 }
 
 }  // namespace cuda_budget

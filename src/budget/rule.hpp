@@ -1,26 +1,26 @@
-// One cuda_budget() call, or one `cuda-budget check`.
-// cmake/detail/validate.cmake makes the same checks at configure time; a test compares the two.
+// A rule is one cuda_budget() call, or the flags of one `cuda-budget check`. This is the only
+// statement of its grammar: the CMake package asks the program, and the flags come from the tables.
 #pragma once
 
-#include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/location.hpp"
 #include "model/resource.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
 
 struct Limit {
   double value = 0;
-  bool of_hardware = false;  ///< `value` is a percentage of the hardware limit
+  bool of_hardware = false;  ///< If this is set, `value` is a percentage of the hardware limit.
 };
 
 struct Rule {
-  std::array<std::optional<Limit>, resources.size()> limits;
+  PerResource<std::optional<Limit>> limits;
   Words kernels;
   std::vector<Arch> archs;
   Size dynamic_shared = 0;
@@ -29,24 +29,43 @@ struct Rule {
   std::optional<Path> baseline;
   double tolerance = 0;
 
-  bool skips_unlinked = false;  ///< it comes from CUDA_BUDGET_DEFAULTS
-  std::optional<std::string> at;
+  bool is_default = false;  ///< It comes from CUDA_BUDGET_DEFAULTS.
+  std::optional<Location> at;
 
-  [[nodiscard]] const std::optional<Limit>& limit(Resource resource) const {
-    return limits.at(static_cast<std::size_t>(resource));
-  }
   [[nodiscard]] bool has_limits() const;
   [[nodiscard]] bool covers(const Arch& arch) const;
   [[nodiscard]] bool covers_kernel(std::string_view name) const;
 };
 
-/// `61440`, `0xF000`, `60K`, `60KB`, `60KiB`, `1.5M`; in either case. Parts of a byte are dropped.
+/// How many values follow a keyword.
+enum class Arity : std::uint8_t { none, one, several };
+
+/// A keyword that is not a row of the resource table.
+struct Modifier {
+  std::string_view keyword;
+  Arity arity;
+  /// Checks one value and puts it in the rule. A keyword with no values is given an empty one.
+  void (*set)(Rule& rule, const std::string& value);
+  /// `check --help` shows these two. A modifier with no help is a flag of every command already.
+  std::string_view value_name = {};
+  std::string_view help = {};
+};
+std::span<const Modifier> modifiers();
+
+/// Reads `61440`, `0xF000`, `60K`, `60KB`, `60KiB` or `1.5M`, in either case. It rounds down.
 std::optional<Size> parse_size(std::string_view text);
-/// `37.5%` gives 37.5.
+/// Reads `37.5%` as 37.5.
 std::optional<double> parse_percent(std::string_view text);
 
-/// Reads keywords and their values. An empty value, which is what a generator expression leaves for
-/// another configuration, leaves its keyword unset. Throws on anything else that is wrong.
-Rule parse_rule(const Words& arguments);
+enum class RuleStage : std::uint8_t {
+  /// Generator expressions have their values. One that was meant for another configuration has
+  /// left an empty value, and its keyword is then not set.
+  evaluated,
+  /// A word that holds `$<` may turn out to be anything, even further keywords.
+  as_written,
+};
+
+/// Reads keywords and their values, and throws if they are wrong.
+Rule parse_rule(const Words& arguments, RuleStage stage = RuleStage::evaluated);
 
 }  // namespace cuda_budget

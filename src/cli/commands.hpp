@@ -16,8 +16,5 @@ int run_report(Request request);
 int run_check(const Request& request, const Words& rule, bool accept);
 int run_why(const Request& request, const std::string& name);
 int run_diff(const Request& request);
-/// The steps that the CMake package runs: `check PLAN`, `accept PLAN`, and `summary` or `refresh`
-/// with the folder of one configuration's plans.
-int run_gate_step(const Words& arguments);
 
 }  // namespace cuda_budget

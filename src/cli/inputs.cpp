@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/build_input.hpp"
-#include "cli/relink.hpp"
-#include "model/json.hpp"
+#include "format/json.hpp"
+#include "state/store.hpp"
 #include "support/error.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -17,20 +17,15 @@ bool is_stored_file(const Path& path) {
 
 Report read_saved(const Path& path) {
   const MappedFile file(path);
-  if (stored_kind(file.bytes(), path.string()) != "record") {
+  if (stored_kind(file.bytes(), path.string()) != StoredKind::record) {
     return parse_report(file.bytes(), path.string());
   }
   Record record = parse_record(file.bytes(), path.string());
   Report report;
-  report.target = record.source.value_or(record.object);
+  report.target = record.source ? to_text(*record.source) : record.object;
   report.toolkit = record.toolkit;
   report.modules = std::move(record.modules);
   return report;
-}
-
-template <class T>
-void append(std::vector<T>& to, std::vector<T>& from) {
-  std::ranges::move(from, std::back_inserter(to));
 }
 
 /// Several saved reports read as one. Their modules already carry their targets' names.
@@ -38,7 +33,7 @@ Report read_all_saved(const std::vector<Path>& paths) {
   Report all = read_saved(paths.front());
   const auto qualify = [](Report& report) {
     for (Module& module : report.modules) {
-      module.part = module.part.empty() ? report.target : report.target + ":" + module.part;
+      module.part = module.part.within(report.target);
     }
   };
   if (paths.size() > 1) qualify(all);
@@ -49,43 +44,40 @@ Report read_all_saved(const std::vector<Path>& paths) {
     all.verdict = std::max(all.verdict, next.verdict);
     all.complete &= next.complete;
     all.history.reset();
-    append(all.violations, next.violations);
-    append(all.gaps, next.gaps);
-    append(all.warnings, next.warnings);
-    append(all.findings, next.findings);
-    append(all.modules, next.modules);
+    append(all.violations, std::move(next.violations));
+    append(all.gaps, std::move(next.gaps));
+    append(all.warnings, std::move(next.warnings));
+    append(all.findings, std::move(next.findings));
+    append(all.modules, std::move(next.modules));
   }
   return all;
 }
 
-Subject read_binaries(const std::vector<Path>& paths, const InputOptions& options) {
-  const Catalog catalog({std::filesystem::current_path(), {}});
-  Measurement measurement;
-  if (options.link) {
-    measurement = measure_as_link(catalog, paths);
-  } else {
-    // A device link's object, given with its inputs, is one thing.
-    std::vector<Gap> unread;
-    const bool together =
-        paths.size() > 1 &&
-        std::ranges::any_of(open_files(paths, unread), [](const DeviceObject& object) {
-          return object.from_device_link && !object.host_linked && !object.member;
-        });
-    for (const Path& path : together ? std::vector<Path>{} : paths) {
-      measurement.absorb(measure_files(catalog, {path}, options.read),
-                         paths.size() > 1 ? catalog.roots().stored(path) : "");
+Measured measure_binaries(const std::vector<Path>& paths, const InputOptions& options,
+                          ProbeRunner& probes) {
+  Measured measured = measure(Build({std::filesystem::current_path(), {}}),
+                              LooseFiles{paths, options.link}, probes, options.measuring);
+  if (!measured.gaps.empty()) throw Error(measured.gaps.front().reason);
+  return measured;
+}
+
+Measured measure_build_folder(const Path& path, const InputOptions& options, ProbeRunner& probes) {
+  const BuildFolder folder = read_build_folder(path);
+  Build build(folder.roots, folder.nvcc);
+  build.add_commands(folder);
+  for (const BuildTarget& target : folder.targets) {
+    for (const Path& object : target.objects) build.add_object(object, target.name);
+    for (Record& link : read_link_records(StatePaths::of_build(folder.roots.build), target.name)) {
+      build.add_recorded_link(target.name, std::move(link));
     }
-    if (together) measurement = measure_files(catalog, paths, options.read);
   }
-  if (!measurement.gaps.empty()) throw Error(measurement.gaps.front().reason);
-  const std::string several = options.link ? "link" : "inputs";
-  return {std::move(measurement), paths.size() == 1 ? paths.front().filename().string() : several,
-          catalog.roots()};
+  return measure(build, FolderTargets{path.filename(), folder.targets, options.targets}, probes,
+                 {.may_repeat_lto = options.measuring.may_repeat_lto});
 }
 
 }  // namespace
 
-Subject read_inputs(const InputOptions& options) {
+Input read_inputs(const InputOptions& options, ProbeRunner& probes) {
   std::vector<Path> paths;
   std::set<Path> seen;
   for (const std::string& word : options.paths) {
@@ -99,15 +91,15 @@ Subject read_inputs(const InputOptions& options) {
     if (paths.size() > 1 || options.link) {
       fail("a build folder must be the only path, and takes no --link");
     }
-    return read_build(*folder, options.targets);
+    return measure_build_folder(*folder, options, probes);
   }
   if (!options.targets.empty()) fail("--target needs a build folder");
   const auto saved = static_cast<std::size_t>(std::ranges::count_if(paths, is_stored_file));
-  if (saved == 0) return read_binaries(paths, options);
+  if (saved == 0) return measure_binaries(paths, options, probes);
   if (saved != paths.size() || options.link) {
     fail("saved reports cannot be mixed with binaries or linked");
   }
-  return Subject(read_all_saved(paths));
+  return read_all_saved(paths);
 }
 
 }  // namespace cuda_budget

@@ -1,19 +1,23 @@
-// Turns the paths of a command line into something to assess.
+// Turns the paths of a command line into figures.
 #pragma once
 
-#include "gate/assess.hpp"
-#include "gate/measure.hpp"
+#include <variant>
+
+#include "measure/measure.hpp"
 
 namespace cuda_budget {
 
 struct InputOptions {
   Words paths;
   bool link = false;
-  Words targets;  ///< of a build folder; empty for all
-  ReadOptions read;
+  Words targets;  ///< The targets of a build folder that are wanted. If it is empty, all are.
+  MeasureOptions measuring;
 };
 
-/// Throws if a path cannot be read.
-Subject read_inputs(const InputOptions& options);
+/// Binaries and build folders are measured. Saved reports and records come with their verdict.
+using Input = std::variant<Measured, Report>;
+
+/// It throws if a path cannot be read.
+Input read_inputs(const InputOptions& options, ProbeRunner& probes);
 
 }  // namespace cuda_budget

@@ -1,9 +1,6 @@
 // cuda-budget: reads the command line and runs one of commands.hpp.
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <limits>
@@ -13,9 +10,13 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
-#include "support/console.hpp"
-#include "support/memory.hpp"
-#include "toolchain/process.hpp"
+#include "cli/gate_steps.hpp"
+#include "cli/rule_flags.hpp"
+#include "os/console.hpp"
+#include "os/memory.hpp"
+#include "os/process.hpp"
+#include "steps/pipeline.hpp"
+#include "support/trace.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -38,16 +39,26 @@ void show_progress(std::size_t done, std::size_t total) {
   static std::atomic<long> last_tenth = 2;
   const long tenth = (Clock::now() - start) / std::chrono::milliseconds(100);
   if (done == total) {
-    if (last_tenth > 2) write_all(STDERR_FILENO, "\r\033[K");
+    if (last_tenth > 2) print(Stream::error, "\r\033[K");
   } else if (tenth > last_tenth) {
     last_tenth = tenth;
-    write_all(STDERR_FILENO, fmt::format("\rreading fatbin {} of {}", commas(done), commas(total)));
+    print(Stream::error, fmt::format("\rreading fatbin {} of {}", commas(done), commas(total)));
   }
 }
 
 void add_output_options(CLI::App& command, Request& request) {
-  command.add_option("--format", request.format, "The form of the output")
-      ->check(CLI::IsMember({"text", "json", "html", "markdown", "sarif"}));
+  static const std::vector<std::pair<std::string, OutputFormat>> formats = {
+      {"text", OutputFormat::text},
+      {"json", OutputFormat::json},
+      {"html", OutputFormat::html},
+      {"markdown", OutputFormat::markdown},
+      {"sarif", OutputFormat::sarif}};
+  const auto set_format = [&request](const std::string& name) {
+    request.format =
+        std::ranges::find(formats, name, &decltype(formats)::value_type::first)->second;
+  };
+  command.add_option_function<std::string>("--format", set_format, "The form of the output")
+      ->check(CLI::IsMember(formats));
   command.add_option("-o,--output", request.output, "Write to this file")->type_name("FILE");
   command.add_option("--top", request.view.top, "Rows for each table; 0 for all (default 10)")
       ->check(CLI::NonNegativeNumber)
@@ -60,6 +71,8 @@ void add_output_options(CLI::App& command, Request& request) {
   command.add_option("--target", request.inputs.targets, "Only these targets of a build folder")
       ->type_name("NAME");
   command.add_flag("--link", request.inputs.link, "Take the inputs as one device link");
+  command.add_flag_callback("--verbose", enable_trace,
+                            "Trace each probe, input and error that was not fatal");
   command.footer(examples);
 }
 
@@ -70,51 +83,6 @@ void add_paths(CLI::App& command, Request& request) {
                   "build folder")
       ->required();
 }
-
-/// Each keyword of cuda_budget() as a flag: DYNAMIC_SMEM is --dynamic-smem.
-class RuleFlags {
- public:
-  explicit RuleFlags(CLI::App& command) {
-    for (const ResourceInfo& resource : resources) {
-      const char* type = resource.scale == Scale::bytes ? "SIZE" : "N";
-      add(command, resource.keyword, resource.scale == Scale::percent ? "P%" : type,
-          fmt::format("Each {}'s {}, at {}", resource.per_kernel ? "kernel" : "module",
-                      resource.noun, resource.at_least ? "least" : "most"));
-    }
-    add(command, "DYNAMIC_SMEM", "SIZE", "Shared memory given at launch");
-    add(command, "WARN_AT", "P%", "Warn on nearing a limit");
-    add(command, "BASELINE", "FILE", "Fail on growth over this file");
-    add(command, "TOLERANCE", "P%", "Growth that the baseline allows");
-    command.add_flag("--warn-only", warn_only_, "Warn in place of failing");
-  }
-
-  [[nodiscard]] Words arguments(const Request& request) const {
-    Words words;
-    for (const auto& [keyword, value] : values_) {
-      if (!value.empty()) words.insert(words.end(), {keyword, value});
-    }
-    for (const std::string& glob : request.kernels) words.insert(words.end(), {"KERNELS", glob});
-    for (const std::string& arch : request.archs) words.insert(words.end(), {"ARCHS", arch});
-    if (warn_only_) words.emplace_back("WARN_ONLY");
-    return words;
-  }
-
- private:
-  void add(CLI::App& command, std::string_view keyword, const char* type, const std::string& help) {
-    // An unset shell variable must not lift a limit.
-    const auto not_empty = [](const std::string& value) {
-      return value.empty() ? "needs a value" : "";
-    };
-    command
-        .add_option("--" + replace_all(lower(keyword), "_", "-"), values_[std::string(keyword)],
-                    help)
-        ->type_name(type)
-        ->check(not_empty, "");
-  }
-
-  std::map<std::string, std::string> values_;
-  bool warn_only_ = false;
-};
 
 int cli_main(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "gate") {
@@ -151,12 +119,13 @@ int cli_main(int argc, char** argv) {
     return app.exit(error) == 0 ? exit_ok : exit_bad_input;
   }
   if (request.view.top == 0) request.view.top = std::numeric_limits<std::uint32_t>::max();
-  if (::isatty(STDERR_FILENO) == 1) request.inputs.read.progress = show_progress;
+  if (is_terminal(Stream::error)) request.inputs.measuring.progress = show_progress;
+  request.inputs.measuring.may_repeat_lto = environment_allows_lto_probe();
   if (report.parsed()) return run_report(request);
   if (check.parsed()) return run_check(request, rule.arguments(request), accept);
   if (why.parsed()) return run_why(request, name);
   if (diff.parsed()) return run_diff(request);
-  write_all(STDERR_FILENO, app.help());
+  print(Stream::error, app.help());
   return exit_bad_input;
 }
 
@@ -166,15 +135,15 @@ int cli_main(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace cuda_budget;
   keep_freed_memory();
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error that we can report.
+  survive_file_size_limit();
   try {
     const int status = cli_main(argc, argv);
     std::cout.flush();
     std::_Exit(status);
   } catch (const Interrupted& interrupted) {
-    end_like({0, interrupted.signal});
+    exit_as_child_did({0, interrupted.signal});
   } catch (const std::bad_alloc&) {
-    write_all(STDERR_FILENO, "cuda-budget: error: not enough memory\n");
+    print(Stream::error, "cuda-budget: error: not enough memory\n");
   } catch (const std::exception& error) {
     print_error(error.what());
   }

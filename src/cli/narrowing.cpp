@@ -18,51 +18,43 @@ Rule filter_of(const Request& request) {
   return filter;
 }
 
-void narrow(Report& report, const Rule& filter) {
-  const bool had_modules = !report.modules.empty();
-  std::erase_if(report.modules, [&](const Module& module) { return !filter.covers(module.arch); });
-  if (had_modules && report.modules.empty()) {
-    fail("{} has no code for {}", report.target, filter.archs.front().name());
+std::vector<Module> narrowed(std::vector<Module> modules, const Rule& filter,
+                             const std::string& target) {
+  const bool had_modules = !modules.empty();
+  std::erase_if(modules, [&](const Module& module) { return !filter.covers(module.arch); });
+  if (had_modules && modules.empty()) {
+    fail("{} has no code for {}", target, filter.archs.front().name());
   }
   bool any_kernel = false;
-  for (Module& module : report.modules) {
+  for (Module& module : modules) {
     std::erase_if(module.kernels,
                   [&](const Kernel& kernel) { return !filter.covers_kernel(kernel.name); });
     any_kernel |= !module.kernels.empty();
   }
-  if (filter.kernels.empty()) return;
+  if (filter.kernels.empty()) return modules;
   if (!any_kernel) {
-    fail("no kernel of {} matches \"{}\"", report.target, join(filter.kernels, "\" or \""));
+    fail("no kernel of {} matches \"{}\"", target, join(filter.kernels, "\" or \""));
   }
-  std::erase_if(report.modules, [](const Module& module) { return module.kernels.empty(); });
+  std::erase_if(modules, [](const Module& module) { return module.kernels.empty(); });
+  return modules;
 }
 
-void narrow_to_name(Subject& subject, const std::string& name) {
-  Report& report = subject.report;
+std::vector<Module> narrowed_to_name(std::vector<Module> modules, const std::string& name,
+                                     const std::string& target) {
   const auto wanted = [&](const auto& entity) {
     return answers_to(name, entity.name, entity.mangled);
   };
-  for (Module& module : report.modules) std::erase_if(module.kernels, std::not_fn(wanted));
-  std::erase_if(report.modules, [&](const Module& module) {
-    return module.kernels.empty() && std::ranges::none_of(module.constant.symbols, wanted) &&
-           std::ranges::none_of(module.global.symbols, wanted);
+  for (Module& module : modules) std::erase_if(module.kernels, std::not_fn(wanted));
+  std::erase_if(modules, [&](const Module& module) {
+    return module.kernels.empty() && std::ranges::none_of(bank_resources(), [&](Resource resource) {
+             return std::ranges::any_of(bank_of(module, resource).symbols, wanted);
+           });
   });
-  if (report.modules.empty()) {
-    fail(R"({} has no symbol or kernel "{}"; a glob such as "*{}*" finds parts of names)",
-         report.target, name, name);
+  if (modules.empty()) {
+    fail(R"({} has no symbol or kernel "{}"; a glob such as "*{}*" finds parts of names)", target,
+         name, name);
   }
-  for (Module& module : report.modules) {
-    for (const Resource resource : {Resource::cmem, Resource::gmem}) {
-      for (const Symbol& symbol : bank_of(module, resource).symbols) {
-        if (wanted(symbol)) subject.locator.locate_symbol(report, module, resource, symbol);
-      }
-    }
-    for (Kernel& kernel : module.kernels) {
-      for (const auto* shares : kernel.all_shares()) {
-        subject.locator.locate_kernel(report, module, kernel, *shares);
-      }
-    }
-  }
+  return modules;
 }
 
 }  // namespace cuda_budget

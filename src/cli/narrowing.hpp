@@ -1,16 +1,21 @@
-// Cuts a report down to what was asked about. Matching nothing is an error.
+// Cuts modules down to what was asked about. Matching nothing is an error that names `target`.
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "budget/rule.hpp"
 #include "cli/request.hpp"
 
 namespace cuda_budget {
 
-/// The filters, as a rule that has no limits.
+/// Returns the request's filters, as a rule that has no limits.
 Rule filter_of(const Request& request);
-void narrow(Report& report, const Rule& filter);
-/// Leaves only what `why` tells of, and the banks that it lies in, and finds their lines.
-void narrow_to_name(Subject& subject, const std::string& name);
+std::vector<Module> narrowed(std::vector<Module> modules, const Rule& filter,
+                             const std::string& target);
+/// Leaves only the kernels that answer to `name`, and the modules that hold such a kernel or
+/// symbol.
+std::vector<Module> narrowed_to_name(std::vector<Module> modules, const std::string& name,
+                                     const std::string& target);
 
 }  // namespace cuda_budget

@@ -1,18 +1,15 @@
 #include "cli/output.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
 #include <algorithm>
-#include <cerrno>
 
-#include "explain/causes.hpp"
-#include "model/json.hpp"
+#include "analysis/causes.hpp"
+#include "format/json.hpp"
+#include "os/console.hpp"
 #include "render/html.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
 #include "render/text.hpp"
-#include "support/console.hpp"
-#include "support/error.hpp"
+#include "steps/pipeline.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -26,28 +23,28 @@ void emit(const Request& request, std::string_view text) {
     rewrite_atomically(resolve(request.output), text);
     return;
   }
-  const bool written =
-      to_file ? write_all(Descriptor(request.output, O_WRONLY | O_CREAT | O_TRUNC).get(), text)
-              : write_all(STDOUT_FILENO, text);
-  if (!written && errno != EPIPE) {
-    fail("cannot write the output: {}", std::generic_category().message(errno));
+  if (to_file) {
+    write_in_place(request.output, text);
+  } else {
+    print_result(text);
   }
 }
 
-TextStyle style_for(const Request& request, const Roots& roots) {
-  return {roots, request.output.empty() && wants_colour(STDOUT_FILENO)};
+TextStyle style_of(const Request& request, const Roots& roots) {
+  return style_for(roots, request.output.empty() && wants_colour(Stream::output));
 }
 
 std::string as_text(const Request& request, const Sections& sections, const Roots& roots) {
-  return request.format == "markdown" ? sections_markdown(sections)
-                                      : sections_text(sections, style_for(request, roots));
+  return request.format == OutputFormat::markdown
+             ? sections_markdown(sections)
+             : sections_text(sections, style_of(request, roots));
 }
 
 /// Formats that do not depend on the command.
 std::optional<std::string> as_document(const Request& request, const Report& report) {
-  if (request.format == "json") return to_json(report);
-  if (request.format == "sarif") return to_sarif(report);
-  if (request.format != "html") return std::nullopt;
+  if (request.format == OutputFormat::json) return to_json(report);
+  if (request.format == OutputFormat::sarif) return to_sarif(report);
+  if (request.format != OutputFormat::html) return std::nullopt;
   const std::string json = to_json(report);
   return to_html({{json}, {}, {}});
 }
@@ -58,11 +55,11 @@ void write_report(const Request& request, const Report& report, const Sections& 
                   const std::string& if_silent) {
   if (const auto document = as_document(request, report)) {
     emit(request, *document);
-  } else if (request.format == "markdown") {
+  } else if (request.format == OutputFormat::markdown) {
     emit(request, findings_markdown(report, request.view.top) + sections_markdown(sections) +
                       (report.modules.empty() ? "No device code seen.\n" : ""));
   } else {
-    const TextStyle style = style_for(request, report.roots);
+    const TextStyle style = style_of(request, report.roots);
     const std::string findings =
         findings_text(report.findings, style, std::max(causes_in_full, request.view.top / 3));
     const std::string text = findings + (findings.empty() || sections.empty() ? "" : "\n") +
@@ -77,10 +74,10 @@ void write_sections(const Request& request, const Report& report, const Sections
 }
 
 void write_diff(const Request& request, const Diff& diff) {
-  if (request.format == "json" || request.format == "html") {
+  if (request.format == OutputFormat::json || request.format == OutputFormat::html) {
     const std::string json = to_json(diff);
-    emit(request, request.format == "json" ? json : to_html({{}, {}, json}));
-  } else if (request.format == "sarif") {
+    emit(request, request.format == OutputFormat::json ? json : to_html({{}, {}, json}));
+  } else if (request.format == OutputFormat::sarif) {
     emit(request, to_sarif(diff));
   } else {
     const Sections sections = diff_sections(diff, request.view);

@@ -8,10 +8,12 @@
 
 namespace cuda_budget {
 
+enum class OutputFormat : std::uint8_t { text, json, html, markdown, sarif };
+
 struct Request {
   InputOptions inputs;
-  std::string format = "text";
-  std::string output;  ///< empty for standard output
+  OutputFormat format = OutputFormat::text;
+  std::string output;  ///< The file to write. If it is empty, the result goes to standard output.
   View view;
   Words kernels;
   Words archs;

@@ -7,22 +7,15 @@
 #include <fmt/format.h>
 
 #include "analysis/bank_layout.hpp"
-#include "explain/causes.hpp"
+#include "analysis/causes.hpp"
+#include "analysis/diff.hpp"
 #include "explain/changes.hpp"
+#include "format/spelling.hpp"
 #include "model/names.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-const SymbolChange* symbol_change(const ModuleChange* changes, Resource resource,
-                                  const std::string& name) {
-  if (changes == nullptr) return nullptr;
-  const auto found = std::ranges::find_if(changes->symbols, [&](const SymbolChange& change) {
-    return change.resource == resource && change.name == name &&
-           change.bytes_after > change.bytes_before;
-  });
-  return found == changes->symbols.end() ? nullptr : &*found;
-}
 
 std::string share_text(Size bytes, Size total) {
   const double share =
@@ -50,7 +43,7 @@ std::string symbol_cell(const SymbolGroup& group, const SymbolChange* change) {
 
 /// Leaves out a folder that only repeats the library's name.
 std::string source_in_library(const Origin& origin) {
-  const std::string source = origin.source.value_or("");
+  const std::string source = to_text(origin.source);
   const std::string folder = origin.library.value_or("") + "/";
   return source.starts_with(folder) && folder != "/" ? source.substr(folder.size()) : source;
 }
@@ -59,11 +52,7 @@ std::string origins_cell(const SymbolGroup& group, const SymbolChange* change) {
   constexpr std::size_t most = 3;
   const auto is_new = [&](const Symbol* copy) {
     return change != nullptr && change->change == Change::more_copies &&
-           std::ranges::any_of(change->new_sources, [&](const std::string& source) {
-             const std::string& own =
-                 copy->origin.source ? *copy->origin.source : copy->origin.object;
-             return own == source || (own.starts_with('/') && own.ends_with("/" + source));
-           });
+           is_among(portable_source(copy->origin), change->new_sources);
   };
   std::vector<const Symbol*> copies = group.copies;
   if (copies.size() > most) std::stable_partition(copies.begin(), copies.end(), is_new);
@@ -83,26 +72,9 @@ std::string origins_cell(const SymbolGroup& group, const SymbolChange* change) {
 }  // namespace
 
 std::string describe_origin(const Origin& origin) {
-  if (!origin.source) return origin.object;
+  if (!origin.source) return to_text(origin.object);
   if (origin.library) return fmt::format("{}: {}", *origin.library, source_in_library(origin));
-  return origin.object.ends_with(')') ? origin.object : *origin.source;
-}
-
-std::vector<SymbolGroup> shown_groups(const Report& report, const Module& module, Resource resource,
-                                      std::size_t most) {
-  constexpr std::size_t most_changed = 3;
-  const ModuleChange* changes = change_of(report, module);
-  std::vector<SymbolGroup> shown;
-  std::size_t extra = 0;
-  for (SymbolGroup& group : group_symbols(bank_of(module, resource))) {
-    if (shown.size() >= most && (extra == most_changed ||
-                                 symbol_change(changes, resource, group.first().name) == nullptr)) {
-      continue;
-    }
-    if (shown.size() >= most) ++extra;
-    shown.push_back(std::move(group));
-  }
-  return shown;
+  return origin.object.member ? to_text(origin.object) : to_text(*origin.source);
 }
 
 Table bank_table(const Report& report, const Module& module, Resource resource, std::size_t most) {
@@ -115,13 +87,13 @@ Table bank_table(const Report& report, const Module& module, Resource resource, 
               {}};
   const Bank& bank = bank_of(module, resource);
   const Size total = bank.used.value_or(0);
-  const ModuleChange* changes = change_of(report, module);
+  const ModuleChange* changes = change_of(report.history, module);
   Size other_bytes = total - bank.padding - bank.unattributed;
   std::size_t others = bank.symbols.size();
-  for (const SymbolGroup& group : shown_groups(report, module, resource, most)) {
-    const SymbolChange* change = symbol_change(changes, resource, group.first().name);
+  for (const SymbolGroup& group : shown_groups(module, resource, changes, most)) {
+    const SymbolChange* change = growth_of(changes, resource, group.first().name);
     table.rows.push_back({commas(group.bytes), share_text(group.bytes, total),
-                          symbol_cell(group, change), group.declared_at().value_or(""),
+                          symbol_cell(group, change), to_text(group.declared_at()),
                           origins_cell(group, change)});
     other_bytes -= group.bytes;
     others -= group.copies.size();
@@ -150,7 +122,8 @@ std::vector<Note> bank_notes(const Report& report, const Module& module, Resourc
     notes.push_back({advice.at, advice.text});
     if (last_resort) break;
   }
-  for (const SymbolGroup& group : shown_groups(report, module, resource, rows_shown)) {
+  for (const SymbolGroup& group :
+       shown_groups(module, resource, change_of(report.history, module), rows_shown)) {
     const Symbol& symbol = group.first();
     if (!symbol.included_header) continue;
     notes.push_back(

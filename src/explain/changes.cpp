@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
+#include "format/json.hpp"
 
 namespace cuda_budget {
 
@@ -47,9 +47,13 @@ std::string describe(const SymbolChange& change) {
       return fmt::format("{} from {}{}", name_of(change.change),
                          commas(change.bytes_before / std::max<Size>(change.copies_before, 1)),
                          change.copies_before > 1 ? " each" : "");
-    default:
-      return std::string(name_of(change.change));
+    case Change::added:
+    case Change::removed:
+    case Change::changed:
+    case Change::newly_linked:
+      break;
   }
+  return std::string(name_of(change.change));
 }
 
 std::string signed_difference(Size before, Size after) {
@@ -57,26 +61,11 @@ std::string signed_difference(Size before, Size after) {
 }
 
 std::optional<std::string> toolkit_change(const Diff& diff) {
-  if (diff.toolkit_before.empty() || diff.toolkit_after.empty() ||
-      diff.toolkit_before == diff.toolkit_after) {
+  if (!diff.toolkit_before || !diff.toolkit_after || diff.toolkit_before == diff.toolkit_after) {
     return std::nullopt;
   }
   return fmt::format("the toolkit changed from CUDA {} to {}, which is the likely cause.",
-                     diff.toolkit_before, diff.toolkit_after);
-}
-
-const ModuleChange* change_of(const Report& report, const Module& module) {
-  if (!report.history) return nullptr;
-  const auto found = std::ranges::find(report.history->modules, module.id, &ModuleChange::module);
-  return found == report.history->modules.end() ? nullptr : &*found;
-}
-
-const KernelChange* change_of(const Report& report, const Module& module, const Kernel& kernel) {
-  if (!report.history) return nullptr;
-  const auto found = std::ranges::find_if(report.history->kernels, [&](const KernelChange& change) {
-    return change.mangled == kernel.mangled && change.module == module.id;
-  });
-  return found == report.history->kernels.end() ? nullptr : &*found;
+                     to_text(diff.toolkit_before), to_text(diff.toolkit_after));
 }
 
 }  // namespace cuda_budget

@@ -20,7 +20,4 @@ std::string signed_difference(Size before, Size after);
 /// Set if the two sides were built by different toolkits.
 std::optional<std::string> toolkit_change(const Diff& diff);
 
-const ModuleChange* change_of(const Report& report, const Module& module);
-const KernelChange* change_of(const Report& report, const Module& module, const Kernel& kernel);
-
 }  // namespace cuda_budget

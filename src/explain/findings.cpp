@@ -8,11 +8,13 @@
 
 #include <fmt/format.h>
 
+#include "analysis/causes.hpp"
+#include "analysis/diff.hpp"
 #include "explain/bank_details.hpp"
-#include "explain/causes.hpp"
 #include "explain/changes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
+#include "format/spelling.hpp"
 #include "model/names.hpp"
 
 namespace cuda_budget {
@@ -61,9 +63,9 @@ std::string headline_of(const Case& lead) {
   const Violation& violation = *lead.violation;
   const ResourceInfo& resource = info(violation.resource);
   if (!violation.kernel) {
-    const bool named = lead.module != nullptr && !lead.module->part.empty();
-    return fmt::format("{}{} is {}", resource.noun, named ? " of " + lead.module->part : "",
-                       margin_text(violation));
+    const bool named = lead.module != nullptr && !lead.module->part.is_own_link();
+    return fmt::format("{}{} is {}", resource.noun,
+                       named ? " of " + to_text(lead.module->part) : "", margin_text(violation));
   }
   const std::string kernel = fmt::format("kernel '{}'", shortened(*violation.kernel));
   if (violation.breach == Breach::unbounded) return kernel + " has an unbounded stack";
@@ -101,7 +103,7 @@ Words figures_of(const Violation& violation) {
 /// "24,000 more than the last passing build".
 std::optional<std::string> module_history(const Report& report, const Module& module,
                                           Resource resource) {
-  const ModuleChange* change = change_of(report, module);
+  const ModuleChange* change = change_of(report.history, module);
   if (change == nullptr || change->change != Change::changed || !report.history) {
     return std::nullopt;
   }
@@ -112,7 +114,7 @@ std::optional<std::string> module_history(const Report& report, const Module& mo
   const Size before = figure->before.value.value_or(0);
   const Size after = figure->after.value.value_or(0);
   return fmt::format("{} {} than the {}", commas(std::max(before, after) - std::min(before, after)),
-                     after > before ? "more" : "less", report.history->before);
+                     after > before ? "more" : "less", to_text(report.history->before));
 }
 
 std::string summary_of(const Report& report, const Case& lead) {
@@ -141,11 +143,11 @@ std::string summary_of(const Report& report, const Case& lead) {
 
 std::optional<std::string> kernel_history(const Report& report, const Case& lead) {
   const KernelChange* change =
-      lead.kernel != nullptr ? change_of(report, *lead.module, *lead.kernel) : nullptr;
+      lead.kernel != nullptr ? change_of(report.history, *lead.module, *lead.kernel) : nullptr;
   if (change == nullptr || !report.history) return std::nullopt;
   return change->change == Change::added
-             ? "new since the " + report.history->before
-             : fmt::format("since the {}: {}", report.history->before, describe(*change));
+             ? "new since the " + to_text(report.history->before)
+             : fmt::format("since the {}: {}", to_text(report.history->before), describe(*change));
 }
 
 /// What the other cases add: figures that differ by architecture, and further kernels.
@@ -189,9 +191,9 @@ void word_unmeasured(const Cause& cause, Finding& finding) {
 void add_details(const Report& report, const Case& lead, Finding& finding) {
   const Violation& violation = *lead.violation;
   if (lead.kernel != nullptr) {
-    finding.table = kernel_table(*lead.kernel, violation.resource, rows_shown);
+    finding.table = kernel_table(*lead.kernel, resource_behind(violation), rows_shown);
     finding.notes = kernel_notes(*lead.module, *lead.kernel, violation);
-  } else if (lead.module != nullptr && !info(violation.resource).per_kernel) {
+  } else if (lead.module != nullptr && info(violation.resource).bank != nullptr) {
     finding.table = bank_table(report, *lead.module, violation.resource, rows_shown);
     finding.notes = bank_notes(report, *lead.module, violation.resource);
   }
@@ -235,7 +237,7 @@ std::vector<Finding> findings_of(const Report& report) {
   std::vector<Finding> findings;
   bool toolkit_told = false;
   bool accepting_told = false;
-  for (const Cause& cause : causes_of(report)) {
+  for (const Cause& cause : causes_of(report.modules, report.violations)) {
     Finding finding = finding_for(report, cause, findings.size() < most_detailed);
     const auto toolkit = report.history ? toolkit_change(*report.history) : std::nullopt;
     if (toolkit && !std::exchange(toolkit_told, true)) {

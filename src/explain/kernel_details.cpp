@@ -4,8 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "explain/causes.hpp"
-#include "model/json.hpp"
+#include "format/json.hpp"
 #include "model/names.hpp"
 
 namespace cuda_budget {
@@ -29,7 +28,7 @@ Table chain_table(const std::vector<Share>& chain, const std::string& title, std
     if (step.call != CallKind::direct) {
       name += step.call == CallKind::indirect ? " (indirect call)" : " (virtual call)";
     }
-    table.rows.push_back({amount_cell(step.amount), name, place_of(step).value_or("")});
+    table.rows.push_back({amount_cell(step.amount), name, to_text(place_of(step))});
   }
   return table;
 }
@@ -46,7 +45,7 @@ Table sum_table(const std::vector<Share>& shares, const std::string& title,
       name += " (used by " + shortened(*share.function) + ")";
     }
     if (share.loads) name += fmt::format(" ({} loaded back)", commas(*share.loads));
-    table.rows.push_back({amount_cell(share.amount), name, place_of(share).value_or("")});
+    table.rows.push_back({amount_cell(share.amount), name, to_text(place_of(share))});
     listed += share.amount.value_or(0);
   }
   if (shares.empty() || !total) return table;
@@ -62,7 +61,7 @@ Table sum_table(const std::vector<Share>& shares, const std::string& title,
 
 }  // namespace
 
-std::optional<std::string> place_of(const Share& share) {
+std::optional<Location> place_of(const Share& share) {
   return share.declared_at ? share.declared_at : share.source;
 }
 
@@ -82,7 +81,7 @@ Table kernel_table(const Kernel& kernel, Resource resource, std::size_t most) {
   if (resource == Resource::params) {
     return sum_table(arguments_of(kernel), "argument", kernel.params, "(alignment padding)", most);
   }
-  const std::vector<Share>& shares = shares_behind(kernel, resource);
+  const std::vector<Share>& shares = shares_of(kernel, resource);
   if (&shares == &kernel.register_chain) return chain_table(shares, "registers", most);
   if (&shares == &kernel.shared_variables) {
     return sum_table(shares, "shared variable", kernel.shared, "(padding and gaps)", most);

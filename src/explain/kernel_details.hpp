@@ -8,12 +8,12 @@
 
 namespace cuda_budget {
 
-/// Its line, or else its source.
-std::optional<std::string> place_of(const Share& share);
-/// Largest first.
+/// Returns the share's line, or else its source.
+std::optional<Location> place_of(const Share& share);
+/// Returns the kernel's arguments, largest first.
 std::vector<Share> arguments_of(const Kernel& kernel);
 
-/// Has no rows where there is nothing to break down.
+/// The table has no rows where there is nothing to break down.
 Table kernel_table(const Kernel& kernel, Resource resource, std::size_t most);
 
 /// "largest block 768 threads (registers)".

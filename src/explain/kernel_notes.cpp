@@ -1,18 +1,20 @@
 #include "explain/kernel_notes.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "analysis/occupancy.hpp"
 #include "explain/kernel_details.hpp"
+#include "format/spelling.hpp"
 #include "model/names.hpp"
 
 namespace cuda_budget {
 namespace {
 
 std::string quoted(const std::string& name) { return "'" + shortened(name) + "'"; }
-std::optional<std::string> place_of(const Kernel& kernel) {
+std::optional<Location> place_of(const Kernel& kernel) {
   return kernel.declared_at ? kernel.declared_at : kernel.origin.source;
 }
 
@@ -29,32 +31,19 @@ class KernelNotes {
         limits_(limits_of(module.arch)) {}
 
   std::vector<Note> write() && {
-    switch (violation_->resource) {
-      case Resource::regs:
-        on_registers();
-        break;
-      case Resource::smem:
-        on_shared_gaps();
-        on_shared_memory();
-        break;
-      case Resource::stack:
-        on_stack();
-        break;
-      case Resource::spills:
-        on_spills();
-        break;
-      case Resource::params:
-        on_arguments();
-        break;
-      case Resource::literals:
-        add("these are numbers written in the code, which the compiler keeps in constant bank 2. "
-            "They are not\n"
-            "__constant__ data. Move them to a __device__ const table, or compile with\n"
-            "-Xptxas --disable-optimizer-constants.");
-        break;
-      default:
-        on_launch();
-    }
+    // A resource that is not here gets its headline and breakdown, and no advice.
+    static const std::map<Resource, void (KernelNotes::*)()> writers = {
+        {Resource::regs, &KernelNotes::on_registers},
+        {Resource::smem, &KernelNotes::on_shared_memory},
+        {Resource::stack, &KernelNotes::on_stack},
+        {Resource::spills, &KernelNotes::on_spills},
+        {Resource::params, &KernelNotes::on_arguments},
+        {Resource::literals, &KernelNotes::on_literals},
+        {Resource::threads, &KernelNotes::on_launch},
+        {Resource::occupancy, &KernelNotes::on_launch},
+    };
+    if (const auto writer = writers.find(violation_->resource); writer != writers.end())
+      (this->*writer->second)();
     if (module_->kind == ModuleKind::unlinked) {
       notes_.push_back({{}, "these objects are not linked yet, so the figure is a lower bound."});
     }
@@ -111,6 +100,7 @@ class KernelNotes {
   }
 
   void on_shared_memory() {
+    on_shared_gaps();
     const auto& variables = kernel_->shared_variables;
     if (variables.empty()) {
       add("its variables cannot be named, because no PTX was kept with this code.");
@@ -193,6 +183,13 @@ class KernelNotes {
     add(text);
   }
 
+  void on_literals() {
+    add("these are numbers written in the code, which the compiler keeps in constant bank 2. They "
+        "are not\n"
+        "__constant__ data. Move them to a __device__ const table, or compile with\n"
+        "-Xptxas --disable-optimizer-constants.");
+  }
+
   void on_arguments() {
     const auto arguments = arguments_of(*kernel_);
     add(fmt::format(
@@ -238,7 +235,8 @@ class KernelNotes {
         add(fmt::format("a block takes {} of an SM's {} named barriers.", demand->barriers,
                         limits_->barriers));
         break;
-      default:
+      case Limiter::hardware:
+      case Limiter::block_size:
         add(
             fmt::format("an SM holds {} blocks and {} threads, and blocks of {} cannot fill it. "
                         "Choose another size.",

@@ -62,6 +62,8 @@ std::string Arch::name() const {
   return "sm_" + std::to_string(number) + std::string(suffix != 0 ? 1 : 0, suffix);
 }
 
+std::string Arch::virtual_name() const { return replace_all(name(), "sm_", "compute_"); }
+
 std::span<const ArchLimits> known_archs() { return arch_table; }
 
 const ArchLimits* limits_of(const Arch& arch) {

@@ -18,7 +18,10 @@ struct Arch {
 
   /// Reads `90`, `90a`, `sm_90`, `compute_90`, `lto_90`, `90-real` and `90-virtual`.
   static std::optional<Arch> parse(std::string_view text);
+  /// Gives `sm_90a`.
   [[nodiscard]] std::string name() const;
+  /// Gives `compute_90a`, which names the PTX for this architecture.
+  [[nodiscard]] std::string virtual_name() const;
   [[nodiscard]] unsigned generation() const { return number / 10; }
   /// As a filter: `90` also selects `90a`, but `90a` selects only itself.
   [[nodiscard]] bool selects(const Arch& other) const {

@@ -12,6 +12,7 @@
 
 #include "support/limits.hpp"
 #include "support/text.hpp"
+#include "support/trace.hpp"
 
 // The C++ ABI's demangler, handing over its output in pieces. Only a static libstdc++ exports it.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): GCC chose the name
@@ -69,7 +70,8 @@ std::optional<std::string> expand(std::string_view mangled) {
     std::string text;
     if (__gcclibcxx_demangle_callback(input.c_str(), append, &text) == 0) return text;
   } catch (const std::length_error&) {
-    return std::nullopt;
+    trace("a name is given in outline, since it demangles to over {} bytes",
+          limits::demangled_bytes);
   }
   return std::nullopt;
 }
@@ -88,8 +90,9 @@ std::string demangle(std::string_view mangled) {
   // Every demangler gets the same limit, so that names do not depend on how we were built.
   if (mangled.size() > limits::mangled_bytes) return outline_of(mangled);
   auto text = expand(mangled);
-  if (const auto original = without_clone_suffix(mangled); !text && original != mangled)
+  if (const auto original = without_clone_suffix(mangled); !text && original != mangled) {
     text = expand(original);
+  }
   if (!text) return outline_of(mangled);
   std::string name = std::move(*text);
   for (auto at = name.find("_INTERNAL_"); at != std::string::npos;

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "model/arch.hpp"
+#include "model/location.hpp"
+#include "model/version.hpp"
 
 namespace cuda_budget {
 
@@ -25,7 +27,7 @@ struct Variable {
   Size size = 0;
   Size offset = 0;
   Size align = 1;
-  std::optional<std::string> declared_at;
+  std::optional<Location> declared_at;
 };
 
 struct Spills {
@@ -50,9 +52,10 @@ struct Function {
   Binding binding = Binding::global;
   bool defined = true;
   bool kernel = false;
-  std::optional<std::string> declared_at;
+  std::optional<Location> declared_at;
 
-  /// Its own; but for a kernel of a final image these four include the callees.
+  /// These four are the function's own. The exception is a kernel in an image that is ready to
+  /// load, where they include everything that the kernel calls.
   std::optional<Size> registers;
   std::optional<Size> shared;
   std::optional<Size> literals;
@@ -91,9 +94,9 @@ struct Image {
   bool relocatable = false;  ///< input for a device link
   bool extensible = false;   ///< from `-ewp`: compiled as a whole program, yet relocatable
   bool may_use_alloca = true;
-  bool from_nvlink = false;
-  bool from_lto = false;
-  std::string toolkit;  ///< "13.0", or empty
+  bool from_nvlink = false;  ///< The cubin says that nvlink made it, which CUDA 12 does not.
+  bool from_lto = false;     ///< It is the result of an LTO link.
+  Toolkit toolkit;
   Extent constant;
   Extent initialised;
   Extent zeroed;

@@ -1,34 +1,43 @@
 #include "model/module.hpp"
 
-namespace cuda_budget {
+#include "support/error.hpp"
 
-const Bank& bank_of(const Module& module, Resource resource) {
-  return resource == Resource::cmem ? module.constant : module.global;
+namespace cuda_budget {
+namespace {
+
+Bank Module::* bank_member(Resource resource) {
+  if (info(resource).bank == nullptr) fail("{} is not a bank of symbols", info(resource).keyword);
+  return info(resource).bank;
 }
 
-Bank& bank_of(Module& module, Resource resource) {
-  return resource == Resource::cmem ? module.constant : module.global;
+}  // namespace
+
+const Bank& bank_of(const Module& module, Resource resource) {
+  return module.*bank_member(resource);
+}
+Bank& bank_of(Module& module, Resource resource) { return module.*bank_member(resource); }
+
+Figure figure_of(const Module& module, Resource resource) {
+  const auto figure = info(resource).of_module;
+  return figure == nullptr ? Figure{} : figure(module);
 }
 
 Figure figure_of(const Kernel& kernel, Resource resource) {
-  switch (resource) {
-    case Resource::regs:
-      return {kernel.registers};
-    case Resource::smem:
-      return {kernel.shared};
-    case Resource::stack:
-      return {kernel.stack, kernel.stack_state == StackState::unbounded};
-    case Resource::spills:
-      return {kernel.spill_stores};
-    case Resource::params:
-      return {kernel.params};
-    case Resource::literals:
-      return {kernel.literals};
-    case Resource::threads:
-      return {kernel.max_threads_per_block};
-    default:
-      return {};
+  const auto figure = info(resource).of_kernel;
+  return figure == nullptr ? Figure{} : figure(kernel);
+}
+
+const std::vector<Share>& shares_of(const Kernel& kernel, Resource resource) {
+  static const std::vector<Share> none;
+  return info(resource).shares == nullptr ? none : kernel.*info(resource).shares;
+}
+
+std::vector<std::vector<Share>*> all_shares(Kernel& kernel) {
+  std::vector<std::vector<Share>*> lists;
+  for (const ResourceInfo& resource : resources()) {
+    if (resource.shares != nullptr) lists.push_back(&(kernel.*resource.shares));
   }
+  return lists;
 }
 
 }  // namespace cuda_budget

@@ -1,12 +1,12 @@
 // The measured state of one module. docs/formats.md describes each field for users.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "model/bank_inputs.hpp"
 #include "model/resource.hpp"
 #include "model/unit.hpp"
 
@@ -35,8 +35,8 @@ struct Symbol {
   Origin origin;
   Binding linkage = Binding::global;
   bool dead = false;  ///< a discarded duplicate whose bytes stayed
-  std::optional<std::string> declared_at;
-  std::optional<std::string> included_at;  ///< of a toolkit header: the project's #include
+  std::optional<Location> declared_at;
+  std::optional<Location> included_at;  ///< of a toolkit header: the project's #include
   std::optional<std::string> included_header;
   std::optional<Words> read_by;
   std::optional<Index> piece;  ///< its place in Bank::inputs; not stored
@@ -45,12 +45,10 @@ struct Symbol {
 struct Advice {
   AdviceKind kind = AdviceKind::move_to_global;
   std::string subject;  ///< a symbol, or an archive member
-  std::optional<std::string> at;
+  std::optional<Location> at;
   Size frees = 0;
   std::string text;
 };
-
-struct BankInputs;
 
 /// Symbols, padding and unattributed bytes add up to `used`.
 struct Bank {
@@ -69,10 +67,10 @@ struct Share {
   std::optional<Size> amount;
   std::optional<Size> loads;            ///< for spills
   std::optional<std::string> function;  ///< for a shared variable: who uses it
-  std::optional<std::string> source;
-  std::optional<std::string> declared_at;
+  std::optional<Location> source;
+  std::optional<Location> declared_at;
   CallKind call = CallKind::direct;  ///< in a chain: how the one before reaches it
-  std::string object;                ///< not stored
+  ObjectName object;                 ///< The object that defines it. Reports do not store this.
 };
 
 struct Occupancy {
@@ -93,7 +91,7 @@ struct Kernel {
   std::string mangled;
   std::string signature;
   Origin origin;
-  std::optional<std::string> declared_at;
+  std::optional<Location> declared_at;
 
   std::optional<Size> registers;
   std::optional<Size> register_cap;
@@ -120,10 +118,6 @@ struct Kernel {
   std::vector<Share> literal_functions;
   std::vector<Share> shared_variables;
   std::vector<Size> argument_sizes;
-
-  std::array<std::vector<Share>*, 5> all_shares() {
-    return {&register_chain, &stack_path, &spill_functions, &literal_functions, &shared_variables};
-  }
 };
 
 /// What one translation unit brings to the module.
@@ -158,13 +152,14 @@ struct OccupancyCurve {
 };
 
 struct Module {
-  std::string id;
-  std::string part;  ///< tells the modules of one target and architecture apart; empty for its link
+  ModuleKey id;
+  /// This is the part of `id`, and also names the target where several reports are read as one.
+  ModulePart part;
   Arch arch;
   ModuleKind kind = ModuleKind::rdc;
   Code code = Code::machine;
   bool modelled = false;  ///< no final image exists, so the figures follow from the inputs
-  std::string toolkit;
+  Toolkit toolkit;
   Bank constant;
   Bank global;
   std::vector<Kernel> kernels;
@@ -173,10 +168,19 @@ struct Module {
   std::vector<OccupancyCurve> occupancy_curves;
 };
 
-/// `resource` is one that modules have.
+/// These throw for a resource that has no bank.
 const Bank& bank_of(const Module& module, Resource resource);
 Bank& bank_of(Module& module, Resource resource);
-/// `resource` is one that kernels have. Occupancy depends on a block size and has no figure here.
+
+/// These give no value for a resource that the module or kernel does not have by itself. That
+/// includes occupancy, which depends on a block size.
+Figure figure_of(const Module& module, Resource resource);
 Figure figure_of(const Kernel& kernel, Resource resource);
+
+/// Returns the functions or variables that make up a kernel's figure. There are none if the figure
+/// is all the kernel's own.
+const std::vector<Share>& shares_of(const Kernel& kernel, Resource resource);
+/// Returns the kernel's lists of shares for every resource.
+std::vector<std::vector<Share>*> all_shares(Kernel& kernel);
 
 }  // namespace cuda_budget

@@ -1,3 +1,4 @@
+// What is kept of one compile or link.
 #pragma once
 
 #include <optional>
@@ -5,15 +6,16 @@
 #include <vector>
 
 #include "model/toolchain_log.hpp"
+#include "os/command.hpp"
 
 namespace cuda_budget {
 
 /// `<object>.budget.json`, and the like for a link.
 struct Record {
-  std::optional<std::string> source;
+  std::optional<Location> source;
   std::string object;
   std::string hash;
-  std::string toolkit;
+  Toolkit toolkit;
   std::optional<std::string> note;
   std::optional<Command> command;
   ToolchainLog log;

@@ -1,68 +1,175 @@
 #include "model/resource.hpp"
 
-#include <utility>
+#include <array>
 
-#include "support/text.hpp"
+#include "model/module.hpp"
 
 namespace cuda_budget {
+namespace {
 
-std::string to_text(const Figure& figure) {
-  if (figure.value) return commas(*figure.value);
-  return figure.unbounded ? "unbounded" : "not measured";
+template <Size bytes>
+std::optional<Size> everywhere(const Arch& /*arch*/, const Toolkit& /*toolkit*/) {
+  return bytes;
 }
 
-std::string amount_text(Resource resource, double amount) {
-  return info(resource).scale == Scale::percent ? percent(amount)
-                                                : commas(static_cast<Size>(amount));
+/// Only `a` targets may hold more than 48 KiB statically.
+std::optional<Size> static_shared_limit(const Arch& arch, const Toolkit& /*toolkit*/) {
+  const ArchLimits* limits = limits_of(arch);
+  return limits != nullptr && arch.suffix == 'a' ? limits->shared_per_block
+                                                 : hardware::static_shared;
 }
 
-std::string amount_with_unit(Resource resource, double amount) {
-  const auto whole = static_cast<Size>(amount);
-  switch (info(resource).scale) {
-    case Scale::bytes:
-      return counted(whole, "byte");
-    case Scale::registers:
-      return counted(whole, "register");
-    case Scale::threads:
-      return counted(whole, "thread");
-    case Scale::percent:
-      break;
+std::optional<Size> argument_limit(const Arch& arch, const Toolkit& toolkit) {
+  return arch.number < 70 || toolkit_before(toolkit, {12, 1}) ? 4096 : 32764;
+}
+
+template <std::optional<Size> Kernel::* member>
+Figure kernel_member(const Kernel& kernel) {
+  return {kernel.*member};
+}
+
+template <Bank Module::* bank>
+Figure bank_total(const Module& module) {
+  return {(module.*bank).used};
+}
+
+Figure stack_of(const Kernel& kernel) {
+  return {kernel.stack, kernel.stack_state == StackState::unbounded};
+}
+
+constexpr auto resource_table = std::to_array<ResourceInfo>({
+    {.id = Resource::cmem,
+     .keyword = "CMEM",
+     .noun = "constant memory",
+     .of_module = bank_total<&Module::constant>,
+     .bank = &Module::constant,
+     .hardware_limit = everywhere<hardware::constant_bank>,
+     .field = "constant",
+     .in_first_format = true,
+     .column = "constant",
+     .takes_percent = true,
+     .refused_by_link = true,
+     .in_passing_line = true},
+    {.id = Resource::gmem,
+     .keyword = "GMEM",
+     .noun = "static device memory",
+     .of_module = bank_total<&Module::global>,
+     .bank = &Module::global,
+     .field = "global",
+     .in_first_format = true,
+     .column = "global"},
+    {.id = Resource::regs,
+     .keyword = "REGS",
+     .noun = "registers",
+     .scale = Scale::registers,
+     .of_kernel = kernel_member<&Kernel::registers>,
+     .shares = &Kernel::register_chain,
+     .hardware_limit = everywhere<hardware::registers_per_thread>,
+     .field = "registers",
+     .in_first_format = true,
+     .column = "regs",
+     .sort_key = "registers",
+     .takes_percent = true,
+     .refused_by_link = true,
+     .in_passing_line = true},
+    {.id = Resource::smem,
+     .keyword = "SMEM",
+     .noun = "shared memory",
+     .of_kernel = kernel_member<&Kernel::shared>,
+     .shares = &Kernel::shared_variables,
+     .hardware_limit = static_shared_limit,
+     .field = "shared",
+     .in_first_format = true,
+     .column = "shared",
+     .sort_key = "shared",
+     .takes_percent = true,
+     .refused_by_link = true},
+    {.id = Resource::stack,
+     .keyword = "STACK",
+     .noun = "stack",
+     .of_kernel = stack_of,
+     .shares = &Kernel::stack_path,
+     .hardware_limit = everywhere<hardware::stack>,
+     .field = "stack",
+     .in_first_format = true,
+     .column = "stack",
+     .sort_key = "stack"},
+    {.id = Resource::spills,
+     .keyword = "SPILLS",
+     .noun = "spill stores",
+     .of_kernel = kernel_member<&Kernel::spill_stores>,
+     .shares = &Kernel::spill_functions,
+     .field = "spill_stores",
+     .in_first_format = true,
+     .column = "spills",
+     .sort_key = "spills"},
+    {.id = Resource::params,
+     .keyword = "PARAMS",
+     .noun = "arguments",
+     .of_kernel = kernel_member<&Kernel::params>,
+     .hardware_limit = argument_limit,
+     .field = "params",
+     .in_first_format = true,
+     .column = "params",
+     .sort_key = "params",
+     .takes_percent = true},
+    {.id = Resource::literals,
+     .keyword = "LITERALS",
+     .noun = "literals",
+     .of_kernel = kernel_member<&Kernel::literals>,
+     .shares = &Kernel::literal_functions,
+     .hardware_limit = everywhere<hardware::constant_bank>,
+     .field = "literals",
+     .in_first_format = true,
+     .column = "literals",
+     .sort_key = "literals",
+     .takes_percent = true,
+     .refused_by_link = true},
+    {.id = Resource::threads,
+     .keyword = "THREADS",
+     .noun = "largest block",
+     .scale = Scale::threads,
+     .of_kernel = kernel_member<&Kernel::max_threads_per_block>,
+     .hardware_limit = everywhere<hardware::threads_per_block>,
+     .field = "max_threads_per_block",
+     .in_first_format = true,
+     .column = "block",
+     .sort_key = "threads",
+     .at_least = true},
+    {.id = Resource::occupancy,
+     .keyword = "OCCUPANCY",
+     .noun = "occupancy",
+     .scale = Scale::percent,
+     .hardware_limit = everywhere<100>,
+     .at_least = true},
+});
+
+constexpr bool rows_follow_enumerators() {
+  for (std::size_t i = 0; i < resource_table.size(); ++i) {
+    if (static_cast<std::size_t>(resource_table.at(i).id) != i) return false;
   }
-  return percent(amount);
+  return true;
+}
+static_assert(rows_follow_enumerators());
+
+}  // namespace
+
+std::span<const ResourceInfo> resources() { return resource_table; }
+
+const std::vector<Resource>& bank_resources() {
+  static const std::vector<Resource> banks = [] {
+    std::vector<Resource> found;
+    for (const ResourceInfo& row : resource_table) {
+      if (row.bank != nullptr) found.push_back(row.id);
+    }
+    return found;
+  }();
+  return banks;
 }
 
-bool toolkit_before(std::string_view toolkit, unsigned major_version, unsigned minor_version) {
-  const auto parts = split(toolkit, '.');
-  const auto first = parse_number(parts[0]);
-  const auto second = parts.size() > 1 ? parse_number(parts[1]) : std::nullopt;
-  return first && second &&
-         std::pair(*first, *second) < std::pair<Size, Size>(major_version, minor_version);
-}
-
-std::optional<Size> hardware_limit(Resource resource, const Arch& arch, std::string_view toolkit) {
-  switch (resource) {
-    case Resource::cmem:
-    case Resource::literals:
-      return hardware::constant_bank;
-    case Resource::regs:
-      return hardware::registers_per_thread;
-    case Resource::smem:
-      // Only `a` targets may hold more than 48 KiB statically.
-      if (const ArchLimits* limits = limits_of(arch); limits != nullptr && arch.suffix == 'a') {
-        return limits->shared_per_block;
-      }
-      return hardware::static_shared;
-    case Resource::stack:
-      return hardware::stack;
-    case Resource::params:
-      return arch.number < 70 || toolkit_before(toolkit, 12, 1) ? 4096 : 32764;
-    case Resource::threads:
-      return hardware::threads_per_block;
-    case Resource::occupancy:
-      return 100;
-    default:
-      return std::nullopt;
-  }
+std::optional<Size> hardware_limit(Resource resource, const Arch& arch, const Toolkit& toolkit) {
+  const auto limit = info(resource).hardware_limit;
+  return limit == nullptr ? std::nullopt : limit(arch, toolkit);
 }
 
 }  // namespace cuda_budget

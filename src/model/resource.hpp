@@ -1,13 +1,19 @@
-// The things that can have a budget. A new one is a row here and a case in `figure_of`.
+// The things that can have a budget.
+//
+// To add one, add an enumerator here and its row in resource.cpp, with the function that gives its
+// figure. The rule grammar, the flags, the judge, baselines, the CMake package and the page all
+// follow the table.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/arch.hpp"
+#include "model/version.hpp"
 
 namespace cuda_budget {
 
@@ -21,58 +27,77 @@ enum class Resource : std::uint8_t {
   params,
   literals,
   threads,
-  occupancy
+  occupancy,
 };
 
+/// What a figure counts, and so how a limit on it is written.
 enum class Scale : std::uint8_t { bytes, registers, threads, percent };
 
-struct ResourceInfo {
-  Resource id;
-  std::string_view keyword;
-  std::string_view noun;
-  Scale scale;
-  bool per_kernel;
-  bool at_least;       ///< more is better
-  bool takes_percent;  ///< of the hardware limit
-};
-
-// clang-format off
-constexpr auto resources = std::to_array<ResourceInfo>({
-//                                                                              kernel  least  percent
-    {Resource::cmem,      "CMEM",      "constant memory",       Scale::bytes,     false, false, true},
-    {Resource::gmem,      "GMEM",      "static device memory",  Scale::bytes,     false, false, false},
-    {Resource::regs,      "REGS",      "registers",             Scale::registers, true,  false, true},
-    {Resource::smem,      "SMEM",      "shared memory",         Scale::bytes,     true,  false, true},
-    {Resource::stack,     "STACK",     "stack",                 Scale::bytes,     true,  false, false},
-    {Resource::spills,    "SPILLS",    "spill stores",          Scale::bytes,     true,  false, false},
-    {Resource::params,    "PARAMS",    "arguments",             Scale::bytes,     true,  false, true},
-    {Resource::literals,  "LITERALS",  "literals",              Scale::bytes,     true,  false, true},
-    {Resource::threads,   "THREADS",   "largest block",         Scale::threads,   true,  true,  false},
-    {Resource::occupancy, "OCCUPANCY", "occupancy",             Scale::percent,   true,  true,  false},
-});
-// clang-format on
-
-constexpr const ResourceInfo& info(Resource resource) {
-  return resources.at(static_cast<std::size_t>(resource));
-}
-
-/// A measurement. With no value it is unbounded or was not measured.
+/// The amount of one resource. With no value, it is either unbounded or was not measured.
 struct Figure {
   std::optional<Size> value;
   bool unbounded = false;
   bool operator==(const Figure&) const = default;
 };
 
-/// "1,024", "unbounded" or "not measured".
-std::string to_text(const Figure& figure);
-/// "1,024", or "37.5%" for occupancy.
-std::string amount_text(Resource resource, double amount);
-/// "1,024 bytes", "64 registers", "37.5%".
-std::string amount_with_unit(Resource resource, double amount);
+// The table's functions read these, and model/module.hpp defines them.
+struct Bank;
+struct Kernel;
+struct Module;
+struct Share;
 
-/// Whether the toolkit version "12.0" is known, and lies before `major.minor`.
-bool toolkit_before(std::string_view toolkit, unsigned major_version, unsigned minor_version);
+/// One row of the table. A row sets `of_module` or `of_kernel`, and any of the rest that apply.
+struct ResourceInfo {
+  Resource id;
+  std::string_view keyword;
+  std::string_view noun;  ///< Messages call it this.
+  Scale scale = Scale::bytes;
 
-std::optional<Size> hardware_limit(Resource resource, const Arch& arch, std::string_view toolkit);
+  Figure (*of_module)(const Module&) = nullptr;
+  Figure (*of_kernel)(const Kernel&) = nullptr;
+  /// The symbols that a module's figure is the sum of.
+  Bank Module::* bank = nullptr;
+  /// The functions or variables that a kernel's figure comes from.
+  std::vector<Share> Kernel::* shares = nullptr;
+  std::optional<Size> (*hardware_limit)(const Arch&, const Toolkit&) = nullptr;
+
+  /// Its name in a report's module or kernel, and in a baseline. Without one it is not compared.
+  std::string_view field = {};
+  /// The field is in every file of format version 1. Any later field is left out when unknown.
+  bool in_first_format = false;
+  std::string_view column = {};    ///< The title of its column in `report`, if it has one.
+  std::string_view sort_key = {};  ///< The value of `--sort` that orders kernels by it.
+
+  /// More is better. Such a figure depends on the launch, so the judge works it out for each rule.
+  bool at_least = false;
+  bool takes_percent = false;    ///< A limit may be a percentage of the hardware limit.
+  bool refused_by_link = false;  ///< A device link fails when the figure is past what it allows.
+  bool in_passing_line = false;  ///< The one line of a passing build shows it.
+
+  [[nodiscard]] bool per_kernel() const { return of_module == nullptr; }
+};
+
+/// Returns the table, in the order of the enumerators.
+std::span<const ResourceInfo> resources();
+/// Returns the rows that have a bank.
+const std::vector<Resource>& bank_resources();
+inline const ResourceInfo& info(Resource resource) {
+  return resources()[static_cast<std::size_t>(resource)];
+}
+
+std::optional<Size> hardware_limit(Resource resource, const Arch& arch, const Toolkit& toolkit);
+
+/// Holds one value for each row of the table.
+template <class T>
+class PerResource {
+ public:
+  T& operator[](Resource resource) { return values_.at(static_cast<std::size_t>(resource)); }
+  const T& operator[](Resource resource) const {
+    return values_.at(static_cast<std::size_t>(resource));
+  }
+
+ private:
+  std::vector<T> values_ = std::vector<T>(resources().size());
+};
 
 }  // namespace cuda_budget

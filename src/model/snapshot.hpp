@@ -2,43 +2,28 @@
 // A baseline file is a stored snapshot.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "model/keys.hpp"
 #include "model/resource.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
 
-/// The kernel figures of a snapshot, in order, with their names in a baseline.
-struct TrackedFigure {
-  Resource resource;
-  const char* field;
-};
-constexpr auto tracked_figures = std::to_array<TrackedFigure>({
-    {Resource::regs, "registers"},
-    {Resource::smem, "shared"},
-    {Resource::stack, "stack"},
-    {Resource::spills, "spill_stores"},
-    {Resource::params, "params"},
-    {Resource::literals, "literals"},
-    {Resource::threads, "max_threads_per_block"},
-});
-
+/// Its locations and parts hold no absolute paths, so it reads the same wherever it was made.
 struct Snapshot {
   struct Module {
-    std::string part;
+    ModulePart part;
     Arch arch;
-    Figure constant;
-    Figure global;
-    std::string id;  ///< not stored
+    PerResource<Figure> figures;
+    std::optional<ModuleKey> id;  ///< This is known only for a snapshot that was just taken.
   };
   struct Symbol {
     std::string name;
-    std::string source;
-    std::string part;
+    Location source;
+    ModulePart part;
     Arch arch;
     Resource resource = Resource::cmem;
     Size bytes = 0;
@@ -46,15 +31,16 @@ struct Snapshot {
   struct Kernel {
     std::string name;
     std::string signature;
-    std::string source;
+    Location source;
     Arch arch;
-    std::array<Figure, tracked_figures.size()> figures;
-    std::string module;   ///< not stored
-    std::string mangled;  ///< not stored
+    PerResource<Figure> figures;
+    /// These two are known only for a snapshot that was just taken.
+    std::optional<ModuleKey> module;
+    std::string mangled;
   };
 
-  std::string toolkit;
-  Words sources;  ///< everything linked; baselines leave it out
+  Toolkit toolkit;
+  std::vector<Location> sources;  ///< Every file that was linked. Baselines leave this out.
   std::vector<Module> modules;
   std::vector<Symbol> symbols;
   std::vector<Kernel> kernels;
@@ -85,12 +71,12 @@ struct SymbolChange {
   Size copies_after = 0;
   Size bytes_before = 0;
   Size bytes_after = 0;
-  Words new_sources;
+  std::vector<Location> new_sources;
 };
 
 struct ModuleChange {
-  std::string module;  ///< its id, if it still exists
-  std::string part;
+  std::optional<ModuleKey> module;  ///< This has no value if the module is gone.
+  ModulePart part;
   Arch arch;
   Change change = Change::changed;
   std::vector<FigureChange> figures;
@@ -100,20 +86,27 @@ struct ModuleChange {
 struct KernelChange {
   std::string name;
   std::string signature;
-  std::string source;
-  std::string module;
+  Location source;
+  std::optional<ModuleKey> module;
   std::string mangled;
   Arch arch;
   Change change = Change::changed;
   std::vector<FigureChange> figures;
 };
 
+/// What a build is compared with.
+struct Reference {
+  enum class Kind : std::uint8_t { file, baseline, last_pass };
+  Kind kind = Kind::file;
+  std::string file = {};
+};
+
 /// Holds only what differs.
 struct Diff {
-  std::string before;  ///< what it was compared with: a file, "baseline" or "last passing build"
+  Reference before;
   std::string after;
-  std::string toolkit_before;
-  std::string toolkit_after;
+  Toolkit toolkit_before;
+  Toolkit toolkit_after;
   std::vector<ModuleChange> modules;
   std::vector<KernelChange> kernels;
 };

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/report.hpp"
+#include "model/violation.hpp"
 
 namespace cuda_budget {
 
@@ -18,7 +18,6 @@ struct LoggedFunction {
   /// For kernels. They are read only when ptxas failed and left no cubin, so they are not stored.
   std::optional<Size> registers;
   Size shared = 0;
-  Size literals = 0;
 };
 
 struct PtxasRun {
@@ -35,7 +34,7 @@ struct ToolchainMessage {
   std::optional<std::string> callee;  ///< that needs more registers than the kernel may have
   std::optional<Size> used;
   std::optional<Size> limit;
-  std::optional<std::string> at;
+  std::optional<Location> at;
 };
 
 struct ToolchainLog {

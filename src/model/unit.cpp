@@ -4,30 +4,6 @@
 #include <tuple>
 
 namespace cuda_budget {
-namespace {
-
-std::optional<std::string> below(const Path& root, const std::string& path) {
-  if (root.empty()) return std::nullopt;
-  const std::string prefix = (root / "").string();
-  if (!path.starts_with(prefix)) return std::nullopt;
-  return path.substr(prefix.size());
-}
-
-}  // namespace
-
-std::string Roots::stored(const std::string& location) const {
-  const auto in_source = below(source, location);
-  const auto in_build = below(build, location);
-  if (in_build && (!in_source || in_build->size() < in_source->size())) {
-    return std::string(build_marker) + *in_build;
-  }
-  return in_source.value_or(location);
-}
-
-std::string Roots::absolute(const std::string& stored_location) const {
-  if (!stored_location.starts_with(build_marker)) return source / stored_location;
-  return build / stored_location.substr(build_marker.size());
-}
 
 bool Unit::holds(Code code) const {
   return std::ranges::find(images, code, &Image::code) != images.end();

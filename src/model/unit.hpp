@@ -6,33 +6,25 @@
 #include <vector>
 
 #include "model/image.hpp"
-#include "support/files.hpp"
+#include "model/keys.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
 
-struct Command {
-  Path folder;
-  Words words;
-};
-
-/// Stored paths are relative to the source tree, so that they read the same on every machine.
-struct Roots {
-  static constexpr std::string_view build_marker = "<build>/";
-
-  Path source;
-  Path build;
-
-  /// Takes `file` or `file:line`. Generated files become `<build>/...`; outsiders stay absolute.
-  [[nodiscard]] std::string stored(const std::string& location) const;
-  [[nodiscard]] std::string absolute(const std::string& stored_location) const;
+/// What a container of device code is to the build.
+enum class UnitRole : std::uint8_t {
+  whole_program,  ///< One file's code, ready to load. It is a module by itself.
+  link_input,     ///< Relocatable code, which a device link takes.
+  link_result,    ///< The output of a device link. It is the module of all that link's inputs.
 };
 
 struct Origin {
-  std::optional<std::string> source;   ///< a stored path
-  std::string object;                  ///< `main.cu.o`, or `libx.a(member.o)`
-  std::optional<std::string> library;  ///< the CMake target that compiled it
-  bool toolkit = false;
+  std::optional<Location> source;
+  ObjectName object;
+  std::optional<std::string> library;  ///< The CMake target that compiled it.
+  bool toolkit = false;                ///< It is NVIDIA's code.
+
+  [[nodiscard]] UnitKey unit() const { return {object, source}; }
 };
 
 /// The names that host code uses, as the globs that nvcc leaves for nvlink.

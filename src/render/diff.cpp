@@ -4,7 +4,7 @@
 
 #include "analysis/diff.hpp"
 #include "explain/changes.hpp"
-#include "model/json.hpp"
+#include "format/json.hpp"
 #include "model/names.hpp"
 #include "render/sections.hpp"
 
@@ -13,8 +13,8 @@ namespace {
 
 Section module_section(const ModuleChange& module, const View& view) {
   Section section;
-  section.title =
-      fmt::format("{}{}", module.part.empty() ? "" : module.part + " on ", module.arch.name());
+  section.title = fmt::format(
+      "{}{}", module.part.is_own_link() ? "" : to_text(module.part) + " on ", module.arch.name());
   if (module.change != Change::changed) {
     section.title += fmt::format(" ({})", name_of(module.change));
   }
@@ -42,11 +42,13 @@ Section module_section(const ModuleChange& module, const View& view) {
       other_after += symbol->bytes_after;
       continue;
     }
+    Words new_sources;
+    for (const Location& source : symbol->new_sources) new_sources.push_back(to_text(source));
     section.table.rows.push_back(
         {signed_difference(symbol->bytes_before, symbol->bytes_after), commas(symbol->bytes_before),
          commas(symbol->bytes_after),
          shortened(symbol->name) + (symbol->resource == Resource::gmem ? " (__device__)" : ""),
-         describe(*symbol), list_some(symbol->new_sources, 3)});
+         describe(*symbol), list_some(new_sources, 3)});
   }
   if (symbols.size() > view.top) {
     section.table.rows.push_back(
@@ -90,7 +92,7 @@ Section kernel_section(const Diff& diff, const View& view) {
 }  // namespace
 
 Sections diff_sections(const Diff& diff, const View& view) {
-  Sections sections{{fmt::format("From {} to {}", diff.before, diff.after), {}, {}, {}}};
+  Sections sections{{fmt::format("From {} to {}", to_text(diff.before), diff.after), {}, {}, {}}};
   if (diff.modules.empty() && diff.kernels.empty()) {
     sections.front().lines.emplace_back("No change.");
   } else if (const auto toolkit = toolkit_change(diff)) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
+#include "format/json.hpp"
 #include "render/page_text.hpp"
 #include "support/text.hpp"
 
@@ -16,6 +16,21 @@ void append_json(std::string& page, std::string_view json) {
     json.remove_prefix(at + 1);
   }
   page += json;
+}
+
+/// The page has no table of resources of its own.
+std::string resource_table_json() {
+  Words rows;
+  for (const ResourceInfo& resource : resources()) {
+    std::string noun(resource.noun);
+    noun.front() = static_cast<char>(noun.front() - 'a' + 'A');
+    const char* count_unit = resource.scale == Scale::threads ? "threads" : "";
+    rows.push_back(fmt::format(
+        R"("{}": {{"noun": "{}", "unit": "{}", "atLeast": {}, "perKernel": {}, "isBank": {}, "field": "{}"}})",
+        resource.keyword, noun, resource.scale == Scale::bytes ? "bytes" : count_unit,
+        resource.at_least, resource.per_kernel(), resource.bank != nullptr, resource.field));
+  }
+  return "{" + join(rows, ", ") + "}";
 }
 
 }  // namespace
@@ -36,8 +51,9 @@ std::string to_html(const PageData& data) {
         R"({{"target": {}, "config": {}, "reason": {}}})", json_string(entry.target),
         entry.config.empty() ? "null" : json_string(entry.config), json_string(entry.reason)));
   }
-  append_json(page, fmt::format(R"(], "pending": [{}], "diff": {}}})", join(pending, ","),
-                                data.diff.value_or("null")));
+  append_json(
+      page, fmt::format(R"(], "pending": [{}], "diff": {}, "resources": {}}})", join(pending, ","),
+                        data.diff.value_or("null"), resource_table_json()));
   return page.append(frame.substr(gap + placeholder.size()));
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
+#include "format/json.hpp"
 #include "render/text.hpp"
 
 namespace cuda_budget {
@@ -56,7 +56,8 @@ std::string sections_markdown(const Sections& sections) {
     for (const std::string& line : section.lines) text += escaped(line) + "\n\n";
     text += table_markdown(section.table);
     for (const Note& note : section.notes) {
-      text += fmt::format("- {}: {}\n", escaped(note.at.value_or("note")), escaped(note.text));
+      text += fmt::format("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"),
+                          escaped(note.text));
     }
     if (!section.notes.empty()) text += "\n";
   }

@@ -4,29 +4,24 @@
 #include <fmt/format.h>
 
 #include "explain/bank_details.hpp"
-#include "model/json.hpp"
+#include "format/json.hpp"
 #include "model/names.hpp"
 #include "render/sections.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
 
 constexpr auto right = Table::Kind::number;
 
-struct KernelColumn {
-  std::string_view key;
-  std::string_view title;
-  Resource resource;
-};
-constexpr auto kernel_columns = std::to_array<KernelColumn>({
-    {"registers", "regs", Resource::regs},
-    {"shared", "shared", Resource::smem},
-    {"stack", "stack", Resource::stack},
-    {"spills", "spills", Resource::spills},
-    {"params", "params", Resource::params},
-    {"literals", "literals", Resource::literals},
-    {"threads", "block", Resource::threads},
-});
+/// Returns the resources that have a column in the table of kernels, or in that of modules.
+std::vector<ResourceInfo> columns_of(bool kernels) {
+  std::vector<ResourceInfo> columns;
+  std::ranges::copy_if(resources(), std::back_inserter(columns), [&](const ResourceInfo& resource) {
+    return !resource.column.empty() && resource.per_kernel() == kernels;
+  });
+  return columns;
+}
 
 std::string kind_text(const Module& module) {
   Words parts{std::string(name_of(module.kind))};
@@ -36,11 +31,11 @@ std::string kind_text(const Module& module) {
 }
 
 Section modules_section(const std::vector<const Module*>& modules, const View& view) {
-  Section section{
-      "Modules",
-      {},
-      {{{"constant", right}, {"global", right}, {"kernels", right}, {"kind"}, {"module"}}, {}},
-      {}};
+  const std::vector<ResourceInfo> figures = columns_of(false);
+  Section section{"Modules", {}, {}, {}};
+  for (const ResourceInfo& figure : figures)
+    section.table.columns.push_back({std::string(figure.column), right});
+  append(section.table.columns, {{"kernels", right}, {"kind"}, {"module"}});
   Size other_kernels = 0;
   for (std::size_t i = 0; i < modules.size(); ++i) {
     const Module& module = *modules[i];
@@ -48,15 +43,16 @@ Section modules_section(const std::vector<const Module*>& modules, const View& v
       other_kernels += module.kernels.size();
       continue;
     }
-    section.table.rows.push_back(
-        {to_text({module.constant.used}), to_text({module.global.used}),
-         module.code == Code::lto ? "not measured" : commas(module.kernels.size()),
-         kind_text(module), module.id});
+    Words& cells = section.table.rows.emplace_back();
+    for (const ResourceInfo& figure : figures)
+      cells.push_back(to_text(figure_of(module, figure.id)));
+    append(cells, {module.code == Code::lto ? "not measured" : commas(module.kernels.size()),
+                   kind_text(module), to_text(module.id)});
   }
   if (modules.size() > view.top) {
-    section.table.rows.push_back(
-        {"", "", commas(other_kernels), "",
-         fmt::format("({})", counted(modules.size() - view.top, "other module"))});
+    append(section.table.rows.emplace_back(figures.size()),
+           {commas(other_kernels), "",
+            fmt::format("({})", counted(modules.size() - view.top, "other module"))});
   }
   if (std::ranges::any_of(
           modules, [](const Module* module) { return module->kind == ModuleKind::unlinked; })) {
@@ -81,9 +77,9 @@ void add_bank_sections(const Report& report, const std::vector<const Module*>& m
     const auto same = std::ranges::find_if(
         banks, [&](const auto& bank) { return bank.first.rows == table.rows; });
     if (same != banks.end()) {
-      same->second.push_back(module->id);
+      same->second.push_back(to_text(module->id));
     } else if (banks.size() < most_banks) {
-      banks.emplace_back(std::move(table), Words{module->id});
+      banks.emplace_back(std::move(table), Words{to_text(module->id)});
     }
   }
   for (auto& [table, ids] : banks) {
@@ -94,11 +90,12 @@ void add_bank_sections(const Report& report, const std::vector<const Module*>& m
 /// Larger is worse. Unbounded is worst, and not measured comes last.
 double weight_of(const Kernel& kernel, const std::string& sort) {
   if (sort == "occupancy") return kernel.occupancy ? -kernel.occupancy->percent : -1e18;
-  const auto column = std::ranges::find(kernel_columns, sort, &KernelColumn::key);
-  if (column == kernel_columns.end()) return 0;
-  const Figure figure = figure_of(kernel, column->resource);
+  const auto table = resources();
+  const auto column = std::ranges::find(table, sort, &ResourceInfo::sort_key);
+  if (column == table.end()) return 0;
+  const Figure figure = figure_of(kernel, column->id);
   if (!figure.value) return figure.unbounded ? 1e18 : -1e18;
-  return static_cast<double>(*figure.value) * (info(column->resource).at_least ? -1 : 1);
+  return static_cast<double>(*figure.value) * (info(column->id).at_least ? -1 : 1);
 }
 
 Section kernels_section(const Report& report, const View& view) {
@@ -114,12 +111,14 @@ Section kernels_section(const Report& report, const View& view) {
     }
   }
   const std::size_t shown = std::min(rows.size(), view.top);
-  std::partial_sort(
-      rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(shown), rows.end(),
-      [](const Row& a, const Row& b) {
-        return std::tie(b.weight, a.kernel->name, a.module->arch, a.kernel->mangled, a.module->id) <
-               std::tie(a.weight, b.kernel->name, b.module->arch, b.kernel->mangled, b.module->id);
-      });
+  std::partial_sort(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(shown), rows.end(),
+                    [](const Row& a, const Row& b) {
+                      const auto order =
+                          std::tie(b.weight, a.kernel->name, a.module->arch, a.kernel->mangled) <=>
+                          std::tie(a.weight, b.kernel->name, b.module->arch, b.kernel->mangled);
+                      return std::is_neq(order) ? std::is_lt(order)
+                                                : to_text(a.module->id) < to_text(b.module->id);
+                    });
   std::map<std::string_view, std::string_view> signatures;
   std::map<std::string_view, bool> overloaded;
   for (std::size_t i = 0; i < shown; ++i) {
@@ -129,8 +128,8 @@ Section kernels_section(const Report& report, const View& view) {
   }
 
   Section section{"Kernels by " + view.sort, {}, {}, {}};
-  for (const KernelColumn& column : kernel_columns) {
-    section.table.columns.push_back({std::string(column.title), right});
+  for (const ResourceInfo& column : columns_of(true)) {
+    section.table.columns.push_back({std::string(column.column), right});
   }
   section.table.columns.insert(section.table.columns.end(),
                                {{"occupancy", right}, {"arch"}, {"kernel"}});
@@ -138,10 +137,9 @@ Section kernels_section(const Report& report, const View& view) {
   for (std::size_t i = 0; i < shown; ++i) {
     const Kernel& kernel = *rows[i].kernel;
     Words& cells = section.table.rows.emplace_back();
-    for (const KernelColumn& column : kernel_columns) {
-      const Figure figure = figure_of(kernel, column.resource);
-      const bool low =
-          column.resource == Resource::stack && kernel.stack_state == StackState::may_be_low;
+    for (const ResourceInfo& column : columns_of(true)) {
+      const Figure figure = figure_of(kernel, column.id);
+      const bool low = column.id == Resource::stack && kernel.stack_state == StackState::may_be_low;
       cells.push_back(figure == Figure{} ? "?" : (low ? ">=" : "") + to_text(figure));
       any_unknown |= figure == Figure{};
     }
@@ -162,7 +160,7 @@ Section kernels_section(const Report& report, const View& view) {
 
 Words sort_keys() {
   Words keys;
-  for (const KernelColumn& column : kernel_columns) keys.emplace_back(column.key);
+  for (const ResourceInfo& column : columns_of(true)) keys.emplace_back(column.sort_key);
   keys.insert(keys.end(), {"occupancy", "name"});
   return keys;
 }

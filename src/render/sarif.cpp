@@ -7,7 +7,7 @@
 
 #include "analysis/diff.hpp"
 #include "explain/changes.hpp"
-#include "model/json.hpp"
+#include "format/json.hpp"
 #include "render/text.hpp"
 
 namespace cuda_budget {
@@ -25,19 +25,12 @@ std::string uri_of(std::string_view path) {
   return uri;
 }
 
-SarifJson location_of(std::string_view place) {
-  const auto colon = place.rfind(':');
-  const Size line =
-      colon == std::string_view::npos ? 0 : parse_number(place.substr(colon + 1)).value_or(0);
-  std::string_view file = line > 0 ? place.substr(0, colon) : place;
-  const bool generated = file.starts_with(Roots::build_marker);
-  if (generated) file.remove_prefix(Roots::build_marker.size());
+SarifJson location_of(const Location& place) {
   SarifJson physical;
-  physical["artifactLocation"]["uri"] = uri_of(file);
-  if (!file.starts_with('/')) {
-    physical["artifactLocation"]["uriBaseId"] = generated ? "%BUILDROOT%" : "%SRCROOT%";
-  }
-  if (line > 0) physical["region"]["startLine"] = line;
+  physical["artifactLocation"]["uri"] = uri_of(place.file);
+  if (!place.is_absolute())
+    physical["artifactLocation"]["uriBaseId"] = place.generated ? "%BUILDROOT%" : "%SRCROOT%";
+  if (place.line) physical["region"]["startLine"] = *place.line;
   return {{"physicalLocation", physical}};
 }
 
@@ -48,16 +41,16 @@ SarifJson message_of(std::string_view text) {
 }
 
 /// The line to change, if a note names one; else the budget's line; else the source.
-std::optional<std::string> best_place(const Report& report, const Finding& finding) {
+Location best_place(const Report& report, const Finding& finding) {
   for (const Note& note : finding.notes) {
-    if (note.at) return note.at;
+    if (note.at) return *note.at;
   }
-  if (finding.at) return finding.at;
+  if (finding.at) return *finding.at;
   const auto module = std::ranges::find(report.modules, finding.module, &Module::id);
-  if (module == report.modules.end() || module->units.empty()) return report.target;
+  if (module == report.modules.end() || module->units.empty()) return {report.target};
   const Origin& largest =
       std::ranges::max_element(module->units, {}, &UnitFigures::constant)->origin;
-  return largest.source.value_or(largest.object);
+  return largest.source.value_or(Location{to_text(largest.object)});
 }
 
 SarifJson result_of(const Report& report, const Finding& finding) {
@@ -76,13 +69,13 @@ SarifJson result_of(const Report& report, const Finding& finding) {
   return {{"ruleId", finding.resource ? info(*finding.resource).keyword : "NOTICE"},
           {"level", name_of(finding.severity)},
           {"message", message_of(join(lines, "\n"))},
-          {"locations", SarifJson::array({location_of(best_place(report, finding).value_or(""))})},
+          {"locations", SarifJson::array({location_of(best_place(report, finding))})},
           {"relatedLocations", related}};
 }
 
 std::string document_of(const SarifJson& results) {
   SarifJson rules = SarifJson::array();
-  for (const ResourceInfo& resource : resources) {
+  for (const ResourceInfo& resource : resources()) {
     rules.push_back(
         {{"id", resource.keyword},
          {"shortDescription", message_of(fmt::format("Budget for {}", resource.noun))}});
@@ -110,7 +103,7 @@ std::string to_sarif(const Report& report) {
 std::string to_sarif(const Diff& diff) {
   SarifJson results = SarifJson::array();
   const auto add_growth = [&](const auto& entry, const std::string& subject,
-                              const std::string& place) {
+                              const Location& place) {
     for (const FigureChange& figure : entry.figures) {
       if (entry.change != Change::changed || !is_regression(figure)) continue;
       results.push_back(
@@ -118,11 +111,13 @@ std::string to_sarif(const Diff& diff) {
            {"level", "warning"},
            {"message",
             message_of(fmt::format("{} on {}: {}", subject, entry.arch.name(), describe(figure)))},
-           {"locations", SarifJson::array({location_of(place.empty() ? diff.after : place)})}});
+           {"locations",
+            SarifJson::array({location_of(place.file.empty() ? Location{diff.after} : place)})}});
     }
   };
   for (const ModuleChange& module : diff.modules) {
-    add_growth(module, module.part.empty() ? diff.after : module.part, module.part);
+    const std::string part = to_text(module.part);
+    add_growth(module, part.empty() ? diff.after : part, parse_location(part));
   }
   for (const KernelChange& kernel : diff.kernels) add_growth(kernel, kernel.name, kernel.source);
   return document_of(results);

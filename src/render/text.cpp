@@ -4,8 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
-#include "support/console.hpp"
+#include "format/json.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -19,11 +18,8 @@ std::string painted(const std::string& text, std::string_view code, const TextSt
   return style.colour ? fmt::format("\033[{}m{}\033[0m", code, text) : text;
 }
 
-/// A source that is known only by its name, or a report from another machine, has no place here.
-std::string jumpable(const std::string& location, const TextStyle& style) {
-  const std::string absolute = style.roots.absolute(location);
-  return is_file(absolute) || is_file(absolute.substr(0, absolute.rfind(':'))) ? absolute
-                                                                               : location;
+std::string jumpable(const Location& location, const TextStyle& style) {
+  return to_text(style.locate ? style.locate(location) : location);
 }
 
 std::string indented(std::string_view text) {
@@ -42,8 +38,9 @@ std::string table_text(const Table& table, const TextStyle& style) {
     Words cells{table.columns[column].title};
     for (const Words& row : table.rows) {
       const std::string cell = column < row.size() ? row[column] : "";
-      cells.push_back(
-          printable(kind == Table::Kind::location && !cell.empty() ? jumpable(cell, style) : cell));
+      cells.push_back(printable(kind == Table::Kind::location && !cell.empty()
+                                    ? jumpable(parse_location(cell), style)
+                                    : cell));
     }
     if (std::all_of(cells.begin() + 1, cells.end(),
                     [](const std::string& cell) { return cell.empty(); })) {
@@ -61,7 +58,7 @@ std::string table_text(const Table& table, const TextStyle& style) {
   return join(lines, "\n") + "\n";
 }
 
-std::string place_text(const std::optional<std::string>& at, const TextStyle& style) {
+std::string place_text(const std::optional<Location>& at, const TextStyle& style) {
   return at ? painted(printable(jumpable(*at, style)) + ":", "1", style) + " " : "";
 }
 
@@ -149,8 +146,9 @@ std::string sections_text(const Sections& sections, const TextStyle& style) {
 
 std::string summary_line(const Report& report) {
   Words parts;
-  for (const Resource resource : {Resource::cmem, Resource::regs}) {
-    const Gauge* gauge = fullest_gauge(report, resource);
+  for (const ResourceInfo& row : resources()) {
+    const Resource resource = row.id;
+    const Gauge* gauge = row.in_passing_line ? fullest_gauge(report, resource) : nullptr;
     if (gauge == nullptr) continue;
     const double limit =
         gauge->limit.value_or(static_cast<double>(gauge->hardware_limit.value_or(0)));
@@ -158,7 +156,7 @@ std::string summary_line(const Report& report) {
                                 amount_text(resource, gauge->used.value_or(0)),
                                 amount_text(resource, limit)));
   }
-  if (report.history && report.history->before == "baseline") {
+  if (report.history && report.history->before.kind == Reference::Kind::baseline) {
     const auto& kernels = report.history->kernels;
     const auto added =
         static_cast<Size>(std::ranges::count(kernels, Change::added, &KernelChange::change));

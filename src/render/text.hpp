@@ -1,6 +1,7 @@
 // For the terminal. Locations are absolute, so that editors can jump to them from the build folder.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "render/sections.hpp"
@@ -8,7 +9,8 @@
 namespace cuda_budget {
 
 struct TextStyle {
-  Roots roots;
+  /// Turns a stored location into the one to print. Without it, locations are printed as stored.
+  std::function<Location(const Location&)> locate;
   bool colour = false;
 };
 

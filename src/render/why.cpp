@@ -4,6 +4,7 @@
 
 #include "explain/bank_details.hpp"
 #include "explain/kernel_details.hpp"
+#include "format/spelling.hpp"
 #include "model/names.hpp"
 #include "render/sections.hpp"
 
@@ -13,9 +14,9 @@ namespace {
 Section symbol_section(const Module& module, Resource resource, const SymbolGroup& group) {
   const Bank& bank = bank_of(module, resource);
   Section section;
-  section.title = fmt::format("{} in {}", group.first().name, module.id);
+  section.title = fmt::format("{} in {}", group.first().name, to_text(module.id));
   section.lines.push_back(fmt::format("{} of {} in {}{}", counted(group.bytes, "byte"),
-                                      to_text({bank.used}), info(resource).noun,
+                                      to_text(Figure{bank.used}), info(resource).noun,
                                       group.first().origin.toolkit ? "; it is the toolkit's" : ""));
   section.table.columns = {{"bytes", Table::Kind::number},
                            {"offset", Table::Kind::number},
@@ -26,11 +27,12 @@ Section symbol_section(const Module& module, Resource resource, const SymbolGrou
     std::string readers = copy->read_by ? join(*copy->read_by, ", ") : "(not known)";
     if (readers.empty()) readers = copy->dead ? "(a dead copy)" : "(no device code)";
     section.table.rows.push_back({commas(copy->bytes), copy->offset ? commas(*copy->offset) : "",
-                                  copy->declared_at.value_or(""), describe_origin(copy->origin),
+                                  to_text(copy->declared_at), describe_origin(copy->origin),
                                   readers});
   }
   for (const Advice& advice : bank.advice) {
-    if (advice.subject == group.first().name || advice.subject == group.first().origin.object) {
+    if (advice.subject == group.first().name ||
+        advice.subject == to_text(group.first().origin.object)) {
       section.notes.push_back({advice.at, advice.text});
     }
   }
@@ -39,7 +41,8 @@ Section symbol_section(const Module& module, Resource resource, const SymbolGrou
 
 void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& sections) {
   constexpr std::size_t all_rows = 100;
-  Section head{fmt::format("{}{} in {}", kernel.name, kernel.signature, module.id), {}, {}, {}};
+  Section head{
+      fmt::format("{}{} in {}", kernel.name, kernel.signature, to_text(module.id)), {}, {}, {}};
   head.lines = {"mangled " + kernel.mangled, "from " + describe_origin(kernel.origin),
                 describe_block(kernel)};
   if (kernel.occupancy) head.lines.push_back(describe_occupancy(*kernel.occupancy));
@@ -48,8 +51,8 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
     head.notes.push_back({{}, "it is not linked yet, so the figures are lower bounds."});
   }
   sections.push_back(std::move(head));
-  for (const ResourceInfo& resource : resources) {
-    if (!resource.per_kernel || resource.at_least) continue;
+  for (const ResourceInfo& resource : resources()) {
+    if (!resource.per_kernel() || resource.at_least) continue;
     const Figure figure = figure_of(kernel, resource.id);
     const bool low = resource.id == Resource::stack && kernel.stack_state == StackState::may_be_low;
     const std::string line =
@@ -75,7 +78,7 @@ bool answers_to(const std::string& wanted, const std::string& name, const std::s
 Sections why_sections(const Report& report, const std::string& wanted) {
   Sections sections;
   for (const Module& module : report.modules) {
-    for (const Resource resource : {Resource::cmem, Resource::gmem}) {
+    for (const Resource resource : bank_resources()) {
       for (const SymbolGroup& group : group_symbols(bank_of(module, resource))) {
         if (answers_to(wanted, group.first().name, group.first().mangled)) {
           sections.push_back(symbol_section(module, resource, group));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <memory>
 
 #include <fmt/format.h>
@@ -132,31 +133,24 @@ bool glob_matches(std::string_view glob, std::string_view text) {
   return glob.find_first_not_of('*', in_glob) == std::string_view::npos;
 }
 
-Words shell_words(std::string_view line) {
-  Words words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (quote == 0 && (c == ' ' || c == '\t' || c == '\n' || c == '\r')) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    const bool escapes = c == '\\' && i + 1 < line.size() && quote != '\'' &&
-                         (quote == 0 || contains("\"\\$`", line.substr(i + 1, 1)));
-    if (escapes) {
-      words.back() += line[++i];
-    } else if (quote == 0 && (c == '"' || c == '\'')) {
-      quote = c;
-    } else if (quote != 0 && c == quote) {
-      quote = 0;
-    } else {
-      words.back() += c;
-    }
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    result += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
-  return words;
+  return result;
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::optional<bool> switch_in_environment(const char* name) {
+  const std::string value = lower(environment(name));
+  if (value.empty()) return std::nullopt;
+  return value != "off" && value != "0" && value != "no" && value != "false";
 }
 
 std::string checksum(std::string_view bytes) {

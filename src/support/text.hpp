@@ -42,8 +42,13 @@ std::optional<std::uint64_t> parse_number(std::string_view text);
 /// `*` matches any run and `?` any one character. Brackets are literal, as C++ names hold them.
 bool glob_matches(std::string_view glob, std::string_view text);
 
-/// Splits as a POSIX shell would, with quotes and backslashes but no expansion.
-Words shell_words(std::string_view line);
+/// Spells out control characters. Names come from users' files, and must not steer the terminal.
+std::string printable(std::string_view text);
+
+/// Returns the value of an environment variable, which is empty if the variable is unset.
+std::string environment(const char* name);
+/// Reads a variable that is off for OFF, 0, NO or FALSE, and on for any other value.
+std::optional<bool> switch_in_environment(const char* name);
 
 /// Eight hex digits of CRC-32.
 std::string checksum(std::string_view bytes);

@@ -116,10 +116,11 @@ def test_cross_build_with_a_host_copy_of_the_tools(project, checkout):
 
 
 def test_missing_libraries_are_named_with_their_packages(tmp_path):
-    hide = (f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY")
+    modes = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("LIBRARY", "PACKAGE")]
+    hide = (f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", *modes)
     said = run("cmake", "-S", ROOT, "-B", tmp_path, *hide).failed().err
-    assert "apt-get install libelf-dev liblz4-dev zlib1g-dev libzstd-dev" in said
-    assert "elfutils lz4-c zlib zstd" in said
+    assert "apt-get install liblz4-dev zlib1g-dev libzstd-dev" in said
+    assert "lz4-c zlib zstd" in said
 
 
 @pytest.mark.full

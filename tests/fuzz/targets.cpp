@@ -6,38 +6,40 @@
 
 #include "analysis/analyse.hpp"
 #include "analysis/diff.hpp"
-#include "binary/archive.hpp"
-#include "binary/cubin.hpp"
+#include "binary/device/cubin.hpp"
+#include "binary/device/fatbin.hpp"
+#include "binary/device/ptx.hpp"
 #include "binary/device_file.hpp"
-#include "binary/fatbin.hpp"
-#include "binary/host_object.hpp"
-#include "binary/ptx.hpp"
-#include "gate/assess.hpp"
-#include "gate/call_site.hpp"
-#include "gate/plan.hpp"
-#include "model/json.hpp"
+#include "binary/host/archive.hpp"
+#include "binary/host/host_object.hpp"
+#include "budget/written_rule.hpp"
+#include "build/build_files.hpp"
+#include "build/call_site.hpp"
+#include "compiler/log_reader.hpp"
+#include "explain/explain.hpp"
+#include "format/json.hpp"
+#include "measure/measurement.hpp"
 #include "model/names.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
 #include "render/text.hpp"
+#include "state/plan.hpp"
 #include "support/error.hpp"
-#include "toolchain/build_files.hpp"
-#include "toolchain/log_reader.hpp"
 
 namespace cuda_budget {
 namespace {
 
-void judge_and_show(Subject subject) {
+void judge_and_show(const Measured& measured) {
   Criteria criteria;
-  criteria.rules = {
-      parse_rule(shell_words("CMEM 1 GMEM 1 REGS 1 SMEM 1 STACK 1 SPILLS 0 PARAMS 1 LITERALS 0 "
-                             "THREADS 512 OCCUPANCY 99%"))};
+  Rule& rule = criteria.rules.emplace_back();
+  for (const ResourceInfo& resource : resources())
+    rule.limits[resource.id] = Limit{resource.at_least ? 99.0 : 0.0};
   criteria.last_pass = Snapshot{};
-  assess(subject, criteria);
-  findings_text(subject.report.findings, {}, 3);
-  sections_markdown(overview_sections(subject.report, {}));
-  sections_text(why_sections(subject.report, "*"), {});
-  to_json(subject.report);
+  const Report report = explain(measured, judge(measured, criteria), {});
+  findings_text(report.findings, {}, 3);
+  sections_markdown(overview_sections(report, {}));
+  sections_text(why_sections(report, "*"), {});
+  to_json(report);
 }
 
 void analyse_images(std::vector<Image> images) {
@@ -45,9 +47,9 @@ void analyse_images(std::vector<Image> images) {
   unit.images = std::move(images);
   Measurement measurement;
   for (const Image* image : measured_images(unit)) {
-    measurement.add(whole_program_source(unit, *image), "");
-    measurement.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, nullptr), "");
-    measurement.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, image), "");
+    measurement.add(whole_program_source(unit, *image));
+    measurement.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, nullptr));
+    measurement.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, image));
   }
   for (const MeasuredModule& measured : measurement.modules) {
     const Bank& bank = measured.module.constant;
@@ -55,7 +57,7 @@ void analyse_images(std::vector<Image> images) {
     for (const Symbol& symbol : bank.symbols) sum += symbol.bytes;
     if (sum != bank.used.value_or(0)) std::abort();  // Rows add up, whatever the input.
   }
-  judge_and_show({std::move(measurement), "fuzz", {}});
+  judge_and_show(name_modules(std::move(measurement), "fuzz", {}));
 }
 
 void fuzz_objects(std::string_view input) {
@@ -88,6 +90,7 @@ void fuzz_commands(std::string_view input) {
   if (!contains(input, "/") && !contains(input, "..")) {
     parse_invocation({"/nonexistent", shell_words(input)});
   }
+  check_written_rule(replace_all(input, " ", ";"));
   parse_rule(shell_words(input));
 }
 
@@ -96,16 +99,17 @@ void fuzz_build(std::string_view input) {
   cache_value(input, "CMAKE_GENERATOR");
   makefile_compiles(input, input, "/build");
   if (!input.starts_with("name ")) return;
-  for (const PlannedCall& call : parse_plan(input, "/build/app.plan").calls)
+  for (const PlannedCall& call : parse_plan(input, "/build/app.plan").calls) {
     parse_rule(call.arguments);
+  }
 }
 
 void fuzz_json(std::string_view input) {
-  const std::string kind = stored_kind(input, "input");
-  if (kind == "record") {
+  const auto kind = stored_kind(input, "input");
+  if (kind == StoredKind::record) {
     parse_record_header(input, "input");
     to_json(parse_record(input, "input"));
-  } else if (kind == "baseline") {
+  } else if (kind == StoredKind::baseline) {
     const Snapshot snapshot = parse_snapshot(input, "input");
     sections_text(diff_sections(compare({}, snapshot), {}), {});
     compare(snapshot, snapshot);
@@ -115,7 +119,7 @@ void fuzz_json(std::string_view input) {
     findings_markdown(report, 3);
     to_sarif(report);
     if (report.history) sections_text(diff_sections(*report.history, {}), {});
-    judge_and_show(Subject(report));
+    judge_and_show(figures_of_saved(report));
   }
 }
 

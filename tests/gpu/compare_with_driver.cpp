@@ -9,7 +9,7 @@
 #include <cstdio>
 
 #include "analysis/occupancy.hpp"
-#include "model/json.hpp"
+#include "format/json.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
@@ -99,7 +99,7 @@ int compare_with_driver(const char* report_file, const char* cubin_file) {
     DRIVER(cuModuleGetFunction, &function, loaded, kernel.mangled.c_str());
     comparison.check_kernel(kernel, function, *limits);
   }
-  fmt::print("{}, {} on {}: {}, {}, {}\n", module.id, name_of(module.kind), gpu.data(),
+  fmt::print("{}, {} on {}: {}, {}, {}\n", to_text(module.id), name_of(module.kind), gpu.data(),
              counted(module.kernels.size(), "kernel"), counted(comparison.figures(), "figure"),
              counted(comparison.disagreements(), "disagreement"));
   return comparison.disagreements() == 0 && !module.kernels.empty() ? 0 : 1;

@@ -1,18 +1,13 @@
 // Figures, verdicts and locations, as every view shows them.
 
-/** @type {Record<Resource, {noun: string, unit: string, atLeast?: boolean}>} */
-const RESOURCES = {
-  CMEM: { noun: "Constant memory", unit: "bytes" },
-  GMEM: { noun: "Device data", unit: "bytes" },
-  REGS: { noun: "Registers", unit: "" },
-  SMEM: { noun: "Shared memory", unit: "bytes" },
-  STACK: { noun: "Stack", unit: "bytes" },
-  SPILLS: { noun: "Spill stores", unit: "bytes" },
-  PARAMS: { noun: "Arguments", unit: "bytes" },
-  LITERALS: { noun: "Literals", unit: "bytes" },
-  THREADS: { noun: "Largest block", unit: "threads", atLeast: true },
-  OCCUPANCY: { noun: "Occupancy", unit: "", atLeast: true },
-};
+/** @type {PageData} */
+const DATA = JSON.parse(byId("data").textContent ?? "");
+const RESOURCES = DATA.resources;
+
+/** Whether the figure is a sum of symbols. @param {Resource | null} resource */
+function isBank(resource) {
+  return resource !== null && RESOURCES[resource].isBank;
+}
 
 /** @typedef {Verdict | "unknown"} Status */
 

@@ -52,7 +52,7 @@ function gaugeTile(report, reading) {
   const budget = budgetOf(reading);
   const change = changeOf(report.history, reading);
   const status = violation && statusOf(violation);
-  const ofBank = resource === "CMEM" || resource === "GMEM";
+  const ofBank = isBank(resource);
   const route = ofBank
     ? { view: resource === "CMEM" ? "bank" : "data", module: module.id }
     : { view: "kernels", sort: resource, module: module.id, kernel: violation?.mangled ?? kernel };

@@ -3,17 +3,20 @@
 /** @typedef {{kernel: Kernel, module: Module, violations: Violation[]}} Build a kernel on one architecture */
 /** @typedef {{kernel: Kernel, builds: Map<string, Build>, status: Status, words: string}} KernelRow */
 
-/** @type {[Resource, (kernel: Kernel) => Figure][]} */
-const KERNEL_FIGURES = [
-  ["REGS", (kernel) => kernel.registers],
-  ["OCCUPANCY", (kernel) => kernel.occupancy?.percent ?? null],
-  ["THREADS", (kernel) => kernel.max_threads_per_block],
-  ["SMEM", (kernel) => kernel.shared],
-  ["STACK", stackOf],
-  ["SPILLS", (kernel) => kernel.spill_stores],
-  ["PARAMS", (kernel) => kernel.params],
-  ["LITERALS", (kernel) => kernel.literals],
-];
+/** Registers and what follows from them come first. @type {[Resource, (kernel: Kernel) => Figure][]} */
+const KERNEL_FIGURES = (() => {
+  const all = Object.keys(RESOURCES).filter((resource) => RESOURCES[resource].perKernel);
+  const ofLaunch = all.filter((resource) => RESOURCES[resource].atLeast).reverse();
+  const ordered = new Set([...all.slice(0, 1), ...ofLaunch, ...all]);
+  return [...ordered].map((resource) => [resource, (kernel) => kernelFigure(kernel, resource)]);
+})();
+
+/** @param {Kernel} kernel @param {Resource} resource @returns {Figure} */
+function kernelFigure(kernel, resource) {
+  if (resource === "OCCUPANCY") return kernel.occupancy?.percent ?? null;
+  if (resource === "STACK") return stackOf(kernel);
+  return Reflect.get(kernel, RESOURCES[resource].field) ?? null;
+}
 
 /** @param {Kernel} kernel @returns {Figure} */
 function stackOf(kernel) {

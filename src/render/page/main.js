@@ -1,9 +1,6 @@
 // Picks the view that the address names. The files of this folder share one scope and are joined
 // in name order, so none may use another's constants before start() runs.
 
-/** @type {PageData} */
-const DATA = JSON.parse(byId("data").textContent ?? "");
-
 /** @type {Map<string, {title: string, draw: (report: TargetReport) => Content}>} */
 const VIEWS = new Map([
   [

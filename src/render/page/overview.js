@@ -64,7 +64,7 @@ function findingCard(report, finding) {
   const { resource, mangled, notes, rows } = finding;
   const module = report.modules.find(({ id }) => id === finding.module);
   const status = statusOf(finding);
-  const ofBank = resource === "CMEM" || resource === "GMEM";
+  const ofBank = isBank(resource);
   const route = { view: resource === "GMEM" ? "data" : "bank", module: module?.id };
   const onward =
     module &&

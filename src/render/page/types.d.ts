@@ -1,17 +1,16 @@
-// What the page reads of the stored formats; src/model/json_fields.hpp is the authority.
+// What the page reads of the stored formats; src/format/ is the authority.
 // An optional field is absent when empty. A null is a figure that is not known.
 
-type Resource =
-  | "CMEM"
-  | "GMEM"
-  | "REGS"
-  | "SMEM"
-  | "STACK"
-  | "SPILLS"
-  | "PARAMS"
-  | "LITERALS"
-  | "THREADS"
-  | "OCCUPANCY";
+/** A keyword of the resource table, such as "CMEM". */
+type Resource = string;
+interface ResourceRow {
+  noun: string;
+  unit: string;
+  atLeast: boolean;
+  perKernel: boolean;
+  isBank: boolean;
+  field: string;
+}
 type Figure = number | "unbounded" | null;
 type Verdict = "pass" | "warn" | "fail";
 type Severity = "warning" | "error";
@@ -229,4 +228,5 @@ interface PageData {
   reports: TargetReport[];
   pending: (Target & { reason: string })[];
   diff: Diff | null;
+  resources: Record<Resource, ResourceRow>;
 }

@@ -1,0 +1,61 @@
+#include "binary/device/ptx.hpp"
+
+#include <gtest/gtest.h>
+
+#include "support/text.hpp"
+
+namespace cuda_budget {
+namespace {
+
+constexpr std::string_view sample_ptx = R"(
+.version 8.0
+.target sm_90a, debug
+.extern .const .align 4 .b8 elsewhere[];
+.visible .const .align 1 .b8 bytes[3]; // .const .b8 in_a_comment[9];
+.const .v2 .f64 grid[2][5], pair;
+.weak .const .u16 listed[] = {1, 2, 3};
+.func (.param .b32 r) leaf(.param .b32 a);
+.func (.param .b32 r) target(.param .b32 a) { ret; }
+.global .u64 table[1] = {target};
+.visible .entry kernel(.param .u32 n, .param .align 16 .b8 blob[48], .param .u64 .ptr .global .align 1 p)
+.maxntid 16, 8, 1
+{
+  .shared .align 8 .b8 tile[64];
+  ld.const.u8 %r1, [bytes+1];
+  { call.uni (r), leaf, (a); }
+  prototype_0 : .callprototype (.param .b32 _) _ (.param .b32 _);
+  call (r), %rd1, (a), prototype_0;
+}
+.func (.param .b32 r) leaf(.param .b32 a) { mov.u64 %rd1, grid; ret; }
+)";
+
+TEST(Ptx, Variables) {
+  const Image image = read_ptx(sample_ptx, false);
+  EXPECT_EQ(image.arch.name(), "sm_90a");
+  std::vector<std::tuple<std::string, Size, Size>> constants;
+  for (const Variable& variable : image.variables) {
+    if (variable.defined && variable.space == Space::constant) {
+      constants.emplace_back(variable.mangled, variable.size, variable.offset);
+    }
+  }
+  EXPECT_EQ(constants,
+            (decltype(constants){
+                {"bytes", 3, 0}, {"grid", 160, 16}, {"pair", 16, 176}, {"listed", 6, 192}}));
+  EXPECT_EQ(read_ptx(sample_ptx, true).constant.size, 16U + 160 + 6 + 3);
+}
+
+TEST(Ptx, CallsAndArguments) {
+  const Image image = read_ptx(sample_ptx, false);
+  const Function& leaf = image.functions.at(0);
+  const Function& kernel = image.functions.at(2);
+  EXPECT_EQ(kernel.calls, std::vector<Index>{0});
+  EXPECT_FALSE(leaf.prototype);
+  EXPECT_EQ(kernel.indirect_calls, Words{image.functions.at(1).prototype.value_or("none")});
+  EXPECT_EQ(image.variables.at(leaf.variables.at(0)).mangled, "grid");
+  EXPECT_EQ(kernel.params, 72U);
+  EXPECT_EQ(kernel.launch_bound, 128U);
+  EXPECT_FALSE(kernel.registers);
+}
+
+}  // namespace
+}  // namespace cuda_budget

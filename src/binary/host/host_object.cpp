@@ -1,0 +1,105 @@
+// nvcc leaves these sections in a host object:
+//
+//   .nv_fatbin        code that is ready to load: a whole-program file's, or a device link's
+//   __nv_relfatbin    input for a device link. Executables keep it beside the link's result.
+//   __nv_module_id    the unit's id; after a device link, `def <id>` for each input
+//   .nvHRKE, .nvHRKI  the kernels that host code names, as globs; .nvHRCE and .nvHRCI for constants
+#include "binary/host/host_object.hpp"
+
+#include <map>
+
+#include "binary/device/fatbin.hpp"
+#include "binary/host/elf_file.hpp"
+#include "support/text.hpp"
+
+namespace cuda_budget {
+namespace {
+
+Words strings_of(const ElfFile& elf, std::initializer_list<std::string_view> sections) {
+  Words strings;
+  for (const std::string_view section : sections) {
+    for (const auto piece : split(elf.content(section), '\0')) {
+      if (!piece.empty()) strings.emplace_back(piece);
+    }
+  }
+  return strings;
+}
+
+/// The host compiler saw `tmpxft_<process>_<counter>_<stem>.cudafe1.cpp`. The source's extension is
+/// lost there, but a module id holds the whole name as `_<length>_<stem>_<extension>_`.
+std::optional<Location> source_name_from(std::string_view file_symbol, std::string_view module_id) {
+  const auto end = file_symbol.rfind(".cudafe1.");
+  if (end == std::string_view::npos) return std::nullopt;
+  std::string_view stem = file_symbol.substr(0, end);
+  if (stem.starts_with("tmpxft_")) stem.remove_prefix(stem.find('_', stem.find('-')) + 1);
+  if (const auto arch = stem.rfind(".compute_"); arch != std::string_view::npos) {
+    stem = stem.substr(0, arch);
+  }
+  const auto fields = split(module_id, '_');
+  const auto length = fields.size() > 3 ? parse_number(fields[2]) : std::nullopt;
+  if (length && *length > stem.size() + 1 && *length < module_id.size()) {
+    const auto name =
+        module_id.substr(fields[0].size() + fields[1].size() + fields[2].size() + 3, *length);
+    if (name.size() == *length && name[stem.size()] == '_') {
+      return Location{std::string(stem) + "." + std::string(name.substr(stem.size() + 1))};
+    }
+  }
+  return Location{std::string(stem) + ".cu"};
+}
+
+/// Each unit's local symbols follow its file symbol, and `fatbinData` among them marks its fatbin.
+std::map<std::pair<std::size_t, Size>, std::string_view> file_symbols_by_place(const ElfFile& elf) {
+  std::map<std::pair<std::size_t, Size>, std::string_view> files;
+  std::string_view file;
+  for (const ElfSymbol& symbol : elf.symbols()) {
+    if (symbol.type == elf::file_symbol) file = symbol.name;
+    if (symbol.name == "fatbinData") files[{symbol.section, symbol.value}] = file;
+  }
+  return files;
+}
+
+}  // namespace
+
+void read_host_object(DeviceObject& object) {
+  const ElfFile elf(object.bytes);
+  object.host_linked = !elf.relocatable();
+  if (elf.find(".nv_fatbin") == nullptr && elf.find("__nv_relfatbin") == nullptr) return;
+
+  for (const std::string& id : strings_of(elf, {"__nv_module_id"})) {
+    if (id.starts_with("def ")) {
+      object.from_device_link = true;
+    } else if (!object.host_linked && id != "__NV_MODULE_ID") {
+      object.module_id = id;
+    }
+  }
+  object.host_references = {strings_of(elf, {".nvHRKE", ".nvHRKI"}),
+                            strings_of(elf, {".nvHRCE", ".nvHRCI"})};
+  auto files = file_symbols_by_place(elf);
+  for (std::size_t i = 0; i < elf.sections().size(); ++i) {
+    const ElfSection& section = elf.sections()[i];
+    const bool relocatable = section.name == "__nv_relfatbin";
+    if (!relocatable && section.name != ".nv_fatbin") continue;
+    for (const std::string_view fatbin : split_fatbins(section.bytes)) {
+      const Size address =
+          section.address + static_cast<Size>(fatbin.data() - section.bytes.data());
+      object.code.push_back(
+          {fatbin, relocatable, source_name_from(files[{i, address}], object.module_id)});
+    }
+    if (object.file) object.file->release(section.bytes);
+  }
+}
+
+HostSymbols read_host_symbols(std::string_view bytes) {
+  HostSymbols symbols;
+  if (!is_elf(bytes) || is_cubin(bytes)) return symbols;
+  for (const ElfSymbol& symbol : ElfFile(bytes).symbols()) {
+    if (symbol.name.empty() || symbol.type == elf::file_symbol) continue;
+    (symbol.section == 0 ? symbols.needed : symbols.defined).push_back(symbol.name);
+    if (symbol.section != 0 && symbol.binding != elf::local_binding) {
+      symbols.exported.push_back(symbol.name);
+    }
+  }
+  return symbols;
+}
+
+}  // namespace cuda_budget

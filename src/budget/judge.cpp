@@ -1,0 +1,107 @@
+#include "budget/judge.hpp"
+
+#include <algorithm>
+
+#include "analysis/diff.hpp"
+#include "budget/baseline.hpp"
+#include "budget/coverage.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+std::optional<Location> first_call(const std::vector<Rule>& rules) {
+  if (rules.empty()) return std::nullopt;
+  const auto own = std::ranges::find(rules, false, &Rule::is_default);
+  return (own != rules.end() ? *own : rules.front()).at;
+}
+
+/// Where the toolchain and a budget object to the same figure, that is one violation. The
+/// toolchain's error stands and gains the budget, but its warning gives way.
+std::vector<Violation> merged(std::vector<Violation> refusals, std::vector<Violation> of_budgets) {
+  std::map<FigureKey, std::size_t> places;
+  for (std::size_t i = 0; i < refusals.size(); ++i) places[refusals[i].figure()] = i;
+  for (Violation& violation : of_budgets) {
+    const auto place = places.find(violation.figure());
+    if (place == places.end()) {
+      refusals.push_back(std::move(violation));
+    } else if (Violation& refusal = refusals[place->second];
+               refusal.severity == Severity::warning) {
+      refusal = std::move(violation);
+    } else if (violation.breach == Breach::over) {
+      refusal.limit = violation.limit;
+      refusal.rule = violation.rule;
+    }
+  }
+  return refusals;
+}
+
+Diff since_last_pass(const Measured& measured, const Snapshot& last_pass) {
+  Diff diff = compare(last_pass, snapshot_of(measured.modules, measured.toolkit));
+  diff.before = {Reference::Kind::last_pass};
+  diff.after = measured.target;
+  if (!measured.complete) {
+    // What a failed build did not get to has not been removed.
+    const auto is_removed = [](const auto& entry) { return entry.change == Change::removed; };
+    std::erase_if(diff.modules, is_removed);
+    std::erase_if(diff.kernels, is_removed);
+  }
+  return diff;
+}
+
+Verdict verdict_of(const Measured& measured, const Judgement& judgement) {
+  const auto& all = judgement.violations;
+  if (!measured.complete ||
+      std::ranges::find(all, Severity::error, &Violation::severity) != all.end()) {
+    return Verdict::fail;
+  }
+  return all.empty() && judgement.warnings.empty() ? Verdict::pass : Verdict::warn;
+}
+
+}  // namespace
+
+Judgement judge(const Measured& measured, const Criteria& criteria) {
+  Judgement judgement;
+  judgement.declared_at = first_call(criteria.rules);
+  judgement.warnings = measured.warnings;
+  std::vector<Violation> of_budgets;
+  for (const Module& module : measured.modules) {
+    ModuleJudgement one = judge_module(module, criteria.rules);
+    append(of_budgets, std::move(one.violations));
+    judgement.readings.push_back(std::move(one.readings));
+  }
+  // If the build has failed already, then that is why a figure was not measured.
+  std::erase_if(of_budgets, [&](const Violation& violation) {
+    return !measured.complete && violation.breach == Breach::not_measured;
+  });
+  judgement.violations = merged(measured.refusals, std::move(of_budgets));
+  const auto add = [&](Objections objections) {
+    append(judgement.violations, std::move(objections.violations));
+    append(judgement.warnings, std::move(objections.warnings));
+  };
+  if (measured.complete) {
+    add(judge_gaps(measured.gaps, criteria.rules, judgement.declared_at));
+    append(judgement.warnings, idle_filters(measured.modules, judgement.readings, criteria.rules));
+    for (const Rule& rule : criteria.rules) {
+      const auto baseline =
+          rule.baseline ? criteria.baselines.find(*rule.baseline) : criteria.baselines.end();
+      if (baseline == criteria.baselines.end()) continue;
+      BaselineJudgement compared =
+          judge_baseline(measured, baseline->second, rule, judgement.violations);
+      add(std::move(compared.objections));
+      judgement.history = std::move(compared.diff);
+    }
+  }
+  if (!judgement.history) {
+    judgement.history = criteria.last_pass ? since_last_pass(measured, *criteria.last_pass)
+                                           : measured.saved_history;
+  }
+  for (Violation& violation : judgement.violations) {
+    if (criteria.warn_only && violation.authority != Authority::toolchain)
+      violation.severity = Severity::warning;
+  }
+  judgement.verdict = verdict_of(measured, judgement);
+  return judgement;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,216 @@
+#include "budget/limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "analysis/occupancy.hpp"
+
+namespace cuda_budget {
+namespace {
+
+std::optional<double> as_double(std::optional<Size> value) {
+  return value ? std::optional(static_cast<double>(*value)) : std::nullopt;
+}
+
+std::string why_not_measured(const Module& module, Resource resource) {
+  if (module.code == Code::lto) {
+    return "LTO objects hold no machine code until they are linked. Put the budget on the target "
+           "that links them";
+  }
+  if (module.code == Code::ptx) {
+    return fmt::format(
+        "there is only PTX for {}, which the driver compiles at run time. Build machine code for "
+        "it, or narrow the rule with ARCHS",
+        module.arch.name());
+  }
+  if (resource == Resource::spills) {
+    return "spills are known only from the log of a compile through the CudaBudget launcher, and "
+           "there is none for this code. Rebuild it";
+  }
+  if (limits_of(module.arch) == nullptr) {
+    return fmt::format("this release of CudaBudget does not know the limits of {}",
+                       module.arch.name());
+  }
+  return "the binary does not record it";
+}
+
+/// How much of its limit a gauge takes, where more than 1 is a violation.
+double pressure(const Gauge& gauge) {
+  if (!gauge.used) return gauge.unbounded ? 1e18 : 1e17;
+  const double scale = gauge.limit.value_or(as_double(gauge.hardware_limit).value_or(1));
+  if (info(gauge.resource).at_least) return scale / std::max(*gauge.used, 1e-9);
+  return *gauge.used / std::max(scale, 1e-9);
+}
+
+class ModuleJudge {
+ public:
+  explicit ModuleJudge(const Module& module) : module_(&module) {}
+
+  ModuleJudgement judge(const std::vector<Rule>& all_rules) && {
+    std::vector<const Rule*> rules;
+    for (const Rule& rule : all_rules) {
+      // The defaults reach every target, and unlinked code counts again in the link that takes it.
+      if (rule.covers(module_->arch) &&
+          (!rule.is_default || module_->kind != ModuleKind::unlinked)) {
+        rules.push_back(&rule);
+      }
+    }
+    for (const ResourceInfo& resource : resources()) {
+      // LTO objects hide their kernels, so a limit on kernels fails for the module as a whole.
+      if (resource.per_kernel() && module_->code != Code::lto) continue;
+      judge_figure(winner(rules, resource.id), nullptr,
+                   gauge_of(resource.id, figure_of(*module_, resource.id)));
+    }
+    std::vector<const Rule*> matching;
+    for (const Kernel& kernel : module_->kernels) {
+      result_.readings.occupancies.push_back(kernel.occupancy);
+      if (kernel.origin.toolkit) continue;
+      matching.clear();
+      std::ranges::copy_if(rules, std::back_inserter(matching),
+                           [&](const Rule* rule) { return rule->covers_kernel(kernel.name); });
+      judge_kernel(kernel, matching);
+    }
+    for (auto& [resource, gauge] : gauges_) result_.readings.gauges.push_back(std::move(gauge));
+    return std::move(result_);
+  }
+
+ private:
+  static const Rule* winner(const std::vector<const Rule*>& rules, Resource resource) {
+    const auto last = std::find_if(rules.rbegin(), rules.rend(), [&](const Rule* rule) {
+      return rule->limits[resource].has_value();
+    });
+    return last == rules.rend() ? nullptr : *last;
+  }
+
+  [[nodiscard]] Gauge gauge_of(Resource resource, const Figure& figure) const {
+    return {resource,
+            as_double(figure.value),
+            figure.unbounded,
+            {},
+            hardware_limit(resource, module_->arch, module_->toolkit),
+            {}};
+  }
+
+  void judge_kernel(const Kernel& kernel, const std::vector<const Rule*>& rules) {
+    for (const ResourceInfo& resource : resources()) {
+      if (resource.per_kernel() && !resource.at_least) {
+        judge_figure(winner(rules, resource.id), &kernel,
+                     gauge_of(resource.id, figure_of(kernel, resource.id)));
+      }
+    }
+    judge_launch(kernel, rules);
+  }
+
+  /// The largest block and occupancy depend on each other's rules, through the block size and the
+  /// dynamic shared memory.
+  void judge_launch(const Kernel& kernel, const std::vector<const Rule*>& rules) {
+    const Rule* block_rule = winner(rules, Resource::threads);
+    const Rule* occupancy_rule = winner(rules, Resource::occupancy);
+    const Rule* launch_rule = occupancy_rule != nullptr ? occupancy_rule : block_rule;
+    std::optional<Size> threads;
+    if (block_rule != nullptr) {
+      threads = static_cast<Size>(block_rule->limits[Resource::threads].value_or(Limit{}).value);
+    }
+
+    const ArchLimits* limits = limits_of(module_->arch);
+    Gauge block = gauge_of(Resource::threads, {});
+    Gauge occupancy = gauge_of(Resource::occupancy, {});
+    bool wrong_size = false;
+    if (auto demand = demand_of(kernel); demand && limits != nullptr) {
+      if (block_rule != nullptr) demand->dynamic_shared = block_rule->dynamic_shared;
+      block.used = as_double(largest_block(*limits, *demand).threads);
+      wrong_size = threads && !can_launch(*limits, *demand, *threads);
+      if (launch_rule != nullptr) demand->dynamic_shared = launch_rule->dynamic_shared;
+      auto& at_launch = result_.readings.occupancies.back();
+      if (launch_rule != nullptr || !at_launch) at_launch = occupancy_of(*limits, *demand, threads);
+      occupancy.used = at_launch.value_or(Occupancy{}).percent;
+    }
+    judge_figure(block_rule, &kernel, block, wrong_size);
+    judge_figure(occupancy_rule, &kernel, occupancy);
+  }
+
+  static std::optional<Breach> breach_of(const Rule& rule, const Kernel* kernel, const Gauge& gauge,
+                                         bool forced) {
+    if (!gauge.used || !gauge.limit) {
+      return gauge.unbounded ? Breach::unbounded : Breach::not_measured;
+    }
+    const bool at_least = info(gauge.resource).at_least;
+    const double demand = at_least ? *gauge.limit : *gauge.used;
+    const double supply = at_least ? *gauge.used : *gauge.limit;
+    if (demand > supply || forced) return Breach::over;
+    if (gauge.resource == Resource::stack && kernel != nullptr &&
+        kernel->stack_state == StackState::may_be_low) {
+      return Breach::may_be_low;
+    }
+    // A figure at its ceiling is not near a limit, and only registers can shrink a block size.
+    const bool can_slip =
+        !at_least ||
+        (kernel != nullptr && supply < as_double(gauge.hardware_limit) &&
+         (gauge.resource != Resource::threads || kernel->block_limited_by == Limiter::registers));
+    if (rule.warn_at && can_slip && demand > 0 && demand * 100 >= supply * *rule.warn_at) {
+      return Breach::near;
+    }
+    return std::nullopt;
+  }
+
+  void judge_figure(const Rule* rule, const Kernel* kernel, Gauge gauge, bool forced = false) {
+    if (rule != nullptr) {
+      const Limit limit = rule->limits[gauge.resource].value_or(Limit{});
+      gauge.limit =
+          limit.of_hardware
+              ? std::floor(limit.value * as_double(gauge.hardware_limit).value_or(0) / 100)
+              : limit.value;
+      if (const auto breach = breach_of(*rule, kernel, gauge, forced)) {
+        record(*rule, kernel, gauge, *breach);
+      }
+    }
+    const auto rank = [](const Gauge& x) { return std::pair(x.limit.has_value(), pressure(x)); };
+    const auto [shown, is_new] = gauges_.try_emplace(gauge.resource, gauge);
+    if (!is_new && rank(gauge) <= rank(shown->second)) return;
+    if (kernel != nullptr) gauge.kernel = kernel->name;
+    shown->second = std::move(gauge);
+  }
+
+  void record(const Rule& rule, const Kernel* kernel, const Gauge& gauge, Breach breach) {
+    Violation violation;
+    violation.resource = gauge.resource;
+    violation.breach = breach;
+    const bool mild = rule.warn_only || breach == Breach::near || breach == Breach::may_be_low;
+    violation.severity = mild ? Severity::warning : Severity::error;
+    violation.module = module_->id;
+    violation.arch = module_->arch;
+    if (kernel != nullptr) {
+      std::tie(violation.kernel, violation.mangled) = std::pair(kernel->name, kernel->mangled);
+    }
+    violation.used = gauge.used;
+    violation.limit = gauge.limit;
+    violation.hardware_limit = gauge.hardware_limit;
+    violation.dynamic_shared = info(gauge.resource).at_least ? rule.dynamic_shared : 0;
+    violation.rule = rule.at;
+    if (breach == Breach::not_measured) {
+      violation.reason = why_not_measured(*module_, gauge.resource);
+    }
+    if (kernel != nullptr && info(gauge.resource).at_least) {
+      const auto& occupancy = result_.readings.occupancies.back();
+      violation.limited_by = gauge.resource == Resource::occupancy && occupancy
+                                 ? occupancy->limited_by
+                                 : kernel->block_limited_by;
+    }
+    result_.violations.push_back(std::move(violation));
+  }
+
+  const Module* module_;
+  std::map<Resource, Gauge> gauges_;
+  ModuleJudgement result_;
+};
+
+}  // namespace
+
+ModuleJudgement judge_module(const Module& module, const std::vector<Rule>& rules) {
+  return ModuleJudge(module).judge(rules);
+}
+
+}  // namespace cuda_budget

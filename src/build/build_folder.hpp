@@ -1,0 +1,25 @@
+// The commands of a CMake build, read from its Ninja files or Makefiles. Nothing in it is changed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "build/target.hpp"
+#include "model/location.hpp"
+
+namespace cuda_budget {
+
+struct BuildFolder {
+  Roots roots;
+  std::string nvcc;
+  std::vector<BuildTarget> targets;
+};
+
+/// A multi-config build keeps its objects in folders named after the configuration.
+bool is_for_config(const Invocation& command, const std::string& config);
+
+bool is_build_folder(const Path& folder);
+BuildFolder read_build_folder(const Path& folder);
+
+}  // namespace cuda_budget

@@ -1,0 +1,53 @@
+// run_why() of commands.hpp.
+#include "cli/commands.hpp"
+#include "cli/narrowing.hpp"
+#include "cli/output.hpp"
+#include "explain/explain.hpp"
+#include "probe/investigate.hpp"
+#include "probe/runner.hpp"
+
+namespace cuda_budget {
+namespace {
+
+template <class Figures>
+Figures only_named(Figures figures, const Request& request, const std::string& name) {
+  figures.modules =
+      narrowed_to_name(narrowed(std::move(figures.modules), filter_of(request), figures.target),
+                       name, figures.target);
+  return figures;
+}
+
+/// `why` tells of figures, and leaves the verdict on them to `report` and `check`.
+Report told_in_full(Measured measured, const std::string& name, ProbeRunner& probes) {
+  measured.refusals.clear();
+  const Evidence evidence = investigate_named(
+      measured,
+      [&](const std::string& readable, const std::string& mangled) {
+        return answers_to(name, readable, mangled);
+      },
+      probes);
+  Judgement judgement = judge(measured, {});
+  return explain(std::move(measured), std::move(judgement), evidence);
+}
+
+Report told_in_full(Report saved, const std::string& /*name*/, ProbeRunner& /*probes*/) {
+  saved.violations.clear();
+  saved.findings.clear();
+  saved.history.reset();
+  return saved;
+}
+
+}  // namespace
+
+int run_why(const Request& request, const std::string& name) {
+  ScratchRunner probes;
+  const Report report = std::visit(
+      [&](auto figures) {
+        return told_in_full(only_named(std::move(figures), request, name), name, probes);
+      },
+      read_inputs(request.inputs, probes));
+  write_sections(request, report, why_sections(report, name));
+  return exit_ok;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,29 @@
+// Finds where device variables and functions are defined, in the output of `nvcc -E`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/location.hpp"
+
+namespace cuda_budget {
+
+struct Declaration {
+  std::string name;  ///< with its scopes, and without template arguments
+  bool function = false;
+  Location at;
+  bool in_toolkit = false;
+  /// For a toolkit header: the project's `file:line` that includes it, and the header named there.
+  std::optional<Location> included_at;
+  std::optional<std::string> included_header;
+};
+
+std::vector<Declaration> find_declarations(std::string_view preprocessed);
+
+/// The definition of `name`. Null if there is none, or overloads or specialisations leave a doubt.
+const Declaration* only_declaration(const std::vector<Declaration>& declarations,
+                                    std::string_view name, bool function);
+
+}  // namespace cuda_budget

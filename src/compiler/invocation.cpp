@@ -1,0 +1,310 @@
+#include "compiler/invocation.hpp"
+
+#include <algorithm>
+
+#include "compiler/nvcc_options.hpp"
+#include "support/error.hpp"
+#include "support/limits.hpp"
+
+namespace cuda_budget {
+namespace {
+
+bool has_extension(std::string_view word, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::any_of(extensions, [&](auto extension) { return word.ends_with(extension); });
+}
+
+bool is_link_input(std::string_view word) {
+  return has_extension(word, {".o", ".obj", ".a", ".lo", ".cubin", ".fatbin", ".so"}) ||
+         contains(word.substr(word.rfind('/') + 1), ".so.");
+}
+
+/// `[sm_80,compute_80]`, quoted or not.
+std::vector<std::string_view> split_codes(std::string_view list) {
+  std::vector<std::string_view> codes;
+  while (!list.empty()) {
+    const auto end = std::min(list.find_first_of("[]\",\\ "), list.size());
+    if (end > 0) codes.push_back(list.substr(0, end));
+    list.remove_prefix(std::min(end + 1, list.size()));
+  }
+  return codes;
+}
+
+class InvocationParser {
+ public:
+  explicit InvocationParser(Invocation& result) : result_(&result) {}
+
+  void parse(const Words& words, std::size_t depth) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const std::string& word = words[i];
+      if (word.starts_with('@')) {
+        expand(word.substr(1), depth);
+      } else if (!word.starts_with('-')) {
+        add_plain_word(word);
+      } else if (OptionMatch match = match_option(word); match.option == nullptr) {
+        if (word.starts_with("-Wl,")) add_linker_words(word);
+        result_->flags.push_back(word);
+      } else {
+        Words spelling{word};
+        if (match.option->takes_value && !match.value && i + 1 < words.size()) {
+          match.value = words[++i];
+          spelling.push_back(words[i]);
+        }
+        apply(match.option->role, match.value.value_or(""), spelling, depth);
+      }
+    }
+  }
+
+  void finish() {
+    Invocation& result = *result_;
+    read_gencodes();
+    if (!arch_.empty() && codes_.empty()) {
+      if (result.lto && result.phase == Phase::compile) {
+        names_code_ = true;  // `-dlto` turns the machine code into LTO IR.
+      } else {
+        add_codes(arch_, arch_);
+      }
+    }
+    for (const std::string& codes : codes_) add_codes(arch_, codes);
+    result.makes_machine_code = !names_code_ || !result.targets.empty() || has_unnamed_target_;
+    // With `-rdc=true -c`, nvcc ignores --resource-usage and says so.
+    if (resource_usage_ && (!result.relocatable || result.phase != Phase::compile)) {
+      result.verbose = true;
+    }
+    if (other_phase_ || (result.sources.empty() && result.inputs.empty())) {
+      result.phase = Phase::other;
+    }
+  }
+
+ private:
+  [[nodiscard]] Path path_of(std::string_view word) const {
+    return resolve(word, result_->command.folder);
+  }
+
+  void expand(std::string_view file, std::size_t depth) {
+    if (depth >= limits::option_file_depth || ++files_read_ > limits::option_files) {
+      fail("option files nest more than {} deep or number over {}, at {}",
+           limits::option_file_depth, limits::option_files, file);
+    }
+    // A missing one is for the compiler to complain of.
+    if (is_file(path_of(file))) parse(shell_words(read_file(path_of(file))), depth + 1);
+  }
+
+  void add_plain_word(const std::string& word) {
+    if (is_link_input(word)) {
+      result_->inputs.emplace_back(path_of(word));
+    } else if (has_extension(word, {".cu", ".cpp", ".cc", ".cxx", ".c", ".C", ".ptx"}) ||
+               (any_file_is_source_ && is_file(path_of(word)))) {
+      result_->sources.push_back(path_of(word));
+      result_->source_positions.push_back(result_->inputs.size());
+    } else {
+      result_->flags.push_back(word);
+    }
+  }
+
+  void add_linker_words(std::string_view list) {
+    for (const auto piece : split(list, ',')) {
+      if (!piece.starts_with('-') && has_extension(piece, {".a", ".o"})) {
+        result_->inputs.emplace_back(path_of(piece));
+      }
+    }
+  }
+
+  void add_codes(std::string_view source_name, std::string_view codes) {
+    const auto source = Arch::parse(source_name);
+    for (const std::string_view code : split_codes(codes)) {
+      names_code_ = true;
+      const auto arch = Arch::parse(code);
+      const bool lto_code = code.starts_with("lto_");
+      if (!arch) {
+        has_unnamed_target_ = true;  // native, all, all-major
+      } else if (code.starts_with("compute_") || (lto_code && result_->phase == Phase::compile)) {
+        result_->ptx_only.push_back(*arch);
+      } else {
+        result_->targets.push_back({source.value_or(*arch), *arch});
+      }
+      result_->lto |= lto_code;
+    }
+  }
+
+  void apply(Role role, const std::string& value, const Words& spelling, std::size_t depth) {
+    Invocation& result = *result_;
+    Words* keep_in = nullptr;
+    switch (role) {
+      case Role::compile_relocatable:
+        result.relocatable = true;
+        [[fallthrough]];
+      case Role::compile:
+        result.phase = Phase::compile;
+        break;
+      case Role::device_link:
+        result.phase = Phase::device_link;
+        break;
+      case Role::other_phase:
+        other_phase_ = true;
+        break;
+      case Role::output:
+        result.output = path_of(value);
+        break;
+      case Role::output_folder:
+        result.output_folder = path_of(value);
+        break;
+      case Role::library:
+        for (const auto name : split(value, ',')) {
+          result.inputs.emplace_back(LibraryName{std::string(name)});
+        }
+        break;
+      case Role::library_folder:
+        for (const auto folder : split(value, ',')) {
+          result.library_folders.push_back(path_of(folder));
+        }
+        keep_in = &result.flags;
+        break;
+      case Role::options_file:
+        for (const auto file : split(value, ',')) expand(file, depth);
+        break;
+      case Role::arch:
+        arch_ = value;
+        keep_in = &result.arch_flags;
+        break;
+      case Role::code:
+        codes_.push_back(value);
+        keep_in = &result.arch_flags;
+        break;
+      case Role::gencode:
+        gencodes_.push_back(value);
+        keep_in = &result.arch_flags;
+        break;
+      case Role::rdc:
+        result.relocatable = value == "true";
+        break;
+      case Role::lto:
+        result.lto = true;
+        keep_in = &result.arch_flags;
+        break;
+      case Role::resource_usage:
+        resource_usage_ = true;
+        break;
+      case Role::ptxas:
+        for (const auto piece : split_codes(value)) {
+          result.verbose |= piece == "-v" || piece == "--verbose";
+        }
+        keep_in = &result.flags;
+        break;
+      case Role::linker:
+        add_linker_words(value);
+        break;
+      case Role::language:
+        any_file_is_source_ = true;
+        [[fallthrough]];
+      case Role::kept:
+        keep_in = &result.flags;
+        break;
+      case Role::dropped:
+        break;
+    }
+    if (keep_in != nullptr) keep_in->insert(keep_in->end(), spelling.begin(), spelling.end());
+  }
+
+  /// Waits for the phase, since `lto_80` makes machine code in a link but not in a compile.
+  void read_gencodes() {
+    for (const std::string& value : gencodes_) {
+      const auto codes = value.find("code=");
+      if (codes == std::string::npos) continue;
+      const std::string closed = value + ",";
+      const std::string_view list = std::string_view(value).substr(codes + 5);
+      add_codes(between(closed, "arch=", ",").value_or(""), list.substr(0, list.find(",arch=")));
+    }
+  }
+
+  Invocation* result_;
+  std::string arch_;
+  Words codes_;
+  Words gencodes_;
+  std::size_t files_read_ = 0;
+  bool names_code_ = false;
+  bool has_unnamed_target_ = false;
+  bool other_phase_ = false;
+  bool resource_usage_ = false;
+  bool any_file_is_source_ = false;
+};
+
+}  // namespace
+
+Path Invocation::object_for(const Path& source) const {
+  if (output) return *output;
+  return (output_folder.empty() ? command.folder : output_folder) /
+         source.filename().replace_extension(".o");
+}
+
+std::vector<Path> Invocation::objects() const {
+  std::vector<Path> files;
+  for (const Path& source : sources) files.push_back(object_for(source));
+  return files.empty() && output ? std::vector{*output} : files;
+}
+
+std::vector<Path> Invocation::input_files() const {
+  std::vector<Path> files;
+  for (const LinkArgument& input : inputs) {
+    if (const Path* file = std::get_if<Path>(&input)) files.push_back(*file);
+  }
+  return files;
+}
+
+Words Invocation::input_words() const {
+  Words words;
+  for (const LinkArgument& input : inputs) {
+    const Path* file = std::get_if<Path>(&input);
+    words.push_back(file != nullptr ? file->string() : "-l" + std::get<LibraryName>(input).name);
+  }
+  return words;
+}
+
+Command Invocation::with_options(const Words& extra) const {
+  Command result{command.folder, {compiler()}};
+  result.words.insert(result.words.end(), flags.begin(), flags.end());
+  result.words.insert(result.words.end(), extra.begin(), extra.end());
+  return result;
+}
+
+std::optional<std::size_t> find_nvcc(const Words& words, const std::string& known_nvcc) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    // Launchers come before these. They may have other options, as `cmake -E env` does.
+    if (word == "-c" || word == "-o" || word.starts_with("-I") || word == "-isystem") break;
+    const std::string_view name = word.substr(word.rfind('/') + 1);
+    const bool assignment = word.find('=') < word.find('/');
+    const bool versioned = name.starts_with("nvcc-") && name.size() > 5 && is_digit(name[5]);
+    const bool named = word == known_nvcc || (!assignment && (name == "nvcc" || versioned));
+    // Another compiler may be given a folder of that name, as in `-L/opt/nvcc` or `-B /opt/nvcc`.
+    if (named && !word.empty() && !word.starts_with('-') &&
+        !(contains(word, "/") && is_folder(word))) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
+Invocation parse_invocation(const Command& command, const std::string& known_nvcc) {
+  Invocation result;
+  result.command = command;
+  const auto nvcc = find_nvcc(command.words, known_nvcc);
+  result.driver = nvcc ? Driver::nvcc : Driver::host;
+  result.compiler_word = nvcc.value_or(0);
+  InvocationParser parser(result);
+  const auto first = std::min(result.compiler_word + 1, command.words.size());
+  parser.parse(
+      Words(command.words.begin() + static_cast<std::ptrdiff_t>(first), command.words.end()), 0);
+  if (result.is_cuda()) {
+    // nvcc adds these itself, so a probe must not repeat them.
+    const Words flags = result.flags;
+    const Words arch_flags = result.arch_flags;
+    parser.parse(shell_words(environment("NVCC_PREPEND_FLAGS")), 0);
+    parser.parse(shell_words(environment("NVCC_APPEND_FLAGS")), 0);
+    result.flags = flags;
+    result.arch_flags = arch_flags;
+  }
+  parser.finish();
+  return result;
+}
+
+}  // namespace cuda_budget

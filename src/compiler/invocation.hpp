@@ -1,0 +1,85 @@
+// What a compiler or linker command line does.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/arch.hpp"
+#include "os/command.hpp"
+
+namespace cuda_budget {
+
+/// Whose command line this is.
+enum class Driver : std::uint8_t { nvcc, host };
+enum class Phase : std::uint8_t { compile, device_link, link, other };
+
+/// Machine code for `real` is made from PTX for `source`.
+struct CodeTarget {
+  Arch source;
+  Arch real;
+};
+
+/// The `name` of `-l<name>`, which is still to be looked up.
+struct LibraryName {
+  std::string name;
+  bool operator==(const LibraryName&) const = default;
+};
+using LinkArgument = std::variant<Path, LibraryName>;
+
+struct Invocation {
+  Command command;
+  Driver driver = Driver::host;
+  std::size_t compiler_word = 0;  ///< Other launchers may come before the compiler.
+  Phase phase = Phase::link;
+  std::vector<Path> sources;
+  std::vector<LinkArgument> inputs;           ///< The objects and libraries, in link order.
+  std::vector<std::size_t> source_positions;  ///< For each source, how many inputs come before it.
+  std::vector<Path> library_folders;
+  std::optional<Path> output;
+  Path output_folder;
+
+  std::vector<CodeTarget> targets;
+  std::vector<Arch> ptx_only;  ///< The virtual architectures that it names.
+  bool relocatable = false;
+  bool lto = false;
+  bool makes_machine_code = true;
+  bool verbose = false;  ///< The user asked for ptxas's figures.
+
+  /// The options, with option files expanded. Those that choose the phase, the files and the
+  /// architectures are left out, so that a probe can add its own.
+  Words flags;
+  Words arch_flags;
+
+  [[nodiscard]] bool is_cuda() const { return driver != Driver::host; }
+  [[nodiscard]] const std::string& compiler() const { return command.words.at(compiler_word); }
+  /// Returns the file that a link writes.
+  [[nodiscard]] Path linked_file() const { return output.value_or(command.folder / "a.out"); }
+  /// Returns the file that a compile writes for `source`.
+  [[nodiscard]] Path object_for(const Path& source) const;
+  /// Returns the files that a compile writes.
+  [[nodiscard]] std::vector<Path> objects() const;
+  /// Returns the inputs that are given by their path.
+  [[nodiscard]] std::vector<Path> input_files() const;
+  /// Returns the inputs as they are written on a command line.
+  [[nodiscard]] Words input_words() const;
+  /// Returns the compiler and `flags`, with `extra` after them.
+  [[nodiscard]] Command with_options(const Words& extra) const;
+};
+
+/// How one object was compiled, which is what a probe needs in order to compile it again.
+struct Compile {
+  Invocation invocation;
+  Path source;
+  Path object;
+};
+
+/// Returns which word of a command is nvcc. `known_nvcc` is recognised whatever its name.
+std::optional<std::size_t> find_nvcc(const Words& words, const std::string& known_nvcc = {});
+
+/// Reads an nvcc command, or what a host compiler's shares with one: `-c`, `-o`, `-l`, `-L`,
+/// `@file` and file names. It throws if option files nest past the limit.
+Invocation parse_invocation(const Command& command, const std::string& known_nvcc = {});
+
+}  // namespace cuda_budget

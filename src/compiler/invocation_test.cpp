@@ -1,0 +1,58 @@
+#include "compiler/invocation.hpp"
+
+#include <gtest/gtest.h>
+
+namespace cuda_budget {
+namespace {
+
+Invocation parsed(std::string_view line) {
+  return parse_invocation({"/project", shell_words(line)});
+}
+
+TEST(Invocation, CompileBehindOtherLaunchers) {
+  const Invocation compile = parsed(
+      "cmake -E env X=/bin/nvcc ccache /cuda/nvcc -I inc -include pre.cu -DA=b.o "
+      "--generate-code=arch=compute_80,code=[compute_80,sm_86] "
+      "-MD -MT a.o -MF a.d -x cu -rdc=true -c ../a.cpp -o out/a.o");
+  EXPECT_EQ(compile.compiler_word, 5U);
+  EXPECT_EQ(compile.phase, Phase::compile);
+  EXPECT_TRUE(compile.relocatable);
+  EXPECT_EQ(compile.sources, std::vector<Path>{"/a.cpp"});
+  EXPECT_EQ(compile.output, "/project/out/a.o");
+  EXPECT_EQ(compile.targets.at(0).source.name() + compile.targets.at(0).real.name(), "sm_80sm_86");
+  EXPECT_EQ(compile.with_options({"-E"}).words,
+            shell_words("/cuda/nvcc -I inc -include pre.cu -DA=b.o -x cu -E"));
+}
+
+TEST(Invocation, WhetherPtxasRuns) {
+  for (const char* flags :
+       {"", "-arch=sm_90", "-arch native", "-arch=compute_80 -code=sm_80,compute_80",
+        "-gencode arch=compute_80,code=[sm_80,lto_80]"}) {
+    EXPECT_TRUE(parsed(std::string("nvcc -dc a.cu ") + flags).makes_machine_code) << flags;
+  }
+  for (const char* flags : {"-arch=compute_80", "-arch=sm_80 -dlto",
+                            R"(-gencode=arch=compute_80,code=\"compute_80,lto_80\")"}) {
+    EXPECT_FALSE(parsed(std::string("nvcc -dc a.cu ") + flags).makes_machine_code) << flags;
+  }
+  EXPECT_TRUE(parsed("nvcc -dlink a.o -gencode arch=compute_80,code=lto_80").makes_machine_code);
+}
+
+TEST(Invocation, LinkInputsKeepTheirOrder) {
+  const Invocation link =
+      parsed("c++ a.o -L lib -lx -Wl,--whole-archive,libb.a -lineinfo libc.so.1 -o app");
+  EXPECT_FALSE(link.is_cuda());
+  EXPECT_EQ(link.input_words(),
+            (Words{"/project/a.o", "-lx", "/project/libb.a", "/project/libc.so.1"}));
+  EXPECT_EQ(link.library_folders, std::vector<Path>{"/project/lib"});
+}
+
+TEST(Invocation, OtherPhasesAreNotOurs) {
+  for (const char* line :
+       {"nvcc --version", "nvcc -E a.cu", "nvcc -c a.cu --dryrun", "nvcc -M a.cu"}) {
+    EXPECT_EQ(parsed(line).phase, Phase::other) << line;
+  }
+  EXPECT_FALSE(parsed("g++ -c nvcc").is_cuda());
+}
+
+}  // namespace
+}  // namespace cuda_budget

@@ -1,0 +1,57 @@
+// A probe is an extra run of a tool, which recovers what the build did not leave behind. It writes
+// only to a scratch folder. probe/runner.hpp runs probes; unit tests put a script in its place.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/process.hpp"
+
+namespace cuda_budget {
+
+struct Probe {
+  std::string purpose;  ///< The trace shows this.
+  /// Gives the command, once it is told the new folder in which its files belong.
+  std::function<Command(const Path& folder)> command;
+  /// These files, by name, are written to that folder before the command runs.
+  std::map<std::string, std::string> files = {};
+  /// A probe with a fingerprint is cached. The text must change whenever anything does that the
+  /// result depends on, other than the command and `files`.
+  std::optional<std::string> fingerprint = std::nullopt;
+  /// A probe that measures is part of the verdict, so no time limit cuts it short.
+  bool measures = false;
+  std::string notice = {};  ///< The user is told this first, if the probe may take long.
+};
+
+struct ProbeResult {
+  Command command;
+  Captured run;
+  Path folder;  ///< It lasts as long as the runner does.
+
+  /// Returns a file that the command wrote in its folder, or nothing if the command failed.
+  [[nodiscard]] std::optional<std::string> file(const std::string& name) const {
+    if (!run.exit.ok() || !is_file(folder / name)) return std::nullopt;
+    return read_file(folder / name);
+  }
+};
+
+class ProbeRunner {
+ public:
+  ProbeRunner() = default;
+  ProbeRunner(const ProbeRunner&) = delete;
+  ProbeRunner& operator=(const ProbeRunner&) = delete;
+  virtual ~ProbeRunner() = default;
+
+  /// Runs the probes, several at once, and returns their results in the same order. A command that
+  /// fails or runs out of time is a result like any other.
+  virtual std::vector<ProbeResult> run_all(const std::vector<Probe>& probes) = 0;
+  /// Makes an empty folder that lasts as long as the runner, for files that several probes share.
+  virtual Path new_folder() = 0;
+
+  ProbeResult run(const Probe& probe) { return run_all({probe}).front(); }
+};
+
+}  // namespace cuda_budget

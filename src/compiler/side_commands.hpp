@@ -1,0 +1,55 @@
+// The nvcc commands that probes run, and how their results are read. Each gives nothing if nvcc
+// refuses, or if the command that it starts from is not nvcc's.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/declarations.hpp"
+#include "compiler/invocation.hpp"
+#include "compiler/probe.hpp"
+#include "model/toolchain_log.hpp"
+
+namespace cuda_budget {
+
+/// Returns the PTX of `source` for `arch`, or for nvcc's default. It exists even where ptxas fails.
+std::optional<std::string> probe_ptx(ProbeRunner& probes, const Invocation& compile,
+                                     const Path& source, std::optional<Arch> arch);
+
+/// Returns the PTX that an LTO link hands to ptxas. This takes about as long as the link did, so
+/// the user is first told `notice`.
+std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocation& link,
+                                            const Arch& arch, const std::string& notice);
+
+/// Returns the probe that preprocesses a file as for `arch`. The compile must be nvcc's.
+Probe declarations_probe(const Compile& compile, const Arch& arch);
+/// Reads that probe's result. The locations are absolute.
+std::vector<Declaration> declarations_from(const ProbeResult& result);
+
+/// Returns the sizes of C++ types as `source` knows them, or none unless all are found.
+std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, const Path& source,
+                              const Words& types);
+
+/// A compile or link that was run again.
+struct Rerun {
+  Command command;
+  Exit exit;
+  ToolchainLog log;
+  std::string output;  ///< What it printed, less the lines of `ptxas -v`.
+};
+/// Compiles `source` as the command would, but to `object`.
+Rerun compile_to(ProbeRunner& probes, const Invocation& compile, const Path& source,
+                 const Path& object, const std::string& notice = {});
+/// Runs the command's device link, but to `object`.
+Rerun device_link_to(ProbeRunner& probes, const Invocation& link, const Path& object,
+                     const std::string& notice = {});
+
+/// Returns a command that device-links `files` for `archs`, with the nvcc that the user has.
+Invocation device_link_of_files(const std::vector<Path>& files, const std::vector<Arch>& archs,
+                                bool lto);
+
+/// Returns the command with the option that makes ptxas print its figures.
+Command with_ptxas_figures(Command command);
+
+}  // namespace cuda_budget

@@ -1,0 +1,31 @@
+// Where a CUDA toolkit keeps things, and which files a link takes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/invocation.hpp"
+#include "model/version.hpp"
+
+namespace cuda_budget {
+
+/// Returns the nvcc in `CUDACXX`, on the `PATH` or under `CUDA_PATH`. It need not exist.
+std::string default_nvcc();
+
+/// Returns the version in the headers of the toolkit that the command runs, if they are found.
+Toolkit toolkit_version(const Invocation& invocation);
+
+/// Whether the archive is one of NVIDIA's, by its name.
+bool is_toolkit_library(const Path& archive);
+
+/// Whether the archive is the device runtime, which device code needs in order to launch kernels.
+bool is_device_runtime(const Path& archive);
+
+bool is_shared_library(const Path& file);
+
+/// Returns the existing objects, archives and shared libraries of a link, in order and each once.
+/// A device link ends with the device runtime, which nvcc adds.
+std::vector<Path> link_inputs(const Invocation& invocation);
+
+}  // namespace cuda_budget

@@ -1,0 +1,88 @@
+#include "explain/explain.hpp"
+
+#include <set>
+
+#include "analysis/advice.hpp"
+#include "analysis/occupancy.hpp"
+#include "explain/findings.hpp"
+
+namespace cuda_budget {
+namespace {
+
+void add_lines(Symbol& symbol, const Evidence& evidence) {
+  const auto found = evidence.symbols.find(key_of(symbol));
+  if (found == evidence.symbols.end()) return;
+  symbol.declared_at = found->second.declared_at;
+  symbol.origin.toolkit |= found->second.in_toolkit;
+  symbol.included_at = found->second.included_at;
+  symbol.included_header = found->second.included_header;
+}
+
+void add_lines(Kernel& kernel, const Evidence& evidence) {
+  const auto found = evidence.kernels.find(key_of(kernel));
+  if (found == evidence.kernels.end()) return;
+  const KernelLines& lines = found->second;
+  if (!kernel.declared_at) kernel.declared_at = lines.declared_at;
+  for (auto* shares : all_shares(kernel)) {
+    for (Share& share : *shares) {
+      const auto line = lines.shares.find({share.name, share.source});
+      if (!share.declared_at && line != lines.shares.end()) share.declared_at = line->second;
+    }
+  }
+}
+
+Module with_lines(Module module, const Evidence& evidence) {
+  if (evidence.symbols.empty() && evidence.kernels.empty()) return module;
+  for (const Resource resource : bank_resources()) {
+    for (Symbol& symbol : bank_of(module, resource).symbols) add_lines(symbol, evidence);
+  }
+  for (Kernel& kernel : module.kernels) add_lines(kernel, evidence);
+  return module;
+}
+
+Module with_readings(Module module, Readings readings) {
+  module.gauges = std::move(readings.gauges);
+  std::set<Size> block_sizes;
+  for (std::size_t i = 0; i < module.kernels.size(); ++i) {
+    const auto& occupancy = module.kernels[i].occupancy = readings.occupancies.at(i);
+    if (occupancy) block_sizes.insert(occupancy->threads);
+  }
+  module.occupancy_curves.clear();
+  if (const ArchLimits* limits = limits_of(module.arch)) {
+    for (const Size threads : block_sizes)
+      module.occupancy_curves.push_back(occupancy_curve(*limits, threads));
+  }
+  return module;
+}
+
+}  // namespace
+
+Report explain(Measured measured, Judgement judgement, const Evidence& evidence) {
+  Report report;
+  report.target = measured.target;
+  report.config = measured.config;
+  report.roots = measured.roots;
+  report.toolkit = measured.toolkit;
+  report.complete = measured.complete;
+  report.gaps = std::move(measured.gaps);
+  report.declared_at = judgement.declared_at;
+  report.verdict = judgement.verdict;
+  report.violations = std::move(judgement.violations);
+  report.warnings = std::move(judgement.warnings);
+  report.history = std::move(judgement.history);
+  report.modules.reserve(measured.modules.size());
+  for (std::size_t i = 0; i < measured.modules.size(); ++i) {
+    Module module = with_readings(with_lines(std::move(measured.modules[i]), evidence),
+                                  std::move(judgement.readings.at(i)));
+    for (const Resource resource : bank_resources()) {
+      if (!measured.saved)
+        bank_of(module, resource).advice =
+            advise(module, resource, measured.provenance.unused_members);
+    }
+    report.modules.push_back(std::move(module));
+  }
+  report.findings = findings_of(report);
+  return report;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,60 @@
+#include "format/json.hpp"
+
+#include "format/json_tree.hpp"
+#include "unit/samples.hpp"
+
+namespace cuda_budget {
+namespace {
+
+std::string stored_sample(const std::string& name) {
+  return read_file(Path(TEST_FOLDER) / "stored/version-1" / name);
+}
+
+TEST(Json, ReleasedReportsAndRecordsOpenWhole) {
+  const std::string report = stored_sample("report.json");
+  EXPECT_EQ(to_json(parse_report(report, "report")), report);
+  const std::string record = stored_sample("record.json");
+  EXPECT_EQ(to_json(parse_record(record, "record")), record);
+}
+
+TEST(Json, LayoutAndOrderMeanNothing) {
+  // This writes one line with the members in name order, so `modules` comes before `source`.
+  Json record = parse_json(stored_sample("record.json"));
+  record["zone"] = Json::array({1, 2});
+  EXPECT_EQ(stored_kind(record.dump(), "record"), StoredKind::record);
+  const Record header = parse_record_header(record.dump(), "record");
+  EXPECT_EQ(to_text(header.source), record["source"]);
+  EXPECT_TRUE(header.modules.empty());
+  const Json report = parse_json(stored_sample("report.json"));
+  EXPECT_EQ(name_of(parse_verdict(report.dump(), "report")), report["verdict"].get<std::string>());
+}
+
+TEST(Json, AReportThatIsCutShortHasNoVerdict) {
+  Measured measured = sample_target();
+  measured.modules[0].kernels[0].name = R"(odd"]}\)";
+  const std::string text = to_json(report_on(measured, {"REGS 8"}));
+  EXPECT_EQ(parse_verdict(text, "report"), Verdict::fail);
+  for (std::size_t size = 0; size < text.size() - 1; size += 7) {
+    EXPECT_THROW(parse_verdict(text.substr(0, size), "report"), Error) << size;
+  }
+}
+
+TEST(Json, ANewerFormatIsItsOwnKindOfError) {
+  try {
+    parse_snapshot(R"({"schema_version": 99, "kind": "baseline"})", "base.json");
+    FAIL();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.kind(), ErrorKind::newer_format);
+  }
+}
+
+TEST(Json, TheSchemaListsTheResourceTable) {
+  Words keywords;
+  for (const ResourceInfo& resource : resources()) keywords.emplace_back(resource.keyword);
+  const Json schema = parse_json(read_file(TEST_FOLDER "/../schemas/common.schema.json"));
+  EXPECT_EQ(schema.at("$defs").at("resource").at("enum").get<Words>(), keywords);
+}
+
+}  // namespace
+
+}  // namespace cuda_budget

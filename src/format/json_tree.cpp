@@ -1,0 +1,128 @@
+#include "format/json_tree.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "support/error.hpp"
+#include "support/limits.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// Editors on Windows may save UTF-16. Our files are nearly all ASCII, so NULs give it away.
+void refuse_utf16(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+      text.substr(0, 2).find('\0') != std::string_view::npos) {
+    fail("it is saved as UTF-16; save it as UTF-8");
+  }
+}
+
+void refuse_conflict(std::string_view text) {
+  const auto marker = text.starts_with("<<<<<<<") ? 0 : text.find("\n<<<<<<<");
+  if (marker == std::string_view::npos) return;
+  fail("line {} starts an unresolved merge conflict; keep either side",
+       std::ranges::count(text.substr(0, marker + 1), '\n') + 1);
+}
+
+/// Builds the tree from nlohmann/json's events. Unlike the library's own builder, it can stop
+/// early, and it limits the depth.
+class TreeBuilder : public nlohmann::json_sax<Json> {
+ public:
+  TreeBuilder(Json& root, const std::vector<std::string_view>& wanted)
+      : root_(&root), wanted_(&wanted) {}
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return open(Json::object()); }
+  bool start_array(std::size_t /*size*/) override { return open(Json::array()); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& name) override {
+    const auto is_read = [&](std::string_view member) {
+      return root_->contains(std::string(member));
+    };
+    if (open_.size() == 1 && !wanted_->empty() && std::ranges::all_of(*wanted_, is_read))
+      return false;
+    member_ = &(*open_.back())[name];
+    return true;
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    const std::string_view message = error.what();
+    problem_ = message.substr(message.find("] ") + 2, 300);
+    return false;
+  }
+  /// It is empty if the text was sound as far as it was read.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+ private:
+  Json& next_value() {
+    if (open_.empty()) return *root_;
+    return open_.back()->is_array() ? open_.back()->emplace_back() : *member_;
+  }
+  bool add(Json value) {
+    next_value() = std::move(value);
+    return true;
+  }
+  bool open(Json empty) {
+    if (open_.size() == limits::json_depth)
+      fail("it nests deeper than the limit of {}", limits::json_depth);
+    open_.push_back(&(next_value() = std::move(empty)));
+    return true;
+  }
+  bool close() {
+    open_.pop_back();
+    return true;
+  }
+
+  Json* root_;
+  const std::vector<std::string_view>* wanted_;
+  std::vector<Json*> open_;
+  Json* member_ = nullptr;
+  std::string problem_;
+};
+
+/// Returns the place of the quote that ends the string which opens at `open`.
+std::size_t end_of_string(std::string_view text, std::size_t open) {
+  for (auto at = text.find('"', open + 1); at != std::string_view::npos;
+       at = text.find('"', at + 1)) {
+    const std::size_t backslashes = at - 1 - text.find_last_not_of('\\', at - 1);
+    if (backslashes % 2 == 0) return at;
+  }
+  return text.size();
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text) { return parse_json_until(text, {}); }
+
+Json parse_json_until(std::string_view text, const std::vector<std::string_view>& wanted) {
+  refuse_utf16(text);
+  Json root;
+  TreeBuilder builder(root, wanted);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
+                  /*ignore_comments=*/true);
+  if (builder.problem().empty()) return root;
+  refuse_conflict(text);
+  fail("not valid JSON: {}", builder.problem());
+}
+
+bool brackets_close(std::string_view text) {
+  std::ptrdiff_t depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') i = end_of_string(text, i);
+    if (c == '[' || c == '{') ++depth;
+    if (c == ']' || c == '}') --depth;
+  }
+  return depth == 0;
+}
+
+}  // namespace cuda_budget

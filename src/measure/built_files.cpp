@@ -1,0 +1,96 @@
+#include "measure/built_files.hpp"
+
+#include <set>
+
+#include "build/records.hpp"
+#include "compiler/toolkit.hpp"
+#include "format/spelling.hpp"
+#include "measure/final_code.hpp"
+#include "support/error.hpp"
+#include "support/lists.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+namespace {
+
+Invocation command_of(const Build& build, const Build::Link& link) {
+  if (!link.record.command) fail("the record of the link of {} has no command", link.target);
+  return build.parse(*link.record.command);
+}
+
+bool is_the_projects(const Build& build, const DeviceObject& object) {
+  const auto file = build.identify(object);
+  return !object.member || (file && build.owns(*file)) ||
+         (object.from_device_link && build.device_link_of(object));
+}
+
+/// Chooses the fatbins of a binary. Each is taken from the input that brought it, which has the
+/// names. The project's own code always counts, and a prebuilt member if the host linker took it.
+std::vector<Piece> pieces_of_binary(const Build& build, const std::vector<DeviceObject>& inputs,
+                                    const std::vector<DeviceObject>& output) {
+  std::set<std::string> unclaimed;
+  for (const Piece& piece : final_code_of(output)) unclaimed.insert(hash_of(piece.code->bytes));
+  std::vector<Piece> pieces;
+  for (const Piece& piece : final_code_of(inputs)) {
+    const DeviceObject& object = *piece.object;
+    const bool linked = unclaimed.erase(hash_of(piece.code->bytes)) > 0;
+    const bool nvidias = is_toolkit_library(object.path);
+    if (!nvidias && (linked || is_the_projects(build, object))) {
+      pieces.push_back(piece);
+    } else {
+      trace("{} is passed over: {}", to_text(name_of_object(object, build.roots())),
+            nvidias ? "it is NVIDIA's" : "the linker did not take it");
+    }
+  }
+  for (const Piece& piece : final_code_of(output)) {
+    if (!unclaimed.empty() && unclaimed.contains(hash_of(piece.code->bytes)))
+      pieces.push_back(piece);
+  }
+  return pieces;
+}
+
+}  // namespace
+
+Measurement measure_files(const Context& context, const std::vector<Path>& files) {
+  const OpenedFiles opened = open_files(files);
+  Measurement measurement;
+  measurement.gaps = opened.gaps;
+  measurement.absorb(measure_final_code(context, final_code_of(opened.objects), {&opened.objects}));
+  return measurement;
+}
+
+Measurement measure_binary(const Context& context, const Build::Link& link) {
+  const Invocation command = command_of(context.build, link);
+  // An input that cannot be read is no gap here. Whatever it brought is measured in the output.
+  const std::vector<DeviceObject> inputs = open_link_inputs(command).objects;
+  const OpenedFiles output = open_files({command.linked_file()});
+  Measurement measurement;
+  measurement.gaps = output.gaps;
+  measurement.absorb(measure_final_code(context,
+                                        pieces_of_binary(context.build, inputs, output.objects),
+                                        {&inputs, link.target, link.record.log, true}));
+  return measurement;
+}
+
+Measurement measure_shared_libraries(const Context& context, const Build::Link& link) {
+  Measurement measurement;
+  std::vector<Build::Link> reached{link};
+  std::set<std::string> seen{link.target};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (const Path& input : link_inputs(command_of(context.build, reached[i]))) {
+      auto library =
+          is_shared_library(input) ? context.build.recorded_link_of(input) : std::nullopt;
+      if (!library || !seen.insert(library->target).second) continue;
+      Measurement own = measure_binary(context, *library);
+      // What a library leaves unlinked counts in the link that takes it.
+      std::erase_if(own.modules, [](const MeasuredModule& measured) {
+        return measured.module.kind == ModuleKind::unlinked;
+      });
+      measurement.absorb(std::move(own), library->target);
+      reached.push_back(std::move(*library));
+    }
+  }
+  return measurement;
+}
+
+}  // namespace cuda_budget

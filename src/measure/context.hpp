@@ -1,0 +1,27 @@
+// What every part of measuring works with.
+#pragma once
+
+#include <functional>
+
+#include "binary/device_file.hpp"
+#include "build/build.hpp"
+#include "compiler/probe.hpp"
+
+namespace cuda_budget {
+
+struct MeasureOptions {
+  PtxUse ptx_use = PtxUse::always;
+  /// Seeing into an LTO link that left no image means linking again, which can take very long.
+  bool may_repeat_lto = true;
+  /// This is called, from any thread, as each fatbin is done.
+  std::function<void(std::size_t done, std::size_t total)> progress = {};
+};
+
+/// It lives for one call of measure(), and borrows that call's arguments.
+struct Context {
+  const Build& build;
+  ProbeRunner& probes;
+  MeasureOptions options;
+};
+
+}  // namespace cuda_budget

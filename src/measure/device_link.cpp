@@ -1,0 +1,72 @@
+#include "measure/device_link.hpp"
+
+#include <algorithm>
+
+#include "analysis/logged_figures.hpp"
+#include "support/parallel.hpp"
+
+namespace cuda_budget {
+
+Measurement measure_unlinked(const LinkUnits& inputs, ModuleKind kind) {
+  Measurement measurement;
+  for (const Arch& arch : inputs.archs())
+    measurement.add(link_source(inputs.units(), arch, kind, nullptr));
+  measurement.gaps = inputs.gaps;
+  measurement.provenance = inputs.provenance;
+  return measurement;
+}
+
+Measurement measure_linked(Unit result, const LinkUnits& inputs, const ToolchainLog& log,
+                           const std::optional<Invocation>& link) {
+  apply_spills(result.images, log.runs);
+  std::vector<const Image*> images = measured_images(result);
+  // A link for virtual architectures alone leaves the work to the driver.
+  if (images.empty()) return measure_unlinked(inputs, ModuleKind::rdc);
+  // nvcc runs a device link even for whole programs, and then it is empty.
+  std::erase_if(images, [has_inputs = inputs.holds_own_code()](const Image* image) {
+    return !has_inputs && image->functions.empty() && image->variables.empty();
+  });
+
+  std::vector<Measurement> parts(images.size());
+  for_each_index(images.size(), [&](std::size_t i) {
+    const Image* image = images[i];
+    const bool lto = (link && link->lto) || image->from_lto;
+    ModuleSource source =
+        link_source(inputs.units(), image->arch, lto ? ModuleKind::lto : ModuleKind::rdc, image);
+    source.holder = &result;
+    source.inputs_complete = inputs.gaps.empty();
+    source.messages = messages_on(log.messages, image->arch);
+    parts[i].add(source).device_link = link;
+  });
+  Measurement measurement;
+  measurement.provenance = inputs.provenance;
+  for (Measurement& part : parts) measurement.absorb(std::move(part));
+  // The result gives the totals, so an input that cannot be read costs only names.
+  for (const Gap& gap : inputs.gaps) {
+    measurement.warnings.push_back({{}, "some names are missing: " + gap.reason});
+  }
+  return measurement;
+}
+
+Measurement measure_device_link(const Context& context, const Invocation& link,
+                                const ToolchainLog& log) {
+  const OpenedFiles output = open_files({link.linked_file()});
+  Measurement measurement;
+  measurement.gaps = output.gaps;
+  for (const DeviceObject& object : output.objects) {
+    for (const DeviceCode& code : object.code) {
+      if (code.relocatable) continue;
+      LoadedUnit result = load_unit(context.build, object, code);
+      result.unit.origin.object = {"(the link)"};
+      if (result.gap) {
+        measurement.gaps.push_back(*result.gap);
+      } else {
+        measurement.absorb(measure_linked(std::move(result.unit),
+                                          load_link_inputs(context.build, link), log, link));
+      }
+    }
+  }
+  return measurement;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,16 @@
+// A compile that left no object, worked out from its log and its PTX.
+#pragma once
+
+#include <optional>
+
+#include "measure/context.hpp"
+#include "measure/measurement.hpp"
+
+namespace cuda_budget {
+
+/// Returns what the compile of `source` would have made, or nothing if the log shows no error over
+/// a resource.
+std::optional<Measurement> measure_failed_compile(const Context& context, const Invocation& compile,
+                                                  const Path& source, const ToolchainLog& log);
+
+}  // namespace cuda_budget

@@ -1,0 +1,154 @@
+#include "measure/final_code.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "format/spelling.hpp"
+#include "measure/device_link.hpp"
+#include "measure/roles.hpp"
+#include "support/parallel.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// A whole program is measured at once, so that its images can be freed. A link result is kept
+/// until all pieces are read, since loading its inputs uses every thread again.
+struct ReadPiece {
+  UnitRole role = UnitRole::whole_program;
+  Measurement measurement;
+  std::optional<Unit> link_result;
+};
+
+ModulePart part_of(const Piece& piece, const Unit& unit) {
+  if (unit.origin.source) return ModulePart{}.within(to_text(*unit.origin.source));
+  if (piece.object->code.size() == 1) return {};
+  return {{}, static_cast<Size>(piece.code - piece.object->code.data() + 1)};
+}
+
+ReadPiece read_piece(const Context& context, const Piece& piece,
+                     const std::vector<const Unit*>& link_inputs) {
+  LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code, context.options.ptx_use);
+  ReadPiece read;
+  if (loaded.gap) {
+    read.measurement.gaps.push_back(*loaded.gap);
+    if (piece.object->from_device_link) read.role = UnitRole::link_result;
+    return read;
+  }
+  read.role = role_of(*piece.object, *piece.code, loaded.unit, link_inputs);
+  if (read.role == UnitRole::link_result) {
+    read.link_result = std::move(loaded.unit);
+    return read;
+  }
+  for (const Image* image : measured_images(loaded.unit)) {
+    // Some libraries keep relocatable cubins among their final code, to link at run time.
+    ModuleSource source = lone_source(loaded.unit, *image);
+    source.messages = messages_on(loaded.messages, image->arch);
+    read.measurement.add(source, part_of(piece, loaded.unit));
+  }
+  read.measurement.provenance = std::move(loaded.provenance);
+  return read;
+}
+
+std::vector<ReadPiece> read_pieces(const Context& context, const std::vector<Piece>& pieces,
+                                   const std::vector<const Unit*>& link_inputs) {
+  std::vector<ReadPiece> read(pieces.size());
+  std::atomic<std::size_t> done = 0;
+  // Largest first, so that no thread is left alone with a large one at the end.
+  std::vector<std::size_t> order(pieces.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::sort(order, std::greater{},
+                    [&](std::size_t i) { return pieces[i].code->bytes.size(); });
+  for_each_index(pieces.size(), [&](std::size_t turn) {
+    read[order[turn]] = read_piece(context, pieces[order[turn]], link_inputs);
+    if (context.options.progress) context.options.progress(++done, pieces.size());
+  });
+  return read;
+}
+
+/// Loads the relocatable code around the pieces once, and only if it is asked for.
+class Neighbours {
+ public:
+  Neighbours(const Context& context, const std::vector<DeviceObject>& objects)
+      : context_(&context), objects_(&objects) {}
+
+  const LinkUnits& load() {
+    if (!units_) units_ = load_relocatable(context_->build, *objects_, context_->options.ptx_use);
+    return *units_;
+  }
+
+ private:
+  const Context* context_;
+  const std::vector<DeviceObject>* objects_;
+  std::optional<LinkUnits> units_;
+};
+
+Measurement measure_link_result(const Context& context, const DeviceObject& object, Unit result,
+                                const Surroundings& around, Neighbours& neighbours) {
+  const bool is_link_output = object.from_device_link && !object.host_linked;
+  const auto link = is_link_output ? context.build.device_link_of(object) : std::nullopt;
+  Measurement measurement;
+  if (link && link->record.command) {
+    const Invocation command = context.build.parse(*link->record.command);
+    const bool is_anothers =
+        object.member && !around.target.empty() && link->target != around.target;
+    measurement.absorb(measure_linked(std::move(result), load_link_inputs(context.build, command),
+                                      link->record.log, command),
+                       is_anothers ? link->target : "");
+  } else {
+    measurement = measure_linked(std::move(result), neighbours.load(), around.log, std::nullopt);
+    measurement.provenance.lacks_a_link |= is_link_output;
+  }
+  return measurement;
+}
+
+}  // namespace
+
+std::vector<Piece> final_code_of(const std::vector<DeviceObject>& objects) {
+  std::vector<Piece> pieces;
+  for (const DeviceObject& object : objects) {
+    for (const DeviceCode& code : object.code) {
+      if (!code.relocatable) pieces.push_back({&object, &code});
+    }
+  }
+  return pieces;
+}
+
+Measurement measure_final_code(const Context& context, const std::vector<Piece>& pieces,
+                               const Surroundings& around) {
+  Neighbours neighbours(context, *around.objects);
+  const bool roles_need_inputs = std::ranges::any_of(pieces, [](const Piece& piece) {
+    return piece.object->from_device_link && piece.object->host_linked;
+  });
+  std::vector<ReadPiece> read = read_pieces(
+      context, pieces, roles_need_inputs ? neighbours.load().units() : std::vector<const Unit*>{});
+  Measurement measurement;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    auto& result = read[i].link_result;
+    measurement.absorb(result ? measure_link_result(context, *pieces[i].object, std::move(*result),
+                                                    around, neighbours)
+                              : std::move(read[i].measurement));
+  }
+  const bool any_link =
+      std::ranges::find(read, UnitRole::link_result, &ReadPiece::role) != read.end();
+  if (!any_link && (!around.ignore_lone_runtime || neighbours.load().holds_own_code())) {
+    measurement.absorb(measure_unlinked(neighbours.load(), ModuleKind::unlinked));
+  }
+  // The link's own image comes first, so that it keeps its plain name and tells the toolkit.
+  std::stable_partition(
+      measurement.modules.begin(), measurement.modules.end(),
+      [](const MeasuredModule& measured) { return measured.module.part.is_own_link(); });
+  return measurement;
+}
+
+Measurement measure_whole_programs(const Context& context, const std::vector<Path>& files) {
+  const OpenedFiles opened = open_files(files);
+  Measurement measurement;
+  measurement.gaps = opened.gaps;
+  for (ReadPiece& read : read_pieces(context, final_code_of(opened.objects), {})) {
+    measurement.absorb(std::move(read.measurement));
+  }
+  return measurement;
+}
+
+}  // namespace cuda_budget

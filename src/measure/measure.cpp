@@ -1,0 +1,89 @@
+#include "measure/measure.hpp"
+
+#include <algorithm>
+
+#include "format/spelling.hpp"
+#include "measure/built_files.hpp"
+#include "measure/failures.hpp"
+#include "measure/relink.hpp"
+#include "measure/targets.hpp"
+
+namespace cuda_budget {
+namespace {
+
+Measured measure_request(const Context& context, const BuiltTarget& request) {
+  const BuildTarget& target = request.target;
+  Measurement measurement = measure_built_target(context, target);
+  if (measurement.modules.empty() && measurement.gaps.empty()) {
+    measurement.gaps.push_back(
+        {GapKind::no_device_code, target.name, "no device code was seen in it"});
+  }
+  Measured measured = name_modules(std::move(measurement), target.name, context.build.roots());
+  if (!target.config.empty()) measured.config = target.config;
+  return measured;
+}
+
+Measured measure_request(const Context& context, const FolderTargets& request) {
+  std::vector<TargetMeasurement> found =
+      measure_folder_targets(context, request.targets, request.wanted);
+  if (found.size() == 1) {
+    return name_modules(std::move(found.front().measurement), found.front().target->name,
+                        context.build.roots());
+  }
+  // Where only one configuration was built, targets keep their plain names.
+  const bool one_config = std::ranges::all_of(found, [&](const TargetMeasurement& entry) {
+    return entry.target->config == found.front().target->config;
+  });
+  Measurement all;
+  for (auto& [target, measurement] : found) {
+    all.absorb(std::move(measurement),
+               one_config ? target->name : target->config + "/" + target->name);
+  }
+  return name_modules(std::move(all), request.name, context.build.roots());
+}
+
+/// A device link's object and that link's inputs are one module, however they are listed.
+bool hold_a_device_link(const std::vector<Path>& files) {
+  return std::ranges::any_of(open_files(files).objects, [](const DeviceObject& object) {
+    return object.from_device_link && !object.host_linked && !object.member;
+  });
+}
+
+Measured measure_request(const Context& context, const LooseFiles& request) {
+  const std::vector<Path>& files = request.files;
+  const Roots& roots = context.build.roots();
+  Measurement measurement;
+  if (request.as_one_link) {
+    measurement = measure_as_link(context, files);
+  } else if (files.size() == 1 || hold_a_device_link(files)) {
+    measurement = measure_files(context, files);
+  } else {
+    for (const Path& file : files)
+      measurement.absorb(measure_files(context, {file}), to_text(roots.stored(file)));
+  }
+  const std::string several = request.as_one_link ? "link" : "inputs";
+  return name_modules(std::move(measurement),
+                      files.size() == 1 ? files.front().filename().string() : several, roots);
+}
+
+Measured measure_request(const Context& context, const FailedCommand& request) {
+  Measurement measurement =
+      measure_failure(context, request.command, request.log, request.exit).value_or(Measurement{});
+  measurement.complete = false;
+  return name_modules(std::move(measurement), request.name, context.build.roots());
+}
+
+}  // namespace
+
+Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner& probes,
+                 const MeasureOptions& options) {
+  const Context context{build, probes, options};
+  return std::visit([&](const auto& chosen) { return measure_request(context, chosen); }, request);
+}
+
+bool may_be_over_a_resource(const FailedCommand& failure) {
+  return first_error(failure.log) != nullptr ||
+         linker_crashed(failure.command, failure.log, failure.exit);
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,57 @@
+// The first stage: from a request to modules and gaps. The build and the command line both come
+// through here. It writes nothing but what its probes leave in their scratch folders.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "measure/context.hpp"
+#include "measure/measured.hpp"
+#include "model/toolchain_log.hpp"
+
+namespace cuda_budget {
+
+/// A target that the build tool has just brought up to date. The project's shared libraries that it
+/// links are measured with it.
+struct BuiltTarget {
+  BuildTarget target;
+};
+
+/// The targets of a build folder, as far as the build got.
+struct FolderTargets {
+  std::string name;  ///< The result has this name, unless only one target has device code.
+  std::vector<BuildTarget> targets;
+  Words wanted;  ///< The names of the targets to measure. If it is empty, all are measured.
+};
+
+/// Files that stand alone.
+struct LooseFiles {
+  std::vector<Path> files;
+  bool as_one_link = false;  ///< The files are the inputs of one device link.
+};
+
+/// What a compile or link would have made if it had not failed.
+struct FailedCommand {
+  std::string name;
+  Invocation command;
+  ToolchainLog log;
+  Exit exit;
+};
+
+using MeasureRequest = std::variant<BuiltTarget, FolderTargets, LooseFiles, FailedCommand>;
+
+/// Input that cannot be read becomes a gap. A command that failed over something other than a
+/// resource gives no modules.
+Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner& probes,
+                 const MeasureOptions& options = {});
+
+/// Whether the command's log or exit shows that it may have failed over a resource.
+bool may_be_over_a_resource(const FailedCommand& failure);
+
+/// Returns the record of one object: its own figures, with the command and log that made it. If the
+/// object cannot be measured, the record says why.
+Record record_of(const Path& object, const std::optional<Invocation>& compile,
+                 const ToolchainLog& log, const Roots& roots);
+
+}  // namespace cuda_budget

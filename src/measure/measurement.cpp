@@ -1,0 +1,73 @@
+#include "measure/measurement.hpp"
+
+#include "analysis/analyse.hpp"
+#include "measure/refusals.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// Debug information holds absolute paths.
+void make_locations_relative(Module& module, const Roots& roots) {
+  const auto store = [&](std::optional<Location>& place) {
+    if (place) place = roots.stored(*place);
+  };
+  for (const Resource resource : bank_resources()) {
+    for (Symbol& symbol : bank_of(module, resource).symbols) store(symbol.declared_at);
+  }
+  for (Kernel& kernel : module.kernels) {
+    store(kernel.declared_at);
+    for (auto* shares : all_shares(kernel)) {
+      for (Share& share : *shares) store(share.declared_at);
+    }
+  }
+}
+
+}  // namespace
+
+MeasuredModule& Measurement::add(const ModuleSource& source, ModulePart part) {
+  MeasuredModule& measured = modules.emplace_back();
+  measured.module = analyse(source);
+  measured.module.part = std::move(part);
+  measured.messages = source.messages;
+  measured.linker_crashed = source.linker_crashed;
+  return measured;
+}
+
+void Measurement::absorb(Measurement other, const std::string& owner) {
+  for (MeasuredModule& measured : other.modules) {
+    if (!owner.empty()) measured.module.part = measured.module.part.within(owner);
+  }
+  append(modules, std::move(other.modules));
+  append(gaps, std::move(other.gaps));
+  append(warnings, std::move(other.warnings));
+  provenance.merge(std::move(other.provenance));
+  complete &= other.complete;
+}
+
+Measured name_modules(Measurement measurement, const std::string& target, const Roots& roots) {
+  Measured result;
+  result.target = target;
+  result.roots = roots;
+  result.complete = measurement.complete;
+  result.gaps = std::move(measurement.gaps);
+  result.warnings = std::move(measurement.warnings);
+  result.provenance = std::move(measurement.provenance);
+  result.modules.reserve(measurement.modules.size());
+  std::map<std::pair<ModulePart, Arch>, Size> uses;
+  for (MeasuredModule& measured : measurement.modules) {
+    Module& module = measured.module;
+    const Size nth = ++uses[{module.part, module.arch}];
+    module.part.nth = nth;
+    module.id = {target, module.part, module.arch};
+    // The project's own link or first file tells the toolkit; a prebuilt archive may be older.
+    if (!result.toolkit) result.toolkit = module.toolkit;
+    make_locations_relative(module, roots);
+    append(result.refusals, refusals_of(measured));
+    if (measured.device_link) result.device_links[module.id] = std::move(*measured.device_link);
+    result.modules.push_back(std::move(module));
+  }
+  return result;
+}
+
+}  // namespace cuda_budget

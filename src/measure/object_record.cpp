@@ -1,0 +1,56 @@
+// record_of() of measure.hpp. The launcher runs it after every compile, so it reads one object
+// only.
+#include "analysis/logged_figures.hpp"
+#include "build/records.hpp"
+#include "compiler/toolkit.hpp"
+#include "format/spelling.hpp"
+#include "measure/measure.hpp"
+#include "measure/measurement.hpp"
+#include "support/error.hpp"
+
+namespace cuda_budget {
+namespace {
+
+Record with_figures(Record record, const Path& object, const Roots& roots) {
+  Measurement measurement;
+  for (const DeviceObject& opened : open_device_file(object)) {
+    for (const DeviceCode& code : opened.code) {
+      if (opened.host_linked && code.relocatable) continue;
+      Unit unit;
+      unit.origin = {record.source ? record.source : code.source, {record.object}, {}, false};
+      unit.images = read_images(code);
+      apply_spills(unit.images, record.log.runs);
+      for (const Image* image : measured_images(unit)) measurement.add(lone_source(unit, *image));
+      if (unit.holds(Code::lto)) record.note = "LTO code is measured at the link";
+    }
+  }
+  Measured measured = name_modules(std::move(measurement),
+                                   record.source ? to_text(record.source) : record.object, roots);
+  if (measured.modules.empty()) record.note = "no device code seen";
+  record.toolkit = measured.toolkit;
+  record.modules = std::move(measured.modules);
+  return record;
+}
+
+}  // namespace
+
+Record record_of(const Path& object, const std::optional<Invocation>& compile,
+                 const ToolchainLog& log, const Roots& roots) {
+  Record record;
+  if (const auto source = compile ? source_of(*compile, object) : std::nullopt) {
+    record.source = roots.stored(*source);
+  }
+  record.object = name_of_object(object, roots).file;
+  record.hash = hash_of(MappedFile(object).bytes());
+  if (compile) record.command = compile->command;
+  record.log = log;
+  try {
+    record = with_figures(record, object, roots);
+  } catch (const Error& error) {
+    record.note = fmt::format("not measured: {}", error.what());
+  }
+  if (!record.toolkit && compile) record.toolkit = toolkit_version(*compile);
+  return record;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,61 @@
+#include "measure/relink.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "compiler/side_commands.hpp"
+#include "measure/built_files.hpp"
+#include "measure/device_link.hpp"
+#include "measure/failures.hpp"
+#include "measure/final_code.hpp"
+#include "measure/modelled_link.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+Measurement modelled(const Build& build, const Invocation& link, const std::string& why) {
+  Measurement measurement = model_device_link(build, link);
+  measurement.warnings.push_back({{}, "the link is modelled from its inputs, because " + why});
+  return measurement;
+}
+
+}  // namespace
+
+Measurement run_device_link(const Context& context, Invocation link) {
+  if (!link.is_cuda() || !find_program(link.compiler(), link.command.folder)) {
+    return modelled(context.build, link, "no nvcc was found");
+  }
+  if (link.lto && !context.options.may_repeat_lto)
+    return modelled(context.build, link, "CUDA_BUDGET_PROBE is OFF");
+  link.output = context.probes.new_folder() / "link.o";
+  const Rerun result =
+      device_link_to(context.probes, link, link.linked_file(),
+                     link.lto ? "running the LTO link in a temporary folder, which can take long. "
+                                "CUDA_BUDGET_PROBE=OFF skips this."
+                              : "");
+  if (result.exit.ok()) return measure_device_link(context, link, result.log);
+  if (auto failure = measure_failure(context, link, result.log, result.exit))
+    return std::move(*failure);
+  return modelled(context.build, link,
+                  fmt::format("nvlink failed over something else: {}",
+                              trim(split(result.output, '\n').front())));
+}
+
+Measurement measure_as_link(const Context& context, const std::vector<Path>& files) {
+  const OpenedFiles opened = open_files(files);
+  const LinkUnits inputs =
+      load_relocatable(context.build, opened.objects, PtxUse::without_machine_code);
+  if (inputs.loaded.empty() || !opened.gaps.empty() || !inputs.gaps.empty())
+    return measure_files(context, files);
+  const bool lto = std::ranges::any_of(inputs.loaded, [](const Unit& unit) {
+    return unit.holds(Code::lto) && !unit.holds(Code::machine);
+  });
+  Measurement measurement =
+      run_device_link(context, device_link_of_files(files, inputs.archs(), lto));
+  measurement.absorb(measure_whole_programs(context, files));
+  return measurement;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,18 @@
+// Device links that have not happened, or have failed, run again as probes.
+#pragma once
+
+#include <vector>
+
+#include "measure/context.hpp"
+#include "measure/measurement.hpp"
+
+namespace cuda_budget {
+
+/// Runs the link and measures what comes of it. Without an nvcc the link is modelled, and a warning
+/// says so.
+Measurement run_device_link(const Context& context, Invocation link);
+
+/// Measures the files as the inputs of one device link.
+Measurement measure_as_link(const Context& context, const std::vector<Path>& files);
+
+}  // namespace cuda_budget

@@ -1,0 +1,42 @@
+// Places in the user's files. format/spelling.hpp turns them into text and back.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "os/files.hpp"
+
+namespace cuda_budget {
+
+/// A file, or one line of it.
+struct Location {
+  /// The path is absolute, or relative to the source tree, or only a name if no more is known.
+  std::string file;
+  std::optional<std::uint64_t> line = std::nullopt;
+  bool generated = false;  ///< If this is set, `file` is relative to the build folder.
+
+  [[nodiscard]] bool is_absolute() const { return Path(file).is_absolute(); }
+  bool operator==(const Location&) const = default;
+  std::strong_ordering operator<=>(const Location& other) const {
+    return std::tie(other.generated, file, line) <=> std::tie(generated, other.file, other.line);
+  }
+};
+
+/// The folders that stored locations are relative to, so that they read the same on every machine.
+struct Roots {
+  Path source;
+  Path build;
+
+  /// Makes an absolute location relative to the nearer root that holds it, if either does.
+  [[nodiscard]] Location stored(const Location& location) const;
+  [[nodiscard]] Location stored(const Path& file) const { return stored(Location{file.string()}); }
+  /// Returns the file that a stored location names.
+  [[nodiscard]] Path absolute(const Location& location) const {
+    return (location.generated ? build : source) / location.file;
+  }
+};
+
+}  // namespace cuda_budget

@@ -1,0 +1,68 @@
+// What stands between a target and a pass: violations, and input that could not be measured.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/module.hpp"
+
+namespace cuda_budget {
+
+enum class Severity : std::uint8_t { warning, error };
+/// Who set the limit.
+enum class Authority : std::uint8_t { budget, toolchain, baseline };
+enum class Breach : std::uint8_t { over, near, unbounded, not_measured, may_be_low };
+
+/// Names one figure: the resource, the module, and the kernel's mangled name.
+using FigureKey = std::tuple<Resource, std::optional<ModuleKey>, std::optional<std::string>>;
+
+/// A figure past a rule, a baseline or the toolchain's limit.
+struct Violation {
+  Resource resource = Resource::cmem;
+  Severity severity = Severity::error;
+  Authority authority = Authority::budget;
+  Breach breach = Breach::over;
+  std::optional<ModuleKey> module;
+  std::optional<Arch> arch;
+  std::optional<std::string> kernel;
+  std::optional<std::string> mangled;
+  std::optional<double> used;
+  std::optional<double> limit;  ///< This is the budget, or the toolchain's limit if none is set.
+  std::optional<Size> hardware_limit;
+  std::optional<Size> toolchain_limit;
+  std::optional<Size> baseline;
+  Size dynamic_shared = 0;
+  std::optional<Location> rule;       ///< Where the budget was set.
+  std::optional<std::string> reason;  ///< Why the figure was not measured.
+  /// What holds back the launch that the rule asked about. Reports have it in the kernel.
+  std::optional<Limiter> limited_by;
+
+  [[nodiscard]] FigureKey figure() const { return {resource, module, mangled}; }
+};
+
+enum class GapKind : std::uint8_t {
+  unreadable,      ///< An input may hold device code, and could not be read.
+  not_built,       ///< An object of the target does not exist.
+  no_device_code,  ///< Every input was read, and none holds device code.
+};
+
+/// Input that could not be measured. It fails every limit.
+struct Gap {
+  GapKind kind = GapKind::unreadable;
+  std::string what;
+  std::string reason;
+};
+
+/// A sentence for the user, and the place that it is about.
+struct Note {
+  std::optional<Location> at;
+  std::string text;
+};
+
+/// What one part of the judge has to say against a target.
+struct Objections {
+  std::vector<Violation> violations;
+  std::vector<Note> warnings;
+};
+
+}  // namespace cuda_budget

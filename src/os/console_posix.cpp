@@ -1,0 +1,35 @@
+#include "os/console.hpp"
+
+#include <unistd.h>
+
+#include <fmt/format.h>
+
+#include "os/posix.hpp"
+#include "support/text.hpp"
+
+namespace cuda_budget {
+namespace {
+
+int descriptor_of(Stream stream) {
+  return stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO;
+}
+
+}  // namespace
+
+void print(Stream stream, std::string_view text) { write_all(descriptor_of(stream), text); }
+void print_result(std::string_view text) { write_result(STDOUT_FILENO, text); }
+
+void print_notice(std::string_view text) {
+  print(Stream::error, fmt::format("cuda-budget: {}\n", printable(text)));
+}
+
+void print_warning(std::string_view text) { print_notice(fmt::format("warning: {}", text)); }
+void print_error(std::string_view text) { print_notice(fmt::format("error: {}", text)); }
+
+bool is_terminal(Stream stream) { return ::isatty(descriptor_of(stream)) == 1; }
+
+bool wants_colour(Stream stream) {
+  return is_terminal(stream) && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,72 @@
+// The part of files.hpp that the standard library can do on any system.
+#include "os/files.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include "support/error.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+
+Path resolve(const Path& path, const Path& base) {
+  const Path full = (base / path).lexically_normal();
+  return full.has_filename() || full == full.root_path() ? full : full.parent_path();
+}
+
+bool is_file(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+bool is_folder(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+std::vector<Path> list_folder(const Path& folder) {
+  std::vector<Path> entries;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    entries.push_back(entry.path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+Path real_path(const Path& path) {
+  std::error_code error;
+  const Path real = std::filesystem::weakly_canonical(path, error);
+  return error ? path : real;
+}
+
+std::string file_state(const Path& path) {
+  std::error_code ignored;
+  return fmt::format("{}:{}",
+                     std::filesystem::last_write_time(path, ignored).time_since_epoch().count(),
+                     std::filesystem::file_size(path, ignored));
+}
+
+void discard_file(const Path& path) {
+  try {
+    remove_file(path);
+  } catch (const Error& error) {
+    trace("{}", error.what());
+  }
+}
+
+void rewrite_atomically(const Path& path, std::string_view content) {
+  std::error_code missing;
+  const Path real = std::filesystem::canonical(path, missing);
+  if (missing) {
+    write_atomically(path, content);
+    return;
+  }
+  if (!is_file(real)) fail("cannot write {}: not a regular file", path.string());
+  const auto permissions = std::filesystem::status(real).permissions();
+  write_atomically(real, content);
+  std::error_code ignored;
+  std::filesystem::permissions(real, permissions, ignored);
+}
+
+}  // namespace cuda_budget

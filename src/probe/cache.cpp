@@ -1,0 +1,83 @@
+#include "probe/cache.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// An entry is named by a short checksum of this text, and holds the text itself to be sure.
+std::string key_of(const Probe& probe) {
+  const Command command = probe.command("scratch");
+  std::string key = fmt::format("{}\n{}\n{}\n", probe.fingerprint.value_or(""),
+                                command.folder.string(), join(command.words, "\n"));
+  for (const auto& [name, content] : probe.files) {
+    key += fmt::format("{} {} {} {}\n", name, content.size(), checksum(content),
+                       std::hash<std::string>{}(content));
+  }
+  return key;
+}
+
+std::uintmax_t bytes_in(const Path& entry) {
+  std::uintmax_t bytes = 0;
+  for (const auto& file : fs::recursive_directory_iterator(entry)) {
+    if (file.is_regular_file()) bytes += file.file_size();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::optional<std::string> restore_from_cache(const Path& cache, const Probe& probe,
+                                              const Path& folder) {
+  if (!probe.fingerprint) return std::nullopt;
+  const std::string key = key_of(probe);
+  const Path entry = cache / checksum(key);
+  try {
+    if (!is_folder(entry) || read_file(entry / "key") != key) return std::nullopt;
+    fs::copy(entry / "files", folder, fs::copy_options::recursive);
+    return read_file(entry / "output");
+  } catch (const std::exception& error) {
+    trace("the cache of probes cannot be read: {}", error.what());
+    return std::nullopt;
+  }
+}
+
+void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& result) {
+  if (!probe.fingerprint) return;
+  const std::string key = key_of(probe);
+  const Path entry = cache / checksum(key);
+  // Readers must never see half an entry, so it is made under another name.
+  const Path draft = fmt::format("{}.{}.tmp", entry.string(), std::random_device{}());
+  try {
+    write_atomically(draft / "key", key);
+    write_atomically(draft / "output", result.run.output);
+    fs::copy(result.folder, draft / "files", fs::copy_options::recursive);
+    fs::remove_all(entry);
+    fs::rename(draft, entry);
+  } catch (const std::exception& error) {
+    trace("the cache of probes cannot be written: {}", error.what());
+  }
+}
+
+void trim_cache(const Path& cache, std::uintmax_t most_bytes) {
+  try {
+    std::vector<std::pair<fs::file_time_type, Path>> entries;
+    for (const Path& entry : list_folder(cache))
+      entries.emplace_back(fs::last_write_time(entry), entry);
+    std::ranges::sort(entries, std::greater{});
+    std::uintmax_t bytes = 0;
+    for (const auto& [time, entry] : entries) {
+      bytes += bytes_in(entry);
+      if (bytes > most_bytes) fs::remove_all(entry);
+    }
+  } catch (const std::exception& error) {
+    trace("the cache of probes cannot be trimmed: {}", error.what());
+  }
+}
+
+}  // namespace cuda_budget

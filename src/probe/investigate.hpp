@@ -1,0 +1,23 @@
+// The third stage: runs the probes that the violations call for.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "budget/judge.hpp"
+#include "compiler/probe.hpp"
+#include "probe/evidence.hpp"
+
+namespace cuda_budget {
+
+/// Looks into the worst causes of a failure. A build that passes, even with warnings, runs no
+/// probe.
+Evidence investigate(const Measured& measured, const Judgement& judgement, ProbeRunner& probes);
+
+using NameFilter = std::function<bool(const std::string& name, const std::string& mangled)>;
+
+/// Looks into every symbol and kernel that `is_wanted`, whether or not anything is wrong with it.
+Evidence investigate_named(const Measured& measured, const NameFilter& is_wanted,
+                           ProbeRunner& probes);
+
+}  // namespace cuda_budget

@@ -1,0 +1,64 @@
+#include "probe/runner.hpp"
+
+#include <algorithm>
+
+#include "os/console.hpp"
+#include "probe/cache.hpp"
+#include "support/parallel.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+
+Path ScratchRunner::new_folder() {
+  if (!scratch_) scratch_.emplace();
+  Path folder = scratch_->path() / std::to_string(++folders_made_);
+  std::filesystem::create_directory(folder);
+  return folder;
+}
+
+std::vector<ProbeResult> ScratchRunner::run_all(const std::vector<Probe>& probes) {
+  if (probes.empty()) return {};
+  if (!deadline_ && !std::ranges::all_of(probes, &Probe::measures)) {
+    deadline_ = std::chrono::steady_clock::now() + settings_.time_limit;
+  }
+  std::vector<Path> folders(probes.size());
+  for (Path& folder : folders) folder = new_folder();
+  const Path cache = settings_.cache_folder.value_or(folders.front().parent_path() / "cache");
+  std::vector<ProbeResult> results(probes.size());
+  for_each_index(probes.size(),
+                 [&](std::size_t i) { results[i] = run_in(folders[i], probes[i], cache); });
+  trim_cache(cache);
+  return results;
+}
+
+ProbeResult ScratchRunner::run_in(const Path& folder, const Probe& probe, const Path& cache) const {
+  using Clock = std::chrono::steady_clock;
+  ProbeResult result{probe.command(folder), {}, folder};
+  if (auto output = restore_from_cache(cache, probe, folder)) {
+    trace("probe for {}: found in the cache", probe.purpose);
+    result.run.output = std::move(*output);
+    return result;
+  }
+  const Deadline deadline = probe.measures ? Deadline{} : deadline_;
+  const auto start = Clock::now();
+  if (deadline && start >= *deadline) {
+    trace("probe for {}: not run, since the time is up", probe.purpose);
+    result.run = {{1, 0}, {}, true};
+    return result;
+  }
+  if (!probe.notice.empty()) print_notice(probe.notice);
+  for (const auto& [name, content] : probe.files) write_atomically(folder / name, content);
+  trace("probe for {}: {}", probe.purpose, join(result.command.words, " "));
+  result.run = capture(result.command, deadline);
+  const auto took = (Clock::now() - start) / std::chrono::milliseconds(1);
+  if (result.run.exit.ok()) {
+    trace("probe for {}: done in {} ms", probe.purpose, took);
+    keep_in_cache(cache, probe, result);
+  } else {
+    trace("probe for {}: {} after {} ms: {}", probe.purpose,
+          result.run.out_of_time ? "out of time" : "failed", took, trim(result.run.output));
+  }
+  return result;
+}
+
+}  // namespace cuda_budget

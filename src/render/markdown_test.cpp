@@ -1,0 +1,18 @@
+#include "render/markdown.hpp"
+
+#include "unit/samples.hpp"
+
+namespace cuda_budget {
+namespace {
+
+TEST(Markdown, NamesStayTextInsideTables) {
+  Measured measured = sample_target(3000);
+  measured.modules[0].constant.symbols[0].name = "a|b<c>";
+  const std::string text = findings_markdown(report_on(measured, {"CMEM 2K"}), 10);
+  EXPECT_TRUE(text.starts_with("## CudaBudget: app: fail\n")) << text;
+  EXPECT_TRUE(contains(text, "| 3,000 | 100% | a&#124;b&lt;c&gt; |")) << text;
+}
+
+}  // namespace
+
+}  // namespace cuda_budget

@@ -1,0 +1,80 @@
+// The name of every file that the gate keeps in a build folder.
+//
+//   cuda-budget/[<config>/]<target>.json      the report
+//   cuda-budget/index.html                    the summary of all reports
+//   CMakeFiles/cuda-budget/                   the state folder, which holds the rest:
+//     configured.txt, plans.txt               what CMake last configured
+//     <target>.rules                          the target's rules at that time
+//     <config>/<target>.*                     its plan, its stamp, and its last passing build
+//     links/<target>/*.json                   the command and log of each of its links
+//     probes/                                 the cache of probes
+//
+// The CMake package must also know the state folder, and the files that its build rules name: the
+// plan, the stamp, plans.txt, summary.done and baselines.marker.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "os/files.hpp"
+
+namespace cuda_budget {
+
+class StatePaths {
+ public:
+  static StatePaths of_build(const Path& build) {
+    return StatePaths(build / "CMakeFiles/cuda-budget");
+  }
+  explicit StatePaths(Path state) : state_(std::move(state)) {}
+
+  [[nodiscard]] const Path& folder() const { return state_; }
+  [[nodiscard]] Path build() const { return state_.parent_path().parent_path(); }
+  [[nodiscard]] Path index() const { return build() / "cuda-budget/index.html"; }
+  [[nodiscard]] Path index_lock() const { return state_ / "index.lock"; }
+  [[nodiscard]] Path configured() const { return state_ / "configured.txt"; }
+  [[nodiscard]] Path plan_list() const { return state_ / "plans.txt"; }
+  [[nodiscard]] Path baselines_marker() const { return state_ / "baselines.marker"; }
+  [[nodiscard]] Path probe_cache() const { return state_ / "probes"; }
+  [[nodiscard]] Path rules(const std::string& name) const { return state_ / (name + ".rules"); }
+  [[nodiscard]] Path links(const std::string& target) const { return state_ / "links" / target; }
+  [[nodiscard]] Path all_links() const { return state_ / "links"; }
+  /// `plans` is the folder of one configuration.
+  static Path summary_stamp(const Path& plans) { return plans / "summary.done"; }
+
+ private:
+  Path state_;
+};
+
+/// The files of one target in one configuration, all of which follow from where its plan is.
+class TargetPaths {
+ public:
+  static constexpr const char* plan_extension = ".plan";
+  /// The folder of plans where the generator has only one configuration.
+  static constexpr const char* single_config = "single-config";
+
+  explicit TargetPaths(Path plan = {}) : plan_(std::move(plan)) {}
+
+  [[nodiscard]] StatePaths state() const { return StatePaths(plan_.parent_path().parent_path()); }
+  [[nodiscard]] const Path& plan() const { return plan_; }
+  [[nodiscard]] Path stamp() const { return beside_plan(".stamp"); }
+  [[nodiscard]] Path checked_mark() const { return beside_plan(".checked"); }
+  [[nodiscard]] Path last_snapshot() const { return beside_plan(".snapshot.json"); }
+  [[nodiscard]] Path last_report() const { return beside_plan(".last-pass.json"); }
+  [[nodiscard]] Path report() const {
+    const Path config = plan_.parent_path().filename();
+    return state().index().parent_path() / (config == single_config ? "" : config) /
+           beside_plan(".json").filename();
+  }
+  [[nodiscard]] std::vector<Path> all() const {
+    return {plan(), stamp(), checked_mark(), last_snapshot(), last_report(), report()};
+  }
+
+ private:
+  [[nodiscard]] Path beside_plan(const char* extension) const {
+    return Path(plan_).replace_extension(extension);
+  }
+
+  Path plan_;
+};
+
+}  // namespace cuda_budget

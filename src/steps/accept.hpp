@@ -1,0 +1,11 @@
+// The step behind a `<target>_budget_accept` target.
+#pragma once
+
+#include "state/plan.hpp"
+
+namespace cuda_budget {
+
+/// Rewrites the target's baselines from its present figures, and returns whether it could.
+bool accept_baselines(const Plan& plan);
+
+}  // namespace cuda_budget

@@ -1,0 +1,140 @@
+#include "steps/after_command.hpp"
+
+#include <algorithm>
+
+#include "build/records.hpp"
+#include "explain/explain.hpp"
+#include "format/spelling.hpp"
+#include "os/console.hpp"
+#include "state/store.hpp"
+#include "steps/check.hpp"
+#include "steps/pipeline.hpp"
+#include "steps/planned_build.hpp"
+#include "steps/publish.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// Returns the plans of the targets that this command feeds, its own target's first.
+std::vector<Plan> affected_plans(const StatePaths& state, const std::string& target,
+                                 const Invocation& command) {
+  std::vector<Plan> plans = read_plans(state);
+  std::erase_if(plans, [&](const Plan& plan) {
+    return !is_among(target, plan.libraries) ||
+           (!plan.config.empty() && !is_for_config(command, plan.config));
+  });
+  std::stable_partition(plans.begin(), plans.end(),
+                        [&](const Plan& plan) { return plan.target == target; });
+  return plans;
+}
+
+bool is_compile(const Invocation& command) {
+  return command.phase == Phase::compile && !command.sources.empty();
+}
+
+void explain_alone(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  const Path output = is_compile(command) ? command.objects().front() : command.linked_file();
+  ScratchRunner probes;
+  Measured measured = measure(Build({command.command.folder, {}}, wiring.nvcc),
+                              FailedCommand{output.filename(), command, outcome.log, outcome.exit},
+                              probes, {.may_repeat_lto = environment_allows_lto_probe()});
+  if (!measured.modules.empty()) print_findings(assess(std::move(measured), {}, probes));
+}
+
+Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunner& probes) {
+  const FailedCommand failure{plan.name, outcome.command, outcome.log, outcome.exit};
+  if (!may_be_over_a_resource(failure)) return {};
+  Build build = build_of(plan);
+  if (!is_compile(outcome.command)) add_generated_commands(build);
+  try {
+    return measure(build, failure, probes,
+                   {.may_repeat_lto = plan.probe && environment_allows_lto_probe()});
+  } catch (const Error& error) {
+    print_warning(fmt::format("cannot explain this failure: {}", error.what()));
+    return {};
+  }
+}
+
+/// Judges the failure by one target's rules. Only the message that is shown is worth probes.
+void report_failure(const Plan& plan, const Measured& failure, bool shown, ProbeRunner& probes) {
+  Measured measured = for_target(failure, plan.name);
+  if (!plan.config.empty()) measured.config = plan.config;
+  Criteria criteria = criteria_of(plan);
+  criteria.last_pass = read_last_pass(plan);
+  const Report report =
+      shown ? assess(measured, criteria, probes) : explain(measured, judge(measured, criteria), {});
+  mark_unchecked(plan);
+  publish(plan, report, Finality::provisional);
+  if (shown && !report.findings.empty()) announce(plan, report);
+}
+
+}  // namespace
+
+void after_compile(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  for (const Path& object :
+       command.phase == Phase::compile ? command.objects() : std::vector{command.linked_file()}) {
+    // The output may be /dev/null.
+    if (is_file(object))
+      write_object_record(object, record_of(object, command, outcome.log, wiring.roots()));
+  }
+}
+
+bool after_link(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  if (!wiring.state || !command.output) return true;
+  Record link;
+  link.object = *command.output;
+  link.command = command.command;
+  link.log = outcome.log;
+  try {
+    if (command.phase == Phase::device_link)
+      link.hash = hash_of(MappedFile(*command.output).bytes());
+    write_link_record(*wiring.state, wiring.target, link);
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
+  // Failing the device link would repeat it on every retry, so the host link does the checking.
+  if (command.phase == Phase::device_link || wiring.plan.empty()) return true;
+  const std::vector<Plan> plans = read_plans(*wiring.state, wiring.plan);
+  if (plans.empty()) {
+    fail("the budget of {} is missing from {}; run CMake again", wiring.plan,
+         wiring.state->folder().string());
+  }
+  const auto plan = std::ranges::find(plans, command.output, &Plan::file);
+  return plan == plans.end() || check_after_link(*plan, link);
+}
+
+void after_failure(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  for (const Path& object : is_compile(command) ? command.objects() : std::vector<Path>{}) {
+    if (!is_file(object)) discard_file(record_path(object));
+  }
+  if (!wiring.state) {
+    explain_alone(wiring, outcome);
+    return;
+  }
+  const std::vector<Plan> plans = affected_plans(*wiring.state, wiring.target, command);
+  if (plans.empty() || plans.front().mode == Mode::off) return;
+  ScratchRunner probes(probe_settings_of(plans.front()));
+  const Measured failure = measure_failure_of(plans.front(), outcome, probes);
+  const std::string what =
+      is_compile(command)
+          ? "compiling " + to_text(plans.front().roots.stored(command.sources.front()))
+          : "linking " + wiring.target;
+  bool explained = false;
+  for (const Plan& plan : plans) {
+    if (failure.modules.empty()) {
+      publish_stop(plan, {{}, fmt::format("not measured, because {} failed", what)});
+      continue;
+    }
+    explained |= stopping_on_errors(plan, [&] {
+      report_failure(plan, failure, !explained, probes);
+      return true;
+    });
+  }
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,82 @@
+// CMake writes configured.txt as lines of `<key> <value>`. `config` names each configuration,
+// `name` starts a target, and each `rule` line after it holds that target's mode or one of its
+// calls.
+#include "steps/after_configure.hpp"
+
+#include <map>
+#include <set>
+
+#include "state/plan.hpp"
+#include "support/lists.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+namespace {
+
+struct Configured {
+  Words configs;
+  std::map<std::string, std::string> rules;  ///< By target.
+};
+
+Configured read_configured(const Path& file) {
+  Configured configured;
+  const std::string text = read_file(file);
+  std::string name;
+  for (const auto line : split(text, '\n')) {
+    const std::string value(line.substr(line.find(' ') + 1));
+    if (line.starts_with("config ")) configured.configs.push_back(value);
+    if (line.starts_with("name ")) name = value;
+    if (line.starts_with("rule ")) configured.rules[name] += value + "\n";
+  }
+  return configured;
+}
+
+/// Returns whether the file had other content before.
+bool write_if_changed(const Path& file, const std::string& content) {
+  if (is_file(file) && read_file(file) == content) return false;
+  write_atomically(file, content);
+  return true;
+}
+
+/// Neither `--target app` nor `cmake --install` runs the stamp rule. So an executable is removed
+/// when its limits change, and its next host link checks it. A shared library is left, since making
+/// it again would repeat the device links of all that use it.
+void remove_executables(const StatePaths& state, const std::string& name) {
+  for (const Path& file : plan_files(state, name)) {
+    try {
+      const Plan plan = read_plan(file);
+      if (plan.type == TargetType::executable && plan.file) remove_file(*plan.file);
+    } catch (const Error& error) {
+      trace("an executable whose limits changed was left: {}", error.what());
+    }
+  }
+}
+
+void remove_stale_files(const StatePaths& state, const Configured& configured) {
+  for (const Path& plan : plan_files(state)) {
+    const std::string name = plan.stem();
+    const bool has_budget = configured.rules.contains(name);
+    if (has_budget && is_among(plan.parent_path().filename().string(), configured.configs))
+      continue;
+    for (const Path& file : TargetPaths(plan).all()) discard_file(file);
+    if (!has_budget) discard_file(state.rules(name));
+    discard_file(state.index());
+  }
+}
+
+}  // namespace
+
+void after_configure(const StatePaths& state) {
+  const Configured configured = read_configured(state.configured());
+  remove_stale_files(state, configured);
+  std::string listing = join(configured.configs, " ") + "\n";
+  for (const auto& [name, rules] : configured.rules) {
+    listing += name + "\n";
+    if (write_if_changed(state.rules(name), rules) && rules.starts_with("ERROR\n"))
+      remove_executables(state, name);
+  }
+  // The summary depends on this file, so that it is written again when a target comes or goes.
+  write_if_changed(state.plan_list(), listing);
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,28 @@
+// The stages after measuring, in order. Every verdict comes through here.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "budget/judge.hpp"
+#include "compiler/probe.hpp"
+#include "render/text.hpp"
+
+namespace cuda_budget {
+
+/// Judges the figures, looks into the violations, and words the findings.
+Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes);
+
+/// Reads the baseline files of the rules. If one cannot be read, the error ends in `how_to_accept`.
+std::map<Path, Snapshot> read_baselines(const std::vector<Rule>& rules,
+                                        const std::string& how_to_accept);
+
+/// Whether the environment allows an LTO link to be repeated: `CUDA_BUDGET_PROBE` is not OFF.
+bool environment_allows_lto_probe();
+
+/// Returns the style in which locations that exist on this machine are shown by their full path.
+TextStyle style_for(const Roots& roots, bool colour);
+/// Prints a report's findings to standard error.
+void print_findings(const Report& report);
+
+}  // namespace cuda_budget

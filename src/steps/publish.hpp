@@ -1,0 +1,25 @@
+// Stores and prints the outcome of a target's check. A verdict stands even if it cannot be stored.
+#pragma once
+
+#include <functional>
+
+#include "model/report.hpp"
+#include "state/plan.hpp"
+
+namespace cuda_budget {
+
+/// Whether a later step of the same build will still judge the target's baselines.
+enum class Finality : std::uint8_t { provisional, final };
+
+/// Stores the report, and brings the marks and the summary into line with it.
+void publish(const Plan& plan, const Report& report, Finality finality);
+/// Prints the findings, or the one line of a pass.
+void announce(const Plan& plan, const Report& report);
+/// Replaces the report of a target that could not be measured or judged with one that says why.
+void publish_stop(const Plan& plan, const Note& why);
+
+/// Returns what `step` returns. If it throws, the error is printed and published, and the result is
+/// false.
+bool stopping_on_errors(const Plan& plan, const std::function<bool()>& step);
+
+}  // namespace cuda_budget

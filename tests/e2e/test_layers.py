@@ -1,0 +1,22 @@
+"""The lint that keeps the folders in order."""
+
+import sys
+
+import pytest
+
+from harness import ROOT, run, write
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ('#include "render/text.hpp"', "is not among what model/ may include"),
+        ("#include <unistd.h>", "belongs in src/os/"),
+        ("default:", "a switch has a default"),
+        ("catch (const Error&) {}", "drops its error"),
+    ],
+)
+def test_lint_refuses(tmp_path, line, complaint):
+    lists = (ROOT / "src/CMakeLists.txt").read_text()
+    write(tmp_path, {"src/CMakeLists.txt": lists, "src/model/a.cpp": line})
+    assert complaint in run(sys.executable, ROOT / "scripts/lint-layers", tmp_path).failed().err
