@@ -15,6 +15,7 @@
 #include "budget/written_rule.hpp"
 #include "build/build_files.hpp"
 #include "build/call_site.hpp"
+#include "compiler/declarations.hpp"
 #include "compiler/log_reader.hpp"
 #include "explain/explain.hpp"
 #include "format/json.hpp"
