@@ -15,7 +15,8 @@ Fails the build of <target> when its device code passes a limit.
               [CMEM <size>] [GMEM <size>] [REGS <n>] [SMEM <size>] [STACK <size>] [SPILLS <size>]
               [PARAMS <size>] [LITERALS <size>] [THREADS <n>] [OCCUPANCY <p>%] [DYNAMIC_SMEM <size>]
               [KERNELS <glob>...] [ARCHS <arch>...] [WARN_AT <p>%] [WARN_ONLY]
-              [BASELINE <file> [TOLERANCE <p>%] ])
+              [EXEMPT] [BASELINE <file> [GUARD <resource>...] [NO_NEW]
+                                        [TOLERANCE <p>%|<resource>:<amount>...] ])
 
 It may be called several times for one target; a later rule wins where it matches. With no limits it
 only reports, and explains the toolchain's errors. docs/cmake.md is the full reference.

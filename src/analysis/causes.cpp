@@ -91,6 +91,8 @@ std::vector<Cause> causes_of(const std::vector<Module>& modules,
     if (violation.breach == Breach::not_measured) {
       resource.reset();
       culprit = view(violation.reason);
+    } else if (entry.kernel != nullptr && violation.breach == Breach::added) {
+      culprit = without_template_arguments(entry.kernel->name);
     } else if (entry.kernel != nullptr && violation.breach != Breach::may_be_low) {
       culprit = without_template_arguments(culprit_of(*entry.kernel, violation));
     } else if (entry.kernel == nullptr && entry.module != nullptr) {

@@ -3,50 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
-#include "format/spelling.hpp"
+#include "model/stable_names.hpp"
 
 namespace cuda_budget {
 namespace {
-
-/// A file outside the project goes by its name, which is the same on every machine.
-Location portable(const Location& file) {
-  return file.is_absolute() ? Location{Path(file.file).filename().string()} : file;
-}
-
-ModulePart portable(ModulePart part) {
-  if (part.names.empty() || !Path(part.names.front()).is_absolute()) return part;
-  const auto last_path = std::find_if(part.names.rbegin(), part.names.rend(),
-                                      [](const std::string& name) { return contains(name, "/"); });
-  *last_path = Path(*last_path).filename().string();
-  part.names.erase(part.names.begin(), std::prev(last_path.base()));
-  return part;
-}
-
-/// Stored files are sorted by how their entries are spelled.
-std::strong_ordering spelling_order(const ModulePart& a, const ModulePart& b) {
-  return a == b ? std::strong_ordering::equal : to_text(a) <=> to_text(b);
-}
-
-template <class Entry>
-void sort_by_module(std::vector<Entry>& entries) {
-  std::ranges::stable_sort(entries, [](const Entry& a, const Entry& b) {
-    const auto order = spelling_order(a.part, b.part);
-    return std::is_neq(order) ? std::is_lt(order) : a.arch < b.arch;
-  });
-}
-
-/// Returns the figures that snapshots hold of a module or a kernel.
-template <class Subject>
-PerResource<Figure> tracked_figures(const Subject& subject) {
-  PerResource<Figure> figures;
-  for (const ResourceInfo& resource : resources()) {
-    if (!resource.field.empty()) figures[resource.id] = figure_of(subject, resource.id);
-  }
-  return figures;
-}
 
 /// A side that is null does not exist, and each of its figures reads as `absent`.
 template <class Entry>
@@ -54,12 +16,17 @@ std::vector<FigureChange> changed_figures(const Entry* before, const Entry* afte
                                           const Figure& absent) {
   std::vector<FigureChange> changes;
   for (const ResourceInfo& resource : resources()) {
-    if (resource.field.empty() || resource.per_kernel() != std::is_same_v<Entry, Snapshot::Kernel>)
-      continue;
+    const bool own = std::is_same_v<Entry, Snapshot::Kernel> ? resource.of_kernel != nullptr
+                                                             : resource.of_module != nullptr;
+    if (!own) continue;
     const FigureChange change{resource.id,
                               before != nullptr ? before->figures[resource.id] : absent,
                               after != nullptr ? after->figures[resource.id] : absent};
-    if (change.before != change.after) changes.push_back(change);
+    // A baseline holds the other figures only if it guards them.
+    const bool stored =
+        resource.in_first_format || (before != nullptr && after != nullptr &&
+                                     change.before != Figure{} && change.after != Figure{});
+    if (stored && change.before != change.after) changes.push_back(change);
   }
   return changes;
 }
@@ -70,27 +37,26 @@ struct Copies {
   std::multiset<Location> sources;
 };
 using CopiesByName = std::map<std::pair<Resource, std::string>, Copies>;
-using ModulePlace = std::pair<ModulePart, Arch>;
 
-std::map<ModulePlace, CopiesByName> symbols_by_module(const Snapshot& snapshot) {
-  std::map<ModulePlace, CopiesByName> modules;
-  for (const Snapshot::Symbol& symbol : snapshot.symbols) {
-    Copies& copies = modules[{symbol.part, symbol.arch}][{symbol.resource, symbol.name}];
+CopiesByName copies_by_name(const SnapshotSymbols& symbols) {
+  CopiesByName names;
+  for (const Snapshot::Symbol* symbol : symbols) {
+    Copies& copies = names[{symbol->resource, symbol->name}];
     ++copies.count;
-    copies.bytes += symbol.bytes;
-    copies.sources.insert(symbol.source);
+    copies.bytes += symbol->bytes;
+    if (!symbol->source.file.empty()) copies.sources.insert(symbol->source);
   }
-  return modules;
+  return names;
 }
 
 Change classify(const Copies& before, const Copies& after,
                 const std::vector<Location>& sources_before) {
   if (after.count == 0) return Change::removed;
   if (before.count == 0) {
-    const bool from_new_file =
-        !sources_before.empty() && std::ranges::none_of(after.sources, [&](const Location& source) {
-          return std::ranges::binary_search(sources_before, source);
-        });
+    const bool from_new_file = !sources_before.empty() && !after.sources.empty() &&
+                               std::ranges::none_of(after.sources, [&](const Location& source) {
+                                 return std::ranges::binary_search(sources_before, source);
+                               });
     return from_new_file ? Change::newly_linked : Change::added;
   }
   if (after.count != before.count) {
@@ -99,7 +65,7 @@ Change classify(const Copies& before, const Copies& after,
   return after.bytes > before.bytes ? Change::grown : Change::shrunk;
 }
 
-std::vector<SymbolChange> compare_symbols(CopiesByName& before, CopiesByName& after,
+std::vector<SymbolChange> compare_symbols(CopiesByName before, CopiesByName after,
                                           const std::vector<Location>& sources_before) {
   for (const auto& entry : before) after.try_emplace(entry.first);
   std::vector<SymbolChange> changes;
@@ -123,115 +89,50 @@ Change presence(const void* before, const void* after) {
   return after == nullptr ? Change::removed : Change::changed;
 }
 
-void compare_modules(const Snapshot& before, const Snapshot& after, Diff& diff) {
-  std::map<ModulePlace, std::pair<const Snapshot::Module*, const Snapshot::Module*>> pairs;
-  for (const auto& module : before.modules) pairs[{module.part, module.arch}].first = &module;
-  for (const auto& module : after.modules) pairs[{module.part, module.arch}].second = &module;
-  auto symbols_before = symbols_by_module(before);
-  auto symbols_after = symbols_by_module(after);
-  for (const auto& [key, pair] : pairs) {
-    const auto [then, now] = pair;
-    ModuleChange change{now != nullptr ? now->id : std::nullopt,
-                        key.first,
-                        key.second,
-                        presence(then, now),
-                        changed_figures(then, now, {0}),
-                        compare_symbols(symbols_before[key], symbols_after[key], before.sources)};
-    if (!change.figures.empty() || !change.symbols.empty())
-      diff.modules.push_back(std::move(change));
-  }
-  sort_by_module(diff.modules);
+void add_change(const ModulePair& pair, const std::vector<Location>& sources_before, Diff& diff) {
+  const Snapshot::Module& named = pair.after != nullptr ? *pair.after : *pair.before;
+  ModuleChange change{pair.after != nullptr ? named.id : std::nullopt,
+                      named.part,
+                      named.arch,
+                      presence(pair.before, pair.after),
+                      changed_figures(pair.before, pair.after, {0}),
+                      compare_symbols(copies_by_name(pair.symbols_before),
+                                      copies_by_name(pair.symbols_after), sources_before)};
+  if (pair.before != nullptr && pair.before->part != named.part) change.was = pair.before->part;
+  if (!change.figures.empty() || !change.symbols.empty()) diff.modules.push_back(std::move(change));
 }
 
-void compare_kernel(const Snapshot::Kernel* before, const Snapshot::Kernel* after, Diff& diff) {
-  std::vector<FigureChange> figures = changed_figures(before, after, {});
-  if (before != nullptr && after != nullptr && figures.empty()) return;
-  const Snapshot::Kernel& named = after != nullptr ? *after : *before;
+void add_change(const KernelPair& pair, Diff& diff) {
+  const Change change = presence(pair.before, pair.after);
+  std::vector<FigureChange> figures = changed_figures(pair.before, pair.after, {});
+  if (pair.known_copy || (change == Change::changed && figures.empty() && !pair.replaced)) return;
+  const Snapshot::Kernel& named = pair.after != nullptr ? *pair.after : *pair.before;
   diff.kernels.push_back({named.name, named.signature, named.source, named.module, named.mangled,
-                          named.arch, presence(before, after), std::move(figures)});
-}
-
-using KernelList = std::vector<const Snapshot::Kernel*>;
-
-/// Pairs off kernels of one name, by ever looser likeness: a new argument must not hide growth.
-void compare_namesakes(KernelList& before, KernelList& after, Diff& diff) {
-  for (const auto& [same_signature, same_source] :
-       {std::pair(true, true), {true, false}, {false, true}, {false, false}}) {
-    const auto key = [&, signature = same_signature,
-                      source = same_source](const Snapshot::Kernel* kernel) {
-      return std::pair(signature ? kernel->signature : std::string_view{},
-                       source ? kernel->source : Location{});
-    };
-    std::multimap<std::pair<std::string_view, Location>, const Snapshot::Kernel**> waiting;
-    for (auto& kernel : before) waiting.emplace(key(kernel), &kernel);
-    for (auto& kernel : after) {
-      const auto match = waiting.lower_bound(key(kernel));
-      if (match == waiting.end() || match->first != key(kernel)) continue;
-      compare_kernel(std::exchange(*match->second, nullptr), std::exchange(kernel, nullptr), diff);
-      waiting.erase(match);
-    }
-    std::erase(before, nullptr);
-    std::erase(after, nullptr);
-  }
-  for (const auto* kernel : before) compare_kernel(kernel, nullptr, diff);
-  for (const auto* kernel : after) compare_kernel(nullptr, kernel, diff);
+                          named.arch, change, std::move(figures)});
+  if (pair.replaced && pair.before != nullptr) diff.kernels.back().was = pair.before->name;
 }
 
 }  // namespace
 
-Location portable_source(const Origin& origin) {
-  return portable(origin.source ? *origin.source : Location{to_text(origin.object)});
+Matching match(const Snapshot& before, const Snapshot& after) {
+  return {&before, &after, match_modules(before, after), match_kernels(before, after)};
 }
 
-Snapshot snapshot_of(const std::vector<Module>& modules, const Toolkit& toolkit) {
-  Snapshot snapshot;
-  snapshot.toolkit = toolkit;
-  std::set<Location> sources;
-  for (const Module& module : modules) {
-    const ModulePart part = portable(module.part);
-    snapshot.modules.push_back({part, module.arch, tracked_figures(module), module.id});
-    for (const UnitFigures& unit : module.units) sources.insert(portable_source(unit.origin));
-    for (const Resource resource : bank_resources()) {
-      for (const Symbol& symbol : bank_of(module, resource).symbols) {
-        snapshot.symbols.push_back({symbol.name, portable_source(symbol.origin), part, module.arch,
-                                    resource, symbol.bytes});
-      }
-    }
-    for (const Kernel& kernel : module.kernels) {
-      if (kernel.origin.toolkit) continue;
-      snapshot.kernels.push_back({kernel.name, kernel.signature, portable_source(kernel.origin),
-                                  module.arch, tracked_figures(kernel), module.id, kernel.mangled});
-    }
-  }
-  snapshot.sources.assign(sources.begin(), sources.end());
-  sort_by_module(snapshot.modules);
-  std::ranges::stable_sort(snapshot.symbols, [](const auto& a, const auto& b) {
-    auto order = std::tie(a.name, a.source) <=> std::tie(b.name, b.source);
-    if (std::is_eq(order)) order = spelling_order(a.part, b.part);
-    return std::is_neq(order)
-               ? std::is_lt(order)
-               : std::tie(a.arch, a.resource, a.bytes) < std::tie(b.arch, b.resource, b.bytes);
-  });
-  std::ranges::stable_sort(snapshot.kernels, {}, [](const auto& x) {
-    return std::tie(x.name, x.signature, x.source, x.arch);
-  });
-  return snapshot;
+Diff diff_of(const Matching& matching) {
+  Diff diff;
+  diff.toolkit_before = matching.before->toolkit;
+  diff.toolkit_after = matching.after->toolkit;
+  for (const ModulePair& pair : matching.modules) add_change(pair, matching.before->sources, diff);
+  for (const KernelPair& pair : matching.kernels) add_change(pair, diff);
+  std::set<Arch> archs;
+  for (const Snapshot::Module& module : matching.after->modules) archs.insert(module.arch);
+  for (const Snapshot::Module& module : matching.before->modules) archs.erase(module.arch);
+  diff.new_archs.assign(archs.begin(), archs.end());
+  return diff;
 }
 
 Diff compare(const Snapshot& before, const Snapshot& after) {
-  Diff diff;
-  diff.toolkit_before = before.toolkit;
-  diff.toolkit_after = after.toolkit;
-  compare_modules(before, after, diff);
-  std::map<std::pair<std::string_view, Arch>, std::pair<KernelList, KernelList>> namesakes;
-  for (const auto& kernel : before.kernels) {
-    namesakes[{kernel.name, kernel.arch}].first.push_back(&kernel);
-  }
-  for (const auto& kernel : after.kernels) {
-    namesakes[{kernel.name, kernel.arch}].second.push_back(&kernel);
-  }
-  for (auto& [name, lists] : namesakes) compare_namesakes(lists.first, lists.second, diff);
-  return diff;
+  return diff_of(match(before, after));
 }
 
 bool is_regression(const FigureChange& change) {
@@ -259,8 +160,9 @@ const KernelChange* change_of(const std::optional<Diff>& history, const Module& 
 const SymbolChange* growth_of(const ModuleChange* changes, Resource resource,
                               const std::string& name) {
   if (changes == nullptr) return nullptr;
+  const std::string stable = stable_symbol_name(name);
   const auto found = std::ranges::find_if(changes->symbols, [&](const SymbolChange& change) {
-    return change.resource == resource && change.name == name &&
+    return change.resource == resource && change.name == stable &&
            change.bytes_after > change.bytes_before;
   });
   return found == changes->symbols.end() ? nullptr : &*found;

@@ -3,19 +3,23 @@
 
 #include <string>
 
-#include "model/module.hpp"
-#include "model/snapshot.hpp"
+#include "analysis/kernel_identity.hpp"
+#include "analysis/module_identity.hpp"
+#include "analysis/snapshot.hpp"
 
 namespace cuda_budget {
 
-/// Returns the file by which a snapshot knows where a symbol or kernel comes from.
-Location portable_source(const Origin& origin);
+/// Which module and kernel of one snapshot is which of another. It points into both.
+struct Matching {
+  const Snapshot* before = nullptr;
+  const Snapshot* after = nullptr;
+  std::vector<ModulePair> modules;
+  std::vector<KernelPair> kernels;
+};
+Matching match(const Snapshot& before, const Snapshot& after);
 
-/// The result is sorted, and free of hashes and absolute paths.
-Snapshot snapshot_of(const std::vector<Module>& modules, const Toolkit& toolkit);
-
-/// Kernels are matched by name and architecture, so one that moves to another file is still itself.
-/// The caller names the two sides.
+/// These return what differs. The caller names the two sides.
+Diff diff_of(const Matching& matching);
 Diff compare(const Snapshot& before, const Snapshot& after);
 
 /// Whether the figure got worse. For the largest block, less is worse.

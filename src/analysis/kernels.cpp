@@ -130,6 +130,7 @@ class KernelAnalyser {
     kernel.name = std::move(name.name);
     kernel.signature = std::move(name.signature);
     kernel.mangled = function.mangled;
+    kernel.code_mark = function.code_mark;
     kernel.origin = program_->origin(node.unit);
     kernel.declared_at = declaration_of(node);
     kernel.params = function.params;

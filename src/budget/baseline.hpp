@@ -8,17 +8,20 @@
 
 namespace cuda_budget {
 
-/// Returns what a baseline file for these figures holds.
-Snapshot baseline_of(const Measured& measured);
+/// Returns what the baseline `file` holds for these figures. A resource that is not guarded by
+/// default is left out, unless one of the rules for that file guards it.
+Snapshot baseline_of(const Measured& measured, const std::vector<Rule>& rules, const Path& file);
 
 struct BaselineJudgement {
   Objections objections;
   Diff diff;
 };
 
-/// Objects to each figure that has grown past the rule's tolerance, unless it is an error among the
-/// `known` violations already.
+/// Objects to each guarded figure that has got worse by more than the tolerance. `rule` is the
+/// element of `rules` that names the baseline; the others may exempt kernels and describe their
+/// launch. A figure that has failed a baseline among the `known` violations does not fail again.
 BaselineJudgement judge_baseline(const Measured& measured, const Snapshot& baseline,
-                                 const Rule& rule, const std::vector<Violation>& known);
+                                 const Rule& rule, const std::vector<Rule>& rules,
+                                 const std::vector<Violation>& known);
 
 }  // namespace cuda_budget

@@ -49,9 +49,29 @@ Diff since_last_pass(const Measured& measured, const Snapshot& last_pass) {
   return diff;
 }
 
+void apply_baseline(const Measured& measured, const Criteria& criteria, const Rule& rule,
+                    Judgement& judgement) {
+  if (!rule.baseline) return;
+  const Baselines& baselines = criteria.baselines;
+  judgement.how_to_accept = baselines.how_to_accept;
+  if (const auto problem = baselines.unreadable.find(*rule.baseline);
+      problem != baselines.unreadable.end()) {
+    auto& notes = rule.warn_only || criteria.warn_only ? judgement.warnings : judgement.errors;
+    if (std::ranges::find(notes, problem->second, &Note::text) == notes.end())
+      notes.push_back({rule.at, problem->second});
+  }
+  const auto baseline = baselines.read.find(*rule.baseline);
+  if (baseline == baselines.read.end()) return;
+  BaselineJudgement compared =
+      judge_baseline(measured, baseline->second, rule, criteria.rules, judgement.violations);
+  append(judgement.violations, std::move(compared.objections.violations));
+  append(judgement.warnings, std::move(compared.objections.warnings));
+  judgement.history = std::move(compared.diff);
+}
+
 Verdict verdict_of(const Measured& measured, const Judgement& judgement) {
   const auto& all = judgement.violations;
-  if (!measured.complete ||
+  if (!measured.complete || !judgement.errors.empty() ||
       std::ranges::find(all, Severity::error, &Violation::severity) != all.end()) {
     return Verdict::fail;
   }
@@ -82,15 +102,7 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
   if (measured.complete) {
     add(judge_gaps(measured.gaps, criteria.rules, judgement.declared_at));
     append(judgement.warnings, idle_filters(measured.modules, judgement.readings, criteria.rules));
-    for (const Rule& rule : criteria.rules) {
-      const auto baseline =
-          rule.baseline ? criteria.baselines.find(*rule.baseline) : criteria.baselines.end();
-      if (baseline == criteria.baselines.end()) continue;
-      BaselineJudgement compared =
-          judge_baseline(measured, baseline->second, rule, judgement.violations);
-      add(std::move(compared.objections));
-      judgement.history = std::move(compared.diff);
-    }
+    for (const Rule& rule : criteria.rules) apply_baseline(measured, criteria, rule, judgement);
   }
   if (!judgement.history) {
     judgement.history = criteria.last_pass ? since_last_pass(measured, *criteria.last_pass)

@@ -11,10 +11,15 @@
 
 namespace cuda_budget {
 
+struct Baselines {
+  std::map<Path, Snapshot> read;           ///< A baseline that is in neither list is not applied.
+  std::map<Path, std::string> unreadable;  ///< Each fails its rules with this message.
+  std::string how_to_accept = "run this again with --accept";
+};
+
 struct Criteria {
   std::vector<Rule> rules;
-  /// The content of the rules' baseline files. A baseline that is not here is not applied.
-  std::map<Path, Snapshot> baselines;
+  Baselines baselines;
   /// With no baseline, the figures are compared with these, to say what has changed.
   std::optional<Snapshot> last_pass;
   bool warn_only = false;  ///< Budgets and baselines only warn. The toolchain's errors stay errors.
@@ -24,9 +29,11 @@ struct Judgement {
   Verdict verdict = Verdict::pass;
   std::optional<Location> declared_at;  ///< The first of the user's own cuda_budget() calls.
   std::vector<Violation> violations;
+  std::vector<Note> errors;
   std::vector<Note> warnings;
   std::vector<Readings> readings;  ///< There is one for each measured module, in order.
   std::optional<Diff> history;
+  std::string how_to_accept;
 };
 
 Judgement judge(const Measured& measured, const Criteria& criteria);

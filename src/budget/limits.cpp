@@ -45,6 +45,13 @@ double pressure(const Gauge& gauge) {
   return *gauge.used / std::max(scale, 1e-9);
 }
 
+const Rule* winner(const std::vector<const Rule*>& rules, Resource resource) {
+  const auto last = std::find_if(rules.rbegin(), rules.rend(), [&](const Rule* rule) {
+    return rule->limits[resource].has_value();
+  });
+  return last == rules.rend() ? nullptr : *last;
+}
+
 class ModuleJudge {
  public:
   explicit ModuleJudge(const Module& module) : module_(&module) {}
@@ -64,27 +71,16 @@ class ModuleJudge {
       judge_figure(winner(rules, resource.id), nullptr,
                    gauge_of(resource.id, figure_of(*module_, resource.id)));
     }
-    std::vector<const Rule*> matching;
     for (const Kernel& kernel : module_->kernels) {
       result_.readings.occupancies.push_back(kernel.occupancy);
       if (kernel.origin.toolkit) continue;
-      matching.clear();
-      std::ranges::copy_if(rules, std::back_inserter(matching),
-                           [&](const Rule* rule) { return rule->covers_kernel(kernel.name); });
-      judge_kernel(kernel, matching);
+      judge_kernel(kernel, rules_for(kernel, rules));
     }
     for (auto& [resource, gauge] : gauges_) result_.readings.gauges.push_back(std::move(gauge));
     return std::move(result_);
   }
 
  private:
-  static const Rule* winner(const std::vector<const Rule*>& rules, Resource resource) {
-    const auto last = std::find_if(rules.rbegin(), rules.rend(), [&](const Rule* rule) {
-      return rule->limits[resource].has_value();
-    });
-    return last == rules.rend() ? nullptr : *last;
-  }
-
   [[nodiscard]] Gauge gauge_of(Resource resource, const Figure& figure) const {
     return {resource,
             as_double(figure.value),
@@ -109,11 +105,8 @@ class ModuleJudge {
   void judge_launch(const Kernel& kernel, const std::vector<const Rule*>& rules) {
     const Rule* block_rule = winner(rules, Resource::threads);
     const Rule* occupancy_rule = winner(rules, Resource::occupancy);
-    const Rule* launch_rule = occupancy_rule != nullptr ? occupancy_rule : block_rule;
-    std::optional<Size> threads;
-    if (block_rule != nullptr) {
-      threads = static_cast<Size>(block_rule->limits[Resource::threads].value_or(Limit{}).value);
-    }
+    const std::optional<AskedLaunch> launch = launch_asked_by(rules);
+    const std::optional<Size> threads = launch ? launch->threads : std::nullopt;
 
     const ArchLimits* limits = limits_of(module_->arch);
     Gauge block = gauge_of(Resource::threads, {});
@@ -123,9 +116,9 @@ class ModuleJudge {
       if (block_rule != nullptr) demand->dynamic_shared = block_rule->dynamic_shared;
       block.used = as_double(largest_block(*limits, *demand).threads);
       wrong_size = threads && !can_launch(*limits, *demand, *threads);
-      if (launch_rule != nullptr) demand->dynamic_shared = launch_rule->dynamic_shared;
+      if (launch) demand->dynamic_shared = launch->dynamic_shared;
       auto& at_launch = result_.readings.occupancies.back();
-      if (launch_rule != nullptr || !at_launch) at_launch = occupancy_of(*limits, *demand, threads);
+      if (launch || !at_launch) at_launch = occupancy_of(*limits, *demand, threads);
       occupancy.used = at_launch.value_or(Occupancy{}).percent;
     }
     judge_figure(block_rule, &kernel, block, wrong_size);
@@ -208,6 +201,27 @@ class ModuleJudge {
 };
 
 }  // namespace
+
+std::vector<const Rule*> rules_for(const Kernel& kernel, const std::vector<const Rule*>& rules) {
+  std::vector<const Rule*> applying;
+  for (const Rule* rule : rules) {
+    if (!rule->covers_kernel(kernel.name)) continue;
+    if (rule->exempt) applying.clear();
+    applying.push_back(rule);
+  }
+  return applying;
+}
+
+std::optional<AskedLaunch> launch_asked_by(const std::vector<const Rule*>& rules) {
+  const Rule* block_rule = winner(rules, Resource::threads);
+  const Rule* occupancy_rule = winner(rules, Resource::occupancy);
+  if (block_rule == nullptr && occupancy_rule == nullptr) return std::nullopt;
+  AskedLaunch launch{{}, (occupancy_rule != nullptr ? occupancy_rule : block_rule)->dynamic_shared};
+  if (block_rule != nullptr)
+    launch.threads =
+        static_cast<Size>(block_rule->limits[Resource::threads].value_or(Limit{}).value);
+  return launch;
+}
 
 ModuleJudgement judge_module(const Module& module, const std::vector<Rule>& rules) {
   return ModuleJudge(module).judge(rules);

@@ -21,6 +21,16 @@ struct ModuleJudgement {
   Readings readings;
 };
 
+/// Returns those of the rules that cover the kernel, less any that come before an `EXEMPT` for it.
+std::vector<const Rule*> rules_for(const Kernel& kernel, const std::vector<const Rule*>& rules);
+
+struct AskedLaunch {
+  std::optional<Size> threads;
+  Size dynamic_shared = 0;
+};
+/// Returns the launch that a kernel's rules ask about, if any has `THREADS` or `OCCUPANCY`.
+std::optional<AskedLaunch> launch_asked_by(const std::vector<const Rule*>& rules);
+
 /// For each resource and kernel, the last rule that sets a limit is the one that applies.
 ModuleJudgement judge_module(const Module& module, const std::vector<Rule>& rules);
 

@@ -75,11 +75,52 @@ void add_arch(Rule& rule, Text value) {
   rule.archs.push_back(*arch);
 }
 
-void set_tolerance(Rule& rule, Text value) {
-  const auto tolerance = parse_percent(value);
-  if (!tolerance) fail("TOLERANCE takes a percentage such as 5%, not \"{}\"", value);
-  rule.tolerance = *tolerance;
+/// Takes a keyword in either case, since flags are written in lower case.
+const ResourceInfo* guardable_named(std::string_view name) {
+  const auto found = std::ranges::find_if(resources(), [&](const ResourceInfo& resource) {
+    return resource.can_be_guarded() &&
+           lower(resource.keyword) == replace_all(lower(name), "-", "_");
+  });
+  return found == resources().end() ? nullptr : &*found;
 }
+
+const ResourceInfo& guardable(std::string_view keyword, std::string_view name) {
+  if (const ResourceInfo* resource = guardable_named(name)) return *resource;
+  Words known;
+  for (const ResourceInfo& resource : resources()) {
+    if (resource.can_be_guarded()) known.emplace_back(resource.keyword);
+  }
+  fail("{} takes a resource, not \"{}\". A baseline can guard {}.", keyword, name,
+       join(known, " "));
+}
+
+void add_tolerance(Rule& rule, Text value) {
+  const auto colon = value.find(':');
+  if (colon == std::string::npos) {
+    const auto share = parse_percent(value);
+    if (!share) {
+      fail("TOLERANCE takes a percentage such as 5%, or an amount such as REGS:4, not \"{}\"",
+           value);
+    }
+    if (rule.tolerance > 0) fail("TOLERANCE is given twice");
+    rule.tolerance = *share;
+    return;
+  }
+  const ResourceInfo& resource = guardable("TOLERANCE", value.substr(0, colon));
+  const std::string text = value.substr(colon + 1);
+  Tolerance tolerance = rule.tolerances[resource.id].value_or(Tolerance{});
+  const auto share = parse_percent(text);
+  const auto whole = resource.scale == Scale::bytes ? parse_size(text) : parse_number(text);
+  if (!share && !whole) {
+    fail("TOLERANCE takes an amount or a percentage after {}:, not \"{}\"", resource.keyword, text);
+  }
+  // Occupancy is a percentage itself, so its amounts are points.
+  (share && resource.scale != Scale::percent ? tolerance.percent : tolerance.amount) =
+      share.value_or(static_cast<double>(whole.value_or(0)));
+  rule.tolerances[resource.id] = tolerance;
+}
+
+void add_guard(Rule& rule, Text value) { rule.guarded.push_back(guardable("GUARD", value).id); }
 
 constexpr auto modifier_table = std::to_array<Modifier>({
     {"KERNELS", Arity::several, add_kernel_glob},
@@ -94,16 +135,17 @@ constexpr auto modifier_table = std::to_array<Modifier>({
      "Warn in place of failing"},
     {"BASELINE", Arity::one, [](Rule& rule, Text value) { rule.baseline = value; }, "FILE",
      "Fail on growth over this file"},
-    {"TOLERANCE", Arity::one, set_tolerance, "P%", "Growth that the baseline allows"},
+    {"TOLERANCE", Arity::several, add_tolerance, "P%|REGS:N", "Growth that the baseline allows"},
+    {"GUARD", Arity::several, add_guard, "RESOURCE", "The baseline guards only these"},
+    {"NO_NEW", Arity::none, [](Rule& rule, Text /*value*/) { rule.no_new = true; }, "",
+     "Fail on what the baseline does not know"},
+    {"EXEMPT", Arity::none, [](Rule& rule, Text /*value*/) { rule.exempt = true; }, "",
+     "Leave out the kernels that --kernels names"},
 });
 
 const Modifier* modifier_named(std::string_view keyword) {
   const auto found = std::ranges::find(modifier_table, keyword, &Modifier::keyword);
   return found == modifier_table.end() ? nullptr : &*found;
-}
-
-bool is_keyword(std::string_view word) {
-  return enum_named<Resource>(word) || modifier_named(word) != nullptr;
 }
 
 [[noreturn]] void refuse_keyword(const std::string& word, RuleStage stage) {
@@ -114,12 +156,16 @@ bool is_keyword(std::string_view word) {
   fail("unknown keyword \"{}\". The keywords are {}.", word, join(known, " "));
 }
 
-void check_combination(const std::set<std::string>& given) {
+void check_combination(const std::set<std::string>& given, const Rule& rule) {
   const auto has = [&](std::string_view keyword) { return given.contains(std::string(keyword)); };
   const bool has_limit =
       std::ranges::any_of(resources(), [&](const auto& resource) { return has(resource.keyword); });
+  if (has("EXEMPT") && !has("KERNELS")) fail("EXEMPT needs KERNELS in the same call");
+  for (const char* modifier : {"TOLERANCE", "GUARD", "NO_NEW"}) {
+    if (has(modifier) && !has("BASELINE")) fail("{} needs BASELINE in the same call", modifier);
+  }
   for (const char* modifier : {"KERNELS", "ARCHS", "WARN_ONLY"}) {
-    if (has(modifier) && !has_limit && !has("BASELINE")) {
+    if (has(modifier) && !has_limit && !has("BASELINE") && !has("EXEMPT")) {
       fail("{} needs a limit in the same call", modifier);
     }
   }
@@ -129,10 +175,14 @@ void check_combination(const std::set<std::string>& given) {
       fail("{} limits a whole module, so it cannot go with KERNELS", resource.keyword);
     }
   }
-  if (has("DYNAMIC_SMEM") && !has("THREADS") && !has("OCCUPANCY")) {
+  if (has("DYNAMIC_SMEM") && !has("THREADS") && !has("OCCUPANCY") &&
+      !rule.guards(Resource::occupancy)) {
     fail("DYNAMIC_SMEM needs THREADS or OCCUPANCY in the same call");
   }
-  if (has("TOLERANCE") && !has("BASELINE")) fail("TOLERANCE needs BASELINE in the same call");
+  for (const Resource resource : rule.guarded) {
+    if (has("KERNELS") && !info(resource).per_kernel())
+      fail("{} is a whole module's, so GUARD cannot name it with KERNELS", info(resource).keyword);
+  }
 }
 
 class RuleParser {
@@ -153,7 +203,7 @@ class RuleParser {
     // `KERNELS a $<$<CONFIG:Release>:REGS;64>` is a sound rule that says nothing in Debug.
     const bool left_out =
         stage_ == RuleStage::evaluated && is_among("", *words_) && !rule_.has_limits();
-    if (!left_out && !may_hide_keywords_) check_combination(given_);
+    if (!left_out && !may_hide_keywords_) check_combination(given_, rule_);
     return narrowed_to_nothing_ ? Rule{} : rule_;
   }
 
@@ -161,8 +211,13 @@ class RuleParser {
   [[nodiscard]] bool is_expression(const std::string& word) const {
     return stage_ == RuleStage::as_written && contains(word, "$<");
   }
-  [[nodiscard]] bool at_value() const {
-    return at_ < words_->size() && !is_keyword((*words_)[at_]);
+  [[nodiscard]] bool at_value(std::string_view keyword) const {
+    if (at_ == words_->size()) return false;
+    const std::string& word = (*words_)[at_];
+    if (!is_keyword(word)) return true;
+    // The values of GUARD are keywords too. One that a number follows starts a limit.
+    const bool before_number = at_ + 1 < words_->size() && is_digit((*words_)[at_ + 1][0]);
+    return keyword == "GUARD" && guardable_named(word) != nullptr && !before_number;
   }
 
   void read_keyword(const std::string& keyword) {
@@ -175,10 +230,10 @@ class RuleParser {
       return;
     }
     // As written, an empty value is a variable that was never set.
-    if (!at_value() || (stage_ == RuleStage::as_written && (*words_)[at_].empty()))
+    if (!at_value(keyword) || (stage_ == RuleStage::as_written && (*words_)[at_].empty()))
       fail("{} needs a value", keyword);
     bool any_value = read_value(keyword);
-    while (arity == Arity::several && at_value() && !may_hide_keywords_ &&
+    while (arity == Arity::several && at_value(keyword) && !may_hide_keywords_ &&
            !is_expression((*words_)[at_])) {
       any_value |= read_value(keyword);
     }
@@ -216,6 +271,10 @@ bool Rule::has_limits() const {
       resources(), [&](const ResourceInfo& resource) { return limits[resource.id].has_value(); });
 }
 
+bool Rule::guards(Resource resource) const {
+  return guarded.empty() ? info(resource).guarded_by_default() : is_among(resource, guarded);
+}
+
 bool Rule::covers(const Arch& arch) const {
   return archs.empty() ||
          std::ranges::any_of(archs, [&](const Arch& filter) { return filter.selects(arch); });
@@ -242,6 +301,15 @@ std::optional<Size> parse_size(std::string_view text) {
 
 std::optional<double> parse_percent(std::string_view text) {
   return text.ends_with('%') ? parse_decimal(text.substr(0, text.size() - 1)) : std::nullopt;
+}
+
+bool is_keyword(std::string_view word) {
+  return enum_named<Resource>(word) || modifier_named(word) != nullptr;
+}
+
+bool looks_like_tolerance(std::string_view word) {
+  return word.ends_with('%') ||
+         (contains(word, ":") && guardable_named(word.substr(0, word.find(':'))) != nullptr);
 }
 
 Rule parse_rule(const Words& arguments, RuleStage stage) {

@@ -19,6 +19,12 @@ struct Limit {
   bool of_hardware = false;  ///< If this is set, `value` is a percentage of the hardware limit.
 };
 
+/// How far a figure may get worse than its baseline. Where both are set, the larger holds.
+struct Tolerance {
+  double percent = 0;
+  double amount = 0;
+};
+
 struct Rule {
   PerResource<std::optional<Limit>> limits;
   Words kernels;
@@ -27,12 +33,18 @@ struct Rule {
   std::optional<double> warn_at;
   bool warn_only = false;
   std::optional<Path> baseline;
-  double tolerance = 0;
+  double tolerance = 0;  ///< This percentage holds for each resource that has no tolerance below.
+  PerResource<std::optional<Tolerance>> tolerances;
+  std::vector<Resource> guarded;  ///< It is empty with no `GUARD`.
+  bool no_new = false;
+  bool exempt = false;  ///< Earlier rules do not apply to the kernels that this one covers.
 
   bool is_default = false;  ///< It comes from CUDA_BUDGET_DEFAULTS.
   std::optional<Location> at;
 
   [[nodiscard]] bool has_limits() const;
+  /// Whether the rule's baseline fails when this resource gets worse.
+  [[nodiscard]] bool guards(Resource resource) const;
   [[nodiscard]] bool covers(const Arch& arch) const;
   [[nodiscard]] bool covers_kernel(std::string_view name) const;
 };
@@ -56,6 +68,10 @@ std::span<const Modifier> modifiers();
 std::optional<Size> parse_size(std::string_view text);
 /// Reads `37.5%` as 37.5.
 std::optional<double> parse_percent(std::string_view text);
+
+bool is_keyword(std::string_view word);
+/// Whether the word is meant as a value of `TOLERANCE`, be it a sound one or not.
+bool looks_like_tolerance(std::string_view word);
 
 enum class RuleStage : std::uint8_t {
   /// Generator expressions have their values. One that was meant for another configuration has

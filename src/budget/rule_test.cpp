@@ -1,6 +1,6 @@
 #include "budget/rule.hpp"
 
-#include <gtest/gtest.h>
+#include "unit/samples.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -20,6 +20,22 @@ TEST(Rule, AGeneratorExpressionMayLeaveNothing) {
   EXPECT_FALSE(parse_rule({"CMEM", "", "", "REGS", "64"}).limits[Resource::cmem]);
   EXPECT_FALSE(parse_rule({"KERNELS", "", "REGS", "64"}).has_limits());
   EXPECT_FALSE(parse_rule({"KERNELS", "a", ""}).has_limits());
+}
+
+TEST(Rule, ANumberEndsTheListOfGuards) {
+  const Rule rule =
+      parse_rule({"BASELINE", "f", "GUARD", "STACK", "SPILLS", "REGS", "64", "NO_NEW"});
+  EXPECT_EQ(rule.guarded, (std::vector{Resource::stack, Resource::spills}));
+  EXPECT_TRUE(rule.limits[Resource::regs] && rule.no_new);
+}
+
+TEST(Rule, TuningThatMakesNoSenseIsRefused) {
+  for (const char* call :
+       {"GUARD REGS", "NO_NEW", "EXEMPT", "BASELINE f GUARD", "BASELINE f GUARD REGS SPILS",
+        "BASELINE f TOLERANCE 4", "BASELINE f TOLERANCE REGS:4K", "BASELINE f TOLERANCE REG:4",
+        "BASELINE f TOLERANCE 1% 2%", "BASELINE f GUARD CMEM KERNELS k"}) {
+    EXPECT_NE(error_from([&] { parse_rule(shell_words(call)); }), "") << call;
+  }
 }
 
 TEST(Rule, ArchitectureFilters) {

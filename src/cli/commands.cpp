@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "analysis/diff.hpp"
-#include "budget/baseline.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
 #include "format/json.hpp"
+#include "os/console.hpp"
 #include "probe/runner.hpp"
 #include "render/text.hpp"
+#include "steps/baseline_files.hpp"
 #include "steps/pipeline.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
@@ -61,37 +62,41 @@ int run_report(Request request) {
               fmt::format("No device code seen in {}.\n", join(request.inputs.paths, ", ")));
 }
 
-int run_check(const Request& request, const Words& rule, bool accept) {
+int run_check(const Request& request, const std::vector<Words>& calls, bool accept) {
   Criteria criteria;
-  criteria.rules = {parse_rule(rule)};
+  for (const Words& call : calls) criteria.rules.push_back(parse_rule(call));
   const auto baseline = criteria.rules.front().baseline;
   if (accept && !baseline) fail("--accept needs --baseline");
   ScratchRunner probes;
   Input input = read_inputs(request.inputs, probes);
   Report* saved = std::get_if<Report>(&input);
-  if (saved != nullptr && rule.empty()) return show(request, *saved, {}, summary_line(*saved));
+  if (saved != nullptr && calls.front().empty())
+    return show(request, *saved, {}, summary_line(*saved));
   Measured measured =
       saved != nullptr ? figures_of_saved(std::move(*saved)) : std::get<Measured>(std::move(input));
   if (measured.modules.empty() && measured.gaps.empty()) {
     measured.gaps.push_back({GapKind::no_device_code, measured.target, "no device code seen"});
   }
-  if (accept && baseline) {
-    if (!measured.complete || !measured.gaps.empty()) {
-      fail("no baseline was written, because {} was not measured in full", measured.target);
-    }
-    rewrite_atomically(resolve(*baseline), to_json(baseline_of(measured)));
+  if (accept) {
+    // Any other format makes standard output a document for another program.
+    print(request.format == OutputFormat::text ? Stream::output : Stream::error,
+          write_baselines(measured, criteria.rules));
   }
   if (measured.complete)
-    criteria.baselines = read_baselines(criteria.rules, "run this again with --accept");
+    criteria.baselines = read_baselines(criteria.rules, criteria.baselines.how_to_accept);
   const Report report = assess(std::move(measured), criteria, probes);
   Sections sections = request.format == OutputFormat::markdown
                           ? overview_sections(report, request.view)
                           : Sections{};
-  if (baseline && report.history &&
+  if (baseline && criteria.baselines.unreadable.empty() && report.history &&
       !(report.history->modules.empty() && report.history->kernels.empty())) {
     append(sections, diff_sections(*report.history, request.view));
   }
-  return show(request, report, sections, summary_line(report));
+  if (criteria.baselines.unreadable.empty())
+    return show(request, report, sections, summary_line(report));
+  if (request.format != OutputFormat::text || !report.violations.empty())
+    show(request, report, sections, "");
+  throw Error(criteria.baselines.unreadable.begin()->second);
 }
 
 int run_diff(const Request& request) {

@@ -70,6 +70,12 @@ void add_output_options(CLI::App& command, Request& request) {
       ->type_name("ARCH");
   command.add_option("--target", request.inputs.targets, "Only these targets of a build folder")
       ->type_name("NAME");
+  command
+      .add_option_function<std::string>(
+          "--source-root", [&request](const std::string& folder) { request.source_root = folder; },
+          "What paths in SARIF and Markdown are relative to (default: the Git work tree)")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+      ->type_name("DIR");
   command.add_flag("--link", request.inputs.link, "Take the inputs as one device link");
   command.add_flag_callback("--verbose", enable_trace,
                             "Trace each probe, input and error that was not fatal");
@@ -114,7 +120,7 @@ int cli_main(int argc, char** argv) {
       ->check(CLI::IsMember(sort_keys()));
   for (CLI::App* command : {&report, &check, &why, &diff}) add_output_options(*command, request);
   try {
-    app.parse(argc, argv);
+    app.parse(RuleFlags::prepared({argv + 1, argv + argc}));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_ok : exit_bad_input;
   }
@@ -122,7 +128,7 @@ int cli_main(int argc, char** argv) {
   if (is_terminal(Stream::error)) request.inputs.measuring.progress = show_progress;
   request.inputs.measuring.may_repeat_lto = environment_allows_lto_probe();
   if (report.parsed()) return run_report(request);
-  if (check.parsed()) return run_check(request, rule.arguments(request), accept);
+  if (check.parsed()) return run_check(request, rule.calls(request), accept);
   if (why.parsed()) return run_why(request, name);
   if (diff.parsed()) return run_diff(request);
   print(Stream::error, app.help());

@@ -10,6 +10,7 @@
 #include "render/sarif.hpp"
 #include "render/text.hpp"
 #include "steps/pipeline.hpp"
+#include "steps/work_tree.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -34,16 +35,24 @@ TextStyle style_of(const Request& request, const Roots& roots) {
   return style_for(roots, request.output.empty() && wants_colour(Stream::output));
 }
 
+/// A saved report does not say where its project is, but the build folder around it does.
+Repository repository_for(const Request& request, const Roots& roots) {
+  return repository_of(roots.source.empty() ? roots_around(request.inputs.paths.back()) : roots,
+                       request.source_root);
+}
+
 std::string as_text(const Request& request, const Sections& sections, const Roots& roots) {
   return request.format == OutputFormat::markdown
-             ? sections_markdown(sections)
+             ? fitted_markdown(
+                   sections_markdown(relocated(sections, repository_for(request, roots))))
              : sections_text(sections, style_of(request, roots));
 }
 
 /// Formats that do not depend on the command.
 std::optional<std::string> as_document(const Request& request, const Report& report) {
   if (request.format == OutputFormat::json) return to_json(report);
-  if (request.format == OutputFormat::sarif) return to_sarif(report);
+  if (request.format == OutputFormat::sarif)
+    return to_sarif(report, repository_for(request, report.roots));
   if (request.format != OutputFormat::html) return std::nullopt;
   const std::string json = to_json(report);
   return to_html({{json}, {}, {}});
@@ -56,8 +65,10 @@ void write_report(const Request& request, const Report& report, const Sections& 
   if (const auto document = as_document(request, report)) {
     emit(request, *document);
   } else if (request.format == OutputFormat::markdown) {
-    emit(request, findings_markdown(report, request.view.top) + sections_markdown(sections) +
-                      (report.modules.empty() ? "No device code seen.\n" : ""));
+    const Repository repository = repository_for(request, report.roots);
+    emit(request, fitted_markdown(findings_markdown(report, request.view.top, repository) +
+                                  sections_markdown(relocated(sections, repository)) +
+                                  (report.modules.empty() ? "No device code seen.\n" : "")));
   } else {
     const TextStyle style = style_of(request, report.roots);
     const std::string findings =
@@ -78,7 +89,7 @@ void write_diff(const Request& request, const Diff& diff) {
     const std::string json = to_json(diff);
     emit(request, request.format == OutputFormat::json ? json : to_html({{}, {}, json}));
   } else if (request.format == OutputFormat::sarif) {
-    emit(request, to_sarif(diff));
+    emit(request, to_sarif(diff, repository_for(request, {})));
   } else {
     const Sections sections = diff_sections(diff, request.view);
     emit(request, as_text(request, sections, {}));

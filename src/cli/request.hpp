@@ -1,6 +1,7 @@
 // What the command line asks for.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "cli/inputs.hpp"
@@ -14,6 +15,7 @@ struct Request {
   InputOptions inputs;
   OutputFormat format = OutputFormat::text;
   std::string output;  ///< The file to write. If it is empty, the result goes to standard output.
+  std::optional<Path> source_root;  ///< What paths in SARIF and Markdown are relative to.
   View view;
   Words kernels;
   Words archs;

@@ -29,16 +29,37 @@ class RuleFlags {
     }
   }
 
-  /// Returns the flags that were given, as the arguments of a cuda_budget() call.
-  [[nodiscard]] Words arguments(const Request& request) const {
-    Words words;
+  /// Returns the flags that were given, as the arguments of cuda_budget() calls. `EXEMPT` lifts the
+  /// rules that come before it, so it takes the kernels into a second call.
+  [[nodiscard]] std::vector<Words> calls(const Request& request) const {
+    std::vector<Words> calls(1);
     for (const auto& [keyword, values] : given_) {
-      words.push_back(keyword);
-      words.insert(words.end(), values.begin(), values.end());
+      if (keyword == "EXEMPT") continue;
+      calls.back().push_back(keyword);
+      calls.back().insert(calls.back().end(), values.begin(), values.end());
     }
-    for (const std::string& glob : request.kernels) words.insert(words.end(), {"KERNELS", glob});
-    for (const std::string& arch : request.archs) words.insert(words.end(), {"ARCHS", arch});
-    return words;
+    for (const std::string& arch : request.archs)
+      calls.back().insert(calls.back().end(), {"ARCHS", arch});
+    if (given_.contains("EXEMPT")) calls.push_back({"EXEMPT"});
+    for (const std::string& glob : request.kernels)
+      calls.back().insert(calls.back().end(), {"KERNELS", glob});
+    return calls;
+  }
+
+  /// Joins the values of `--tolerance` with commas. CLI11 then takes one word for the flag, and
+  /// leaves a path that follows it. The result is in reverse order, as CLI11 wants it.
+  static Words prepared(const Words& arguments) {
+    Words words;
+    bool after_tolerance = false;
+    for (const std::string& word : arguments) {
+      if (after_tolerance && looks_like_tolerance(word)) {
+        words.back() += "," + word;
+      } else {
+        after_tolerance = !words.empty() && words.back() == "--tolerance";
+        words.push_back(word);
+      }
+    }
+    return {words.rbegin(), words.rend()};
   }
 
  private:
@@ -56,6 +77,7 @@ class RuleFlags {
         arity == Arity::one ? command.add_option_function<std::string>(
                                   flag, [note](const std::string& value) { note({value}); }, help)
                             : command.add_option_function<Words>(flag, note, help)->delimiter(',');
+    if (keyword == "TOLERANCE") option->allow_extra_args(false);
     // An unset shell variable must not lift a limit.
     const auto not_empty = [](const std::string& value) {
       return value.empty() ? "needs a value" : "";

@@ -9,6 +9,7 @@
 #include "analysis/bank_layout.hpp"
 #include "analysis/causes.hpp"
 #include "analysis/diff.hpp"
+#include "explain/baseline_findings.hpp"
 #include "explain/changes.hpp"
 #include "format/spelling.hpp"
 #include "model/names.hpp"
@@ -113,15 +114,18 @@ std::vector<Note> bank_notes(const Report& report, const Module& module, Resourc
   const Bank& bank = bank_of(module, resource);
   std::vector<Note> notes;
   std::set<std::string> advised;
+  bool told_to_move = false;
   for (const Advice& advice : bank.advice) {
     // Moving data is the last resort, so it is told once, and for a symbol that has nothing better.
     if (notes.size() == most_advice) break;
     const bool last_resort = advice.kind == AdviceKind::move_to_global;
-    if (last_resort && advised.contains(advice.subject)) continue;
+    if (last_resort && (told_to_move || advised.contains(advice.subject))) continue;
     advised.insert(advice.subject);
     notes.push_back({advice.at, advice.text});
-    if (last_resort) break;
+    told_to_move |= last_resort;
   }
+  if (const auto change = bank_change_note(report, module, resource))
+    notes.insert(notes.begin(), *change);
   for (const SymbolGroup& group :
        shown_groups(module, resource, change_of(report.history, module), rows_shown)) {
     const Symbol& symbol = group.first();

@@ -3,7 +3,9 @@
 #include <set>
 
 #include "analysis/advice.hpp"
+#include "analysis/diff.hpp"
 #include "analysis/occupancy.hpp"
+#include "explain/baseline_findings.hpp"
 #include "explain/findings.hpp"
 
 namespace cuda_budget {
@@ -68,6 +70,8 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
   report.declared_at = judgement.declared_at;
   report.verdict = judgement.verdict;
   report.violations = std::move(judgement.violations);
+  report.errors = std::move(judgement.errors);
+  report.how_to_accept = std::move(judgement.how_to_accept);
   report.warnings = std::move(judgement.warnings);
   report.history = std::move(judgement.history);
   report.modules.reserve(measured.modules.size());
@@ -78,6 +82,8 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
       if (!measured.saved)
         bank_of(module, resource).advice =
             advise(module, resource, measured.provenance.unused_members);
+      if (auto& advice = bank_of(module, resource).advice; advice.size() > 1)
+        put_changes_first(advice, change_of(report.history, module), resource);
     }
     report.modules.push_back(std::move(module));
   }

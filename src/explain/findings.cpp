@@ -11,6 +11,7 @@
 #include "analysis/causes.hpp"
 #include "analysis/diff.hpp"
 #include "explain/bank_details.hpp"
+#include "explain/baseline_findings.hpp"
 #include "explain/changes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
@@ -40,8 +41,7 @@ std::string margin_text(const Violation& violation) {
     return fmt::format("at {} of its budget", percent(std::floor(used * 100 / limit)));
   }
   if (violation.baseline) {
-    return amount_with_unit(violation.resource, used - static_cast<double>(*violation.baseline)) +
-           " over the baseline";
+    return amount_with_unit(violation.resource, used - *violation.baseline) + " over the baseline";
   }
   const char* what = violation.resource == Resource::regs ? "its cap" : "the hardware limit";
   return fmt::format("{} over {}",
@@ -51,6 +51,7 @@ std::string margin_text(const Violation& violation) {
 
 std::string launch_headline(const Violation& violation, const std::string& kernel) {
   const std::string limit = amount_text(violation.resource, violation.limit.value_or(0));
+  if (violation.baseline) return drop_headline(violation, kernel);
   if (violation.resource == Resource::occupancy) {
     return fmt::format("{} has {} occupancy, {} the {} asked for", kernel, used_text(violation),
                        violation.breach == Breach::near ? "close to" : "under", limit);
@@ -82,19 +83,20 @@ std::string headline_of(const Case& lead) {
 Words figures_of(const Violation& violation) {
   const Resource resource = violation.resource;
   const std::string limit = amount_text(resource, violation.limit.value_or(0));
-  if (resource == Resource::occupancy) return {};
-  if (resource == Resource::threads) {
+  if (resource == Resource::occupancy && !violation.baseline) return {};
+  if (resource == Resource::threads && !violation.baseline) {
     return {"largest block " + used_text(violation), "asked for " + limit};
   }
-  Words parts{violation.used ? used_text(violation) + " used" : used_text(violation)};
-  if (violation.baseline) parts.push_back("baseline " + commas(*violation.baseline));
+  Words parts{violation.used ? used_text(violation) + (info(resource).at_least ? " now" : " used")
+                             : used_text(violation)};
+  if (violation.baseline) parts.push_back("baseline " + amount_text(resource, *violation.baseline));
   if (violation.limit && has_budget(violation) && violation.limit != violation.baseline) {
     parts.push_back((violation.baseline ? "tolerated " : "budget ") + limit);
   }
   if (violation.toolchain_limit && resource == Resource::regs) {
     parts.push_back("capped at " + commas(*violation.toolchain_limit));
   }
-  if (violation.hardware_limit) {
+  if (violation.hardware_limit && !info(resource).at_least) {
     parts.push_back("hardware limit " + commas(*violation.hardware_limit));
   }
   return parts;
@@ -145,6 +147,11 @@ std::optional<std::string> kernel_history(const Report& report, const Case& lead
   const KernelChange* change =
       lead.kernel != nullptr ? change_of(report.history, *lead.module, *lead.kernel) : nullptr;
   if (change == nullptr || !report.history) return std::nullopt;
+  if (change->was) {
+    return fmt::format("since the {}, where it was '{}': {}", to_text(report.history->before),
+                       shortened(*change->was),
+                       change->figures.empty() ? "the same figures" : describe(*change));
+  }
   return change->change == Change::added
              ? "new since the " + to_text(report.history->before)
              : fmt::format("since the {}: {}", to_text(report.history->before), describe(*change));
@@ -218,6 +225,8 @@ Finding finding_for(const Report& report, const Cause& cause, bool detailed) {
 
   if (violation.breach == Breach::not_measured) {
     word_unmeasured(cause, finding);
+  } else if (violation.breach == Breach::added) {
+    word_newcomer(cause, finding);
   } else {
     finding.headline = headline_of(lead);
     finding.summary = summary_of(report, lead);
@@ -237,22 +246,28 @@ std::vector<Finding> findings_of(const Report& report) {
   std::vector<Finding> findings;
   bool toolkit_told = false;
   bool accepting_told = false;
+  std::set<FigureKey> broken_down;
   for (const Cause& cause : causes_of(report.modules, report.violations)) {
-    Finding finding = finding_for(report, cause, findings.size() < most_detailed);
+    const Violation& lead = *cause.lead().violation;
+    // A figure that fails both a limit and a baseline gets one breakdown.
+    const bool is_first = broken_down.insert(lead.figure()).second;
+    Finding finding = finding_for(report, cause, is_first && findings.size() < most_detailed);
     const auto toolkit = report.history ? toolkit_change(*report.history) : std::nullopt;
     if (toolkit && !std::exchange(toolkit_told, true)) {
       finding.notes.insert(finding.notes.begin(), {{}, *toolkit});
     }
-    if (cause.lead().violation->baseline && !std::exchange(accepting_told, true)) {
-      finding.notes.push_back({{},
-                               report.declared_at
-                                   ? fmt::format("if the growth is intended, build the target "
-                                                 "{}_budget_accept and commit the baseline.",
-                                                 report.target)
-                                   : "if the growth is intended, run this again with --accept and "
-                                     "commit the baseline."});
+    if ((lead.baseline || lead.breach == Breach::added) && !std::exchange(accepting_told, true)) {
+      finding.notes.push_back(
+          {{},
+           fmt::format("if the {} is intended, {} and commit the baseline.",
+                       lead.baseline ? "growth" : "addition", report.how_to_accept)});
     }
     findings.push_back(std::move(finding));
+  }
+  for (const Note& error : report.errors) {
+    Finding& finding = *findings.emplace(findings.begin());
+    finding.at = error.at;
+    finding.headline = report.target + ": " + error.text;
   }
   for (const Note& warning : report.warnings) {
     Finding& finding = findings.emplace_back();

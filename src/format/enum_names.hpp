@@ -112,6 +112,7 @@ constexpr std::string_view name_of(Breach value) {
     case Breach::unbounded: return "unbounded";
     case Breach::not_measured: return "not measured";
     case Breach::may_be_low: return "may be low";
+    case Breach::added: return "new";
   }
   return {};
 }

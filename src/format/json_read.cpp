@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "format/baseline_entries.hpp"
+#include "format/baseline_file.hpp"
 #include "format/json.hpp"
 #include "format/json_tree.hpp"
 #include "format/record_fields.hpp"
@@ -137,15 +139,16 @@ std::string checked_kind(const Json& json) {
   Size version = 0;
   JsonReader reader(json);
   reader("schema_version", version);
-  if (version > schema_version) {
+  std::string kind;
+  reader.sparse("kind", kind);
+  const unsigned newest = kind == name_of(StoredKind::baseline) ? baseline_version : schema_version;
+  if (version > newest) {
     throw Error(fmt::format("it has schema_version {}, and this release of CudaBudget reads up to "
                             "{}; upgrade CudaBudget",
-                            version, schema_version),
+                            version, newest),
                 ErrorKind::newer_format);
   }
   if (version == 0) fail("there is no schema_version 0");
-  std::string kind;
-  reader.sparse("kind", kind);
   return kind;
 }
 
@@ -186,8 +189,15 @@ Report parse_report(std::string_view text, std::string_view name) {
 }
 
 Snapshot parse_snapshot(std::string_view text, std::string_view name) {
-  return naming_file(name,
-                     [&] { return read_as<Snapshot>(StoredKind::baseline, parse_json(text)); });
+  return naming_file(name, [&] {
+    const Json json = parse_json(text);
+    Size version = 0;
+    reader_of(StoredKind::baseline, json)("schema_version", version);
+    if (version > 1) return read_baseline_entries(json);
+    auto snapshot = read_as<Snapshot>(StoredKind::baseline, json);
+    fold_toolkit_noise(snapshot);
+    return snapshot;
+  });
 }
 
 Record parse_record(std::string_view text, std::string_view name) {
@@ -219,6 +229,7 @@ Verdict parse_verdict(std::string_view text, std::string_view name) {
 }
 
 bool looks_like_json(std::string_view text) {
+  if (text.starts_with(std::string_view("\0{", 2))) return true;  // UTF-16 with no byte-order mark
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   return trim(text.substr(0, 4096)).starts_with('{') || text.starts_with("\xFF\xFE") ||
          text.starts_with("\xFE\xFF") || text.starts_with("<<<<<<<");

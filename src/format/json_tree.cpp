@@ -1,6 +1,7 @@
 #include "format/json_tree.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "support/error.hpp"
@@ -9,12 +10,18 @@
 namespace cuda_budget {
 namespace {
 
-/// Editors on Windows may save UTF-16. Our files are nearly all ASCII, so NULs give it away.
-void refuse_utf16(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      text.substr(0, 2).find('\0') != std::string_view::npos) {
-    fail("it is saved as UTF-16; save it as UTF-8");
+/// Windows PowerShell and Notepad may save UTF-16, which the JSON library reads as 16-bit units.
+std::optional<std::u16string> utf16_units(std::string_view text) {
+  const bool big_endian = text.starts_with("\xFE\xFF") || text.starts_with('\0');
+  if (text.size() < 2 || !(big_endian || text.starts_with("\xFF\xFE") || text[1] == '\0'))
+    return std::nullopt;
+  std::u16string units;
+  for (std::size_t i = 0; i + 1 < text.size(); i += 2) {
+    const unsigned high = static_cast<unsigned char>(text[big_endian ? i : i + 1]);
+    const unsigned low = static_cast<unsigned char>(text[big_endian ? i + 1 : i]);
+    units += static_cast<char16_t>((high << 8U) | low);
   }
+  return units;
 }
 
 void refuse_conflict(std::string_view text) {
@@ -104,11 +111,17 @@ std::size_t end_of_string(std::string_view text, std::size_t open) {
 Json parse_json(std::string_view text) { return parse_json_until(text, {}); }
 
 Json parse_json_until(std::string_view text, const std::vector<std::string_view>& wanted) {
-  refuse_utf16(text);
   Json root;
   TreeBuilder builder(root, wanted);
-  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
-                  /*ignore_comments=*/true);
+  const auto parse = [&](const auto& input) {
+    Json::sax_parse(input, &builder, Json::input_format_t::json, /*strict=*/true,
+                    /*ignore_comments=*/true);
+  };
+  if (const auto units = utf16_units(text)) {
+    parse(*units);
+  } else {
+    parse(text);
+  }
   if (builder.problem().empty()) return root;
   refuse_conflict(text);
   fail("not valid JSON: {}", builder.problem());

@@ -103,7 +103,8 @@ class JsonWriter {
 
   template <class T>
   void write(const std::vector<T>& values) {
-    open('[', !std::is_same_v<T, std::string> && !std::is_same_v<T, Location>);
+    open('[', !std::is_same_v<T, std::string> && !std::is_same_v<T, Location> &&
+                  !std::is_same_v<T, Arch>);
     for (const T& value : values) {
       separate();
       write(value);

@@ -91,6 +91,7 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v("max_threads_per_block", x.max_threads_per_block);
   v.sparse("block_limited_by", x.block_limited_by);
   v("occupancy", x.occupancy);
+  v.sparse("code_mark", x.code_mark);
   v.sparse("barriers", x.barriers);
   v.sparse("register_cap", x.register_cap);
   v.sparse("launch_bound", x.launch_bound);
@@ -205,6 +206,7 @@ void fields(auto& v, Is<Report> auto& x) {
   v.or_empty("toolkit", x.toolkit);
   v("violations", x.violations);
   v("gaps", x.gaps);
+  v.sparse("errors", x.errors);
   v("warnings", x.warnings);
   v("findings", x.findings);
   v("history", x.history);

@@ -1,4 +1,5 @@
-// The field names of baselines and diffs. format/fields.hpp says how these lists work.
+// The field names of diffs, and of snapshots in format version 1. That is the form of the last
+// passing build, and of older baselines. format/fields.hpp says how these lists work.
 #pragma once
 
 #include "format/fields.hpp"
@@ -44,6 +45,7 @@ void fields(auto& v, Is<Snapshot::Kernel> auto& x) {
   v("source", x.source);
   v("arch", x.arch);
   figure_fields(v, x.figures, true);
+  v.sparse("code_mark", x.code_mark);
 }
 
 void fields(auto& v, Is<Snapshot> auto& x) {
@@ -78,6 +80,7 @@ void fields(auto& v, Is<ModuleChange> auto& x) {
   v("change", x.change);
   v("figures", x.figures);
   v("symbols", x.symbols);
+  v.sparse("was", x.was);
 }
 
 void fields(auto& v, Is<KernelChange> auto& x) {
@@ -89,6 +92,7 @@ void fields(auto& v, Is<KernelChange> auto& x) {
   v("arch", x.arch);
   v("change", x.change);
   v("figures", x.figures);
+  v.sparse("was", x.was);
 }
 
 void fields(auto& v, Is<Diff> auto& x) {
@@ -98,6 +102,7 @@ void fields(auto& v, Is<Diff> auto& x) {
   v.or_empty("toolkit_after", x.toolkit_after);
   v("modules", x.modules);
   v("kernels", x.kernels);
+  v.sparse("new_archs", x.new_archs);
 }
 
 }  // namespace cuda_budget::stored

@@ -65,6 +65,7 @@ struct Function {
   bool uses_alloca = false;
   std::optional<Spills> spills;
 
+  std::string code_mark;  ///< See code_mark() in model/stable_names.hpp.
   Size barriers = 0;
   Size params = 0;
   std::vector<Argument> arguments;

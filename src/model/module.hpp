@@ -90,6 +90,7 @@ struct Kernel {
   std::string name;
   std::string mangled;
   std::string signature;
+  std::string code_mark;  ///< See code_mark() in model/stable_names.hpp.
   Origin origin;
   std::optional<Location> declared_at;
 

@@ -46,11 +46,13 @@ struct Report {
   bool complete = true;  ///< false if the build stopped before everything was measured
   std::vector<Violation> violations;
   std::vector<Gap> gaps;
+  std::vector<Note> errors;  ///< These fail the target and are about no figure: a missing baseline.
   std::vector<Note> warnings;
   std::vector<Finding> findings;
   std::optional<Diff> history;
   std::vector<Module> modules;
-  Roots roots;  ///< What its locations are relative to. A saved report does not know.
+  std::string how_to_accept;  ///< The step that rewrites its baselines. This is not stored.
+  Roots roots;                ///< What its locations are relative to. A saved report does not know.
 };
 
 }  // namespace cuda_budget

@@ -74,6 +74,12 @@ struct ResourceInfo {
   bool refused_by_link = false;  ///< A device link fails when the figure is past what it allows.
   bool in_passing_line = false;  ///< The one line of a passing build shows it.
 
+  /// Whether a module or a kernel has this figure by itself, with no launch to assume.
+  [[nodiscard]] bool has_figure() const { return of_module != nullptr || of_kernel != nullptr; }
+  [[nodiscard]] bool can_be_guarded() const { return has_figure() || id == Resource::occupancy; }
+  /// Whether a baseline with no `GUARD` fails when the figure grows.
+  [[nodiscard]] bool guarded_by_default() const { return in_first_format && !at_least; }
+
   [[nodiscard]] bool per_kernel() const { return of_module == nullptr; }
 };
 

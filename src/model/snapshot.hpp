@@ -18,7 +18,9 @@ struct Snapshot {
     ModulePart part;
     Arch arch;
     PerResource<Figure> figures;
-    std::optional<ModuleKey> id;  ///< This is known only for a snapshot that was just taken.
+    /// These two are known only for a snapshot that was just taken.
+    std::optional<ModuleKey> id;
+    PerResource<Size> padding = {};
   };
   struct Symbol {
     std::string name;
@@ -27,6 +29,12 @@ struct Snapshot {
     Arch arch;
     Resource resource = Resource::cmem;
     Size bytes = 0;
+  };
+  /// What decides a kernel's occupancy, apart from its figures.
+  struct Launch {
+    Size barriers = 0;
+    std::optional<Size> launch_bound;
+    std::optional<Size> required_threads;
   };
   struct Kernel {
     std::string name;
@@ -37,6 +45,8 @@ struct Snapshot {
     /// These two are known only for a snapshot that was just taken.
     std::optional<ModuleKey> module;
     std::string mangled;
+    std::optional<Launch> launch = std::nullopt;  ///< Files of format version 1 lack this.
+    std::string code_mark = {};
   };
 
   Toolkit toolkit;
@@ -44,7 +54,13 @@ struct Snapshot {
   std::vector<Module> modules;
   std::vector<Symbol> symbols;
   std::vector<Kernel> kernels;
+  /// The architectures that share their lines in the baseline file from which this was read.
+  std::vector<std::vector<Arch>> arch_groups;
 };
+
+/// Takes out what the toolkit brings by itself: the tags and numbers in the names of symbols, and
+/// CUB's empty kernel. Each module's tag objects become one symbol.
+void fold_toolkit_noise(Snapshot& snapshot);
 
 enum class Change : std::uint8_t {
   added,
@@ -81,6 +97,7 @@ struct ModuleChange {
   Change change = Change::changed;
   std::vector<FigureChange> figures;
   std::vector<SymbolChange> symbols;
+  std::optional<ModulePart> was = std::nullopt;  ///< Its earlier name, if that was another.
 };
 
 struct KernelChange {
@@ -92,6 +109,7 @@ struct KernelChange {
   Arch arch;
   Change change = Change::changed;
   std::vector<FigureChange> figures;
+  std::optional<std::string> was = std::nullopt;  ///< The kernel that it replaces, if any.
 };
 
 /// What a build is compared with.
@@ -109,6 +127,7 @@ struct Diff {
   Toolkit toolkit_after;
   std::vector<ModuleChange> modules;
   std::vector<KernelChange> kernels;
+  std::vector<Arch> new_archs;  ///< Only the later side has these, so all that is on them is new.
 };
 
 }  // namespace cuda_budget

@@ -11,7 +11,8 @@ namespace cuda_budget {
 enum class Severity : std::uint8_t { warning, error };
 /// Who set the limit.
 enum class Authority : std::uint8_t { budget, toolchain, baseline };
-enum class Breach : std::uint8_t { over, near, unbounded, not_measured, may_be_low };
+/// `added` is for a kernel or module that a baseline with `NO_NEW` does not know.
+enum class Breach : std::uint8_t { over, near, unbounded, not_measured, may_be_low, added };
 
 /// Names one figure: the resource, the module, and the kernel's mangled name.
 using FigureKey = std::tuple<Resource, std::optional<ModuleKey>, std::optional<std::string>>;
@@ -30,10 +31,10 @@ struct Violation {
   std::optional<double> limit;  ///< This is the budget, or the toolchain's limit if none is set.
   std::optional<Size> hardware_limit;
   std::optional<Size> toolchain_limit;
-  std::optional<Size> baseline;
+  std::optional<double> baseline;
   Size dynamic_shared = 0;
   std::optional<Location> rule;       ///< Where the budget was set.
-  std::optional<std::string> reason;  ///< Why the figure was not measured.
+  std::optional<std::string> reason;  ///< Why it was not measured, or what its baseline allows for.
   /// What holds back the launch that the rule asked about. Reports have it in the kernel.
   std::optional<Limiter> limited_by;
 

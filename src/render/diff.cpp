@@ -18,6 +18,9 @@ Section module_section(const ModuleChange& module, const View& view) {
   if (module.change != Change::changed) {
     section.title += fmt::format(" ({})", name_of(module.change));
   }
+  if (module.was)
+    section.lines.push_back("it was " +
+                            (module.was->is_own_link() ? "the device link" : to_text(*module.was)));
   for (const FigureChange& figure : module.figures) {
     std::string line = describe(figure);
     if (figure.before.value && figure.after.value) {
@@ -78,7 +81,9 @@ Section kernel_section(const Diff& diff, const View& view) {
     for (const KernelChange& kernel : diff.kernels) {
       if (kernel_verdict(kernel) != wanted || ++count > view.top) continue;
       section.table.rows.push_back(
-          {std::string(wanted), kernel.arch.name(), shortened(kernel.name, 60), describe(kernel)});
+          {std::string(wanted), kernel.arch.name(),
+           shortened(kernel.name, 60) + (kernel.was ? ", was " + shortened(*kernel.was, 60) : ""),
+           describe(kernel)});
     }
     if (count > view.top) {
       section.table.rows.push_back({std::string(wanted), "",

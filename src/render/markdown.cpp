@@ -64,7 +64,21 @@ std::string sections_markdown(const Sections& sections) {
   return text;
 }
 
-std::string findings_markdown(const Report& report, std::size_t most) {
+std::string fitted_markdown(std::string text) {
+  // This leaves room for a few lines that the CI job adds.
+  constexpr std::size_t most_bytes = 64'000;
+  if (text.size() <= most_bytes) return text;
+  const std::size_t kept = text.rfind('\n', most_bytes) + 1;
+  const std::size_t cut = text.size() - kept;
+  text.resize(kept);
+  return text + fmt::format(
+                    "\nThe last {} are left out, to fit in a comment. The text, JSON and HTML "
+                    "formats have them.\n",
+                    counted(cut, "byte"));
+}
+
+std::string findings_markdown(const Report& report, std::size_t most,
+                              const Repository& repository) {
   Sections sections;
   for (const Finding& finding : report.findings) {
     if (sections.size() == most) {
@@ -83,7 +97,7 @@ std::string findings_markdown(const Report& report, std::size_t most) {
     sections.push_back(std::move(section));
   }
   return fmt::format("## CudaBudget: {}: {}\n\n{}", escaped(report.target), name_of(report.verdict),
-                     sections_markdown(sections));
+                     sections_markdown(relocated(std::move(sections), repository)));
 }
 
 }  // namespace cuda_budget

@@ -13,6 +13,16 @@ TEST(Markdown, NamesStayTextInsideTables) {
   EXPECT_TRUE(contains(text, "| 3,000 | 100% | a&#124;b&lt;c&gt; |")) << text;
 }
 
+TEST(Markdown, ALongTextIsCutToFitAComment) {
+  const std::string row = "| 1 | a row |\n";
+  std::string text;
+  while (text.size() < 2'000'000) text += row;
+  const std::string fitted = fitted_markdown(text);
+  EXPECT_LT(fitted.size(), 65'536U);
+  EXPECT_TRUE(contains(fitted, row + "\nThe last 1,936,"));
+  EXPECT_EQ(fitted_markdown(row), row);
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

@@ -1,14 +1,15 @@
+// SARIF 2.1.0, with what GitHub's code scanning requires and within its limits.
 #pragma once
 
 #include <string>
 
-#include "model/report.hpp"
+#include "render/repository.hpp"
 
 namespace cuda_budget {
 
-/// SARIF 2.1.0, with one result for each finding.
-std::string to_sarif(const Report& report);
-/// One warning for each figure that grew.
-std::string to_sarif(const Diff& diff);
+/// Gives one result for each finding, errors first.
+std::string to_sarif(const Report& report, const Repository& repository = {});
+/// Gives one warning for each figure that grew.
+std::string to_sarif(const Diff& diff, const Repository& repository = {});
 
 }  // namespace cuda_budget

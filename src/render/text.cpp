@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "format/json.hpp"
+#include "render/baseline_line.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -157,14 +159,7 @@ std::string summary_line(const Report& report) {
                                 amount_text(resource, limit)));
   }
   if (report.history && report.history->before.kind == Reference::Kind::baseline) {
-    const auto& kernels = report.history->kernels;
-    const auto added =
-        static_cast<Size>(std::ranges::count(kernels, Change::added, &KernelChange::change));
-    const Size changed = kernels.size() - added + report.history->modules.size();
-    if (added > 0) parts.push_back(counted(added, "new kernel") + " not in the baseline");
-    if (changed > 0) {
-      parts.push_back(counted(changed, "baseline figure") + " improved, gone or within tolerance");
-    }
+    append(parts, baseline_remarks(*report.history));
   }
   return printable(fmt::format("cuda-budget: {}: ok{}{}", report.target, parts.empty() ? "" : "; ",
                                join(parts, "; "))) +

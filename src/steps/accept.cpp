@@ -1,30 +1,30 @@
 #include "steps/accept.hpp"
 
-#include "budget/baseline.hpp"
-#include "format/json.hpp"
 #include "os/console.hpp"
+#include "steps/baseline_files.hpp"
+#include "steps/check.hpp"
 #include "steps/planned_build.hpp"
 #include "steps/publish.hpp"
 
 namespace cuda_budget {
 
 bool accept_baselines(const Plan& plan) {
-  return stopping_on_errors(plan, [&] {
+  const bool written = stopping_on_errors(plan, [&] {
     const std::vector<Rule> rules = rules_of(plan);
     ScratchRunner probes(probe_settings_of(plan));
     const Measured measured = measure_planned(plan, build_of(plan), probes);
-    if (!measured.gaps.empty())
-      fail("no baseline was written, because {}", measured.gaps.front().reason);
     for (const Rule& rule : rules) {
-      if (!rule.baseline) continue;
       // CMake can depend on the file only once it exists. This makes it run again and see.
-      if (!is_file(*rule.baseline)) write_atomically(plan.paths.state().baselines_marker(), "");
-      rewrite_atomically(*rule.baseline, to_json(baseline_of(measured)));
-      print(Stream::output,
-            fmt::format("cuda-budget: {}: wrote {}\n", plan.name, rule.baseline->string()));
+      if (rule.baseline && !is_file(*rule.baseline))
+        write_atomically(plan.paths.state().baselines_marker(), "");
     }
+    print(Stream::output, write_baselines(measured, rules));
     return true;
   });
+  // The stored report still speaks of the old baseline. A limit that fails is the next build's to
+  // stop.
+  if (written) check_built_target(plan);
+  return written;
 }
 
 }  // namespace cuda_budget

@@ -5,7 +5,8 @@
 
 namespace cuda_budget {
 
-/// Rewrites the target's baselines from its present figures, and returns whether it could.
+/// Rewrites the target's baselines from its present figures, and then its report. It returns
+/// whether the baselines could be written.
 bool accept_baselines(const Plan& plan);
 
 }  // namespace cuda_budget

@@ -6,6 +6,7 @@
 #include "os/console.hpp"
 #include "state/store.hpp"
 #include "state/summary.hpp"
+#include "steps/baseline_files.hpp"
 #include "steps/pipeline.hpp"
 #include "steps/planned_build.hpp"
 #include "steps/publish.hpp"
@@ -35,7 +36,8 @@ bool check(const Plan& plan, const Record* link) {
   ScratchRunner probes(probe_settings_of(plan));
   Measured measured = measure_planned(plan, std::move(build), probes);
   criteria.last_pass = last_pass.get();
-  if (link == nullptr) {
+  // A link that fails a limit ends the build, so no later step would tell of the baselines.
+  if (finality == Finality::final || judge(measured, criteria).verdict == Verdict::fail) {
     criteria.baselines =
         read_baselines(criteria.rules, fmt::format("build the target {}_budget_accept", plan.name));
   }

@@ -13,10 +13,6 @@ namespace cuda_budget {
 /// Judges the figures, looks into the violations, and words the findings.
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes);
 
-/// Reads the baseline files of the rules. If one cannot be read, the error ends in `how_to_accept`.
-std::map<Path, Snapshot> read_baselines(const std::vector<Rule>& rules,
-                                        const std::string& how_to_accept);
-
 /// Whether the environment allows an LTO link to be repeated: `CUDA_BUDGET_PROBE` is not OFF.
 bool environment_allows_lto_probe();
 

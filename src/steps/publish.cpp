@@ -5,6 +5,7 @@
 #include "explain/explain.hpp"
 #include "format/spelling.hpp"
 #include "os/console.hpp"
+#include "render/baseline_line.hpp"
 #include "state/store.hpp"
 #include "state/summary.hpp"
 #include "steps/pipeline.hpp"
@@ -36,6 +37,11 @@ void announce(const Plan& plan, const Report& report) {
     return;
   }
   print_findings(report);
+  // A warning must not keep what is new out of the log.
+  if (report.verdict == Verdict::warn && report.violations.empty() && report.history &&
+      report.history->before.kind == Reference::Kind::baseline &&
+      !newcomers(*report.history).empty())
+    print(Stream::output, summary_line(report));
   if (!report.violations.empty())
     print(Stream::error, fmt::format("report: {}\n", plan.paths.state().index().string()));
 }

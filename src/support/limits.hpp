@@ -17,6 +17,9 @@ constexpr std::size_t demangled_bytes = std::size_t{1} << 16U;
 constexpr std::size_t option_file_depth = 32;
 constexpr std::size_t option_files = 4096;
 constexpr std::size_t json_depth = 64;
+/// In a baseline: the architectures of one entry, and the name of a module or source.
+constexpr std::size_t baseline_archs = 64;
+constexpr std::size_t baseline_path_bytes = 4096;
 /// Of one command's errors and warnings, how many are kept for explaining. All are passed on.
 constexpr std::size_t toolchain_messages = 100'000;
 

@@ -111,9 +111,9 @@ def test_baseline_is_the_same_wherever_it_is_made(versions, tmp_path):
     assert text == (versions / "base.json").read_text()
     assert not re.search(r"[0-9a-f]{8}|/", text)
     entries = [json.loads(line.rstrip(",")) for line in text.splitlines() if '"signature"' in line]
-    assert [entry["name"] for entry in entries] == [
-        "(anonymous namespace)::filter",
+    assert [entry["kernel"] for entry in entries] == [
         "a",
+        "(anonymous namespace)::filter",
         "read_gone",
         "read_wide",
     ]
@@ -129,6 +129,20 @@ def test_tolerance(versions):
     assert failing() == ["CMEM", "REGS"]
     assert failing("--tolerance", "77%") == ["CMEM"]  # 508 to 904 bytes is 77.95% more.
     assert failing("--tolerance", "78%") == []
+    assert failing("--tolerance", "CMEM:395", "REGS:40") == ["CMEM"]
+    assert failing("--guard", "OCCUPANCY", "STACK") == ["OCCUPANCY"]
+    assert failing("--guard", "regs", "--kernels", "*filter", "--exempt") == []
+    # A path may follow the values of --tolerance.
+    cli(
+        "check",
+        "--tolerance",
+        "77%",
+        "CMEM:396",
+        "new.json",
+        "--baseline",
+        "base.json",
+        cwd=versions,
+    ).ok()
 
 
 @pytest.mark.parametrize(
@@ -140,8 +154,10 @@ def test_tolerance(versions):
         lambda text: json.dumps(
             json.loads(text) | {"added later": [1]}, separators=(",", ":")
         ).encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.encode("utf-16-be"),
     ],
-    ids=["crlf", "bom", "reformatted", "one line with another field"],
+    ids=["crlf", "bom", "reformatted", "one line with another field", "powershell", "big-endian"],
 )
 def test_other_formatting_reads_the_same(versions, tmp_path, rewrite):
     (tmp_path / "base.json").write_bytes(rewrite((versions / "base.json").read_text()))
@@ -156,15 +172,15 @@ def test_other_formatting_reads_the_same(versions, tmp_path, rewrite):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('  "symbols"', '<<<<<<< HEAD\n  "symbols"', "line 8 starts an unresolved merge conflict"),
-        ('"schema_version": 1', '"schema_version": 2', "schema_version 2"),
+        ('  {"module"', '<<<<<<< HEAD\n  {"module"', "line 3 starts an unresolved merge conflict"),
+        ('"schema_version": 2', '"schema_version": 3', "schema_version 3"),
         (
             '"registers": ',
             '"registers": -',
-            "kernels: entry 1: registers: expected a number of 0 or more",
+            "entry 5: registers: expected a number of 0 or more",
         ),
         ('"constant"', '"constants"', '"constant" is missing'),
-        ("]\n}", "", "not valid JSON"),
+        ("]}\n", "", "not valid JSON"),
     ],
 )
 def test_baseline_that_cannot_be_read(versions, tmp_path, old, new, complaint):

@@ -140,7 +140,10 @@ def test_saved_report_reads_back_whole(built):
 def test_files_of_every_released_format_open_whole(path):
     stored = json.loads(path.read_text())
     if stored["kind"] == "baseline":
-        assert "No change." in cli("diff", path, path.with_name("report.json")).ok().out
+        assert (
+            "No change."
+            in cli("diff", path, path.parent.with_name("version-1") / "report.json").ok().out
+        )
     else:
         assert report_of(path)["modules"] == stored["modules"] != []
 
@@ -285,7 +288,7 @@ def test_markdown_and_sarif_keep_names_as_text(tmp_path):
     place = result["locations"][0]["physicalLocation"]
     assert (sarif["version"], result["level"], result["ruleId"]) == ("2.1.0", "error", "CMEM")
     assert place["artifactLocation"]["uri"] == "%5Bx%5D%28y%29%7C%2A%3Cb%3E%60%231%20.cu"
-    assert place["region"] == {"startLine": 1}
+    assert place["region"]["startLine"] == 1
     assert result["ruleId"] in [rule["id"] for rule in sarif["runs"][0]["tool"]["driver"]["rules"]]
 
 

@@ -32,10 +32,10 @@ def built(tmp_path_factory):
     project.binary = project.source / "build"
     gemm = "namespace ops { template <int N> __global__ void gemm(float* v, int n) { *v = churn<N>(v, n); }\ntemplate __global__ void gemm<20>(float*, int); }\n"
     lists = "add_executable(app main.cpp a.cu b.cu)\nadd_executable(tool main.cpp a.cu)\n"
-    lists += blocks("docs/cmake.md", "cmake")[0] + blocks("docs/baselines.md", "cmake")[0]
+    lists += blocks("docs/cmake.md", "cmake")[0] + "".join(blocks("docs/baselines.md", "cmake"))
     files = {"a.cu": table("gain", 100), "b.cu": CHURN.replace("#pragma once", "") + gemm}
     project.define(lists, files, archs="90", find=False)
-    project.build("--target", "app_budget_accept").ok()
+    project.build("--target", "app_budget_accept", "tool_budget_accept").ok()
     project.build().ok()
     compile_files(project.source, files, "-arch=sm_90", "-dc")
     shutil.copy(project.output("app"), project.source)

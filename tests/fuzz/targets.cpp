@@ -18,6 +18,7 @@
 #include "compiler/declarations.hpp"
 #include "compiler/log_reader.hpp"
 #include "explain/explain.hpp"
+#include "format/baseline_file.hpp"
 #include "format/json.hpp"
 #include "measure/measurement.hpp"
 #include "model/names.hpp"
@@ -114,6 +115,7 @@ void fuzz_json(std::string_view input) {
     const Snapshot snapshot = parse_snapshot(input, "input");
     sections_text(diff_sections(compare({}, snapshot), {}), {});
     compare(snapshot, snapshot);
+    to_baseline_file(snapshot);
   } else {
     const Report report = parse_report(input, "input");
     findings_text(report.findings, {}, 3);

@@ -21,6 +21,7 @@
 #include "binary/device/cubin_records.hpp"
 #include "binary/device/debug_info.hpp"
 #include "binary/host/elf_file.hpp"
+#include "model/stable_names.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -123,6 +124,8 @@ class CubinReader {
       if (text.info >> 24U != 0) function.registers = text.info >> 24U;
       function.barriers = (text.flags >> 20U) & 0x1fU;
       function.literals = 0;
+      if (function_of_section_[symbol.section] == function_of_symbol_[i] && function.kernel)
+        function.code_mark = code_mark(symbol.name, text.bytes);
       if (!image_.relocatable) function.shared = 0;
     }
     for (const ElfSymbol& symbol : symbols_) {

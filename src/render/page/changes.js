@@ -137,7 +137,7 @@ function changesView(diff, report) {
   /** @param {string} title @param {Leaf} table */
   const section = (title, table) => table && el("section", "", el("h2", "", title), table);
   /** @param {KernelChange} kernel */
-  const kernelName = ({ name, signature, source, module, mangled, change }) => [
+  const kernelName = ({ name, signature, source, module, mangled, change, was }) => [
     el(
       "div",
       { class: "name", title: name + signature },
@@ -145,7 +145,7 @@ function changesView(diff, report) {
         ? linkTo(report, { module, kernel: mangled || name }, name)
         : name,
     ),
-    el("div", "muted", source),
+    el("div", "muted", was ? `${source}, was ${was}` : source),
   ];
   return [
     before &&

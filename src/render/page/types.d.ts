@@ -143,7 +143,7 @@ interface Violation extends Gauge {
   severity: Severity;
   toolchain_limit?: number;
   authority: "budget" | "toolchain" | "baseline";
-  breach: "over" | "near" | "unbounded" | "not measured" | "may be low";
+  breach: "over" | "near" | "unbounded" | "not measured" | "may be low" | "new";
 }
 
 interface Finding {
@@ -188,6 +188,7 @@ interface ModuleChange {
 
 interface KernelChange {
   name: string;
+  was?: string;
   signature: string;
   source: string;
   module: string;
