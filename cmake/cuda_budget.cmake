@@ -1,8 +1,11 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20...4.4)
 
+include("${CMAKE_CURRENT_LIST_DIR}/detail/default_build.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/defaults.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/graph.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/hooks.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/mode.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/plan.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/start.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/steps.cmake")
@@ -14,7 +17,7 @@ Fails the build of <target> when its device code passes a limit.
   cuda_budget(<target>
               [CMEM <size>] [GMEM <size>] [REGS <n>] [SMEM <size>] [STACK <size>] [SPILLS <size>]
               [PARAMS <size>] [LITERALS <size>] [THREADS <n>] [OCCUPANCY <p>%] [DYNAMIC_SMEM <size>]
-              [KERNELS <glob>...] [ARCHS <arch>...] [WARN_AT <p>%] [WARN_ONLY]
+              [RUNS_ON <arch>...] [KERNELS <glob>...] [ARCHS <arch>...] [WARN_AT <p>%] [WARN_ONLY]
               [EXEMPT] [BASELINE <file> [GUARD <resource>...] [NO_NEW]
                                         [TOLERANCE <p>%|<resource>:<amount>...] ])
 
@@ -45,4 +48,6 @@ function(cuda_budget target)
 
   # The work waits until the end of configuring, when every library is known.
   _cuda_budget_add_call("${name}" "${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_SOURCE_DIR}" "${target}" "${ARGN}")
+  _cuda_budget_note_mode_of_call("${name}")
+  _cuda_budget_join_folders_build("${name}")
 endfunction()

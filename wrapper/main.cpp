@@ -6,6 +6,7 @@
 #include "os/console.hpp"
 #include "os/memory.hpp"
 #include "steps/after_command.hpp"
+#include "steps/libraries.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -50,19 +51,36 @@ Path working_folder(const Wiring& wiring) {
   return below.empty() || *below.begin() == ".." ? physical : resolve(below, build);
 }
 
-/// None if there is nothing for us in the command.
-std::optional<Invocation> command_to_watch(const Wiring& wiring, const Words& words) {
-  // In a build that CMake has wired, the host linker's command is ours too.
-  const bool may_be_host_link = wiring.state && std::ranges::find(words, "-c") == words.end();
-  if (!find_nvcc(words, wiring.nvcc) && !may_be_host_link) return std::nullopt;
+/// There is none if the command cannot be ours, or cannot be read.
+std::optional<Invocation> read_command(const Wiring& wiring, const Words& words) {
+  const Compilers compilers = wiring.compilers();
+  if (!wiring.plan && find_compiler(words, compilers).driver != Driver::nvcc) return std::nullopt;
   try {
-    Invocation command = parse_invocation({working_folder(wiring), words}, wiring.nvcc);
-    const bool is_host_link = command.phase == Phase::link && command.output;
-    if (command.phase != Phase::other && (command.is_cuda() || is_host_link)) return command;
+    return parse_invocation({working_folder(wiring), words}, compilers);
   } catch (const std::exception& error) {
     print_warning(error.what());
+    return std::nullopt;
   }
-  return std::nullopt;
+}
+
+/// In a build that CMake has wired, the host linker's command is ours too.
+bool is_watched(const Invocation& command) {
+  const bool is_host_link = command.phase == Phase::link && command.output;
+  return command.phase != Phase::other && (command.is_cuda() || is_host_link);
+}
+
+std::optional<Plan> library_to_complete(const Wiring& wiring, const Invocation& command) {
+  if (command.sources.empty() && is_watched(command)) return std::nullopt;
+  try {
+    return plan_of_library(wiring, command);
+  } catch (const std::exception& error) {
+    print_warning(error.what());
+    return std::nullopt;
+  }
+}
+
+Exit run_unwatched(const Words& words) {
+  return run({{}, words}, [](std::string_view chunk) { print(Stream::error, chunk); });
 }
 
 /// Only ptxas's log has the spills. The option is stored with any PTX or LTO code, and would make
@@ -81,7 +99,9 @@ Outcome run_watched(const Wiring& wiring, Invocation command) {
       run(real, [&](std::string_view chunk) { print(Stream::error, reader.feed(chunk)); });
   print(Stream::error, reader.finish());
   survive_file_size_limit();
-  return {std::move(command), reader.log(), exit};
+  ToolchainLog log = reader.log();
+  log.in_any_order = command.threaded;
+  return {std::move(command), std::move(log), exit};
 }
 
 Exit finish_link(const Wiring& wiring, const Outcome& outcome) {
@@ -122,10 +142,18 @@ int launcher_main(Words words) {
     print(Stream::output, "cuda-budget-launcher " CUDA_BUDGET_VERSION "\n");
     return 0;
   }
-  auto command = command_to_watch(wiring, words);
-  if (!command) replace_this_process(words);
+  // The shell would have seen to these, had we not come first.
+  if (words.front() == ":") words.front() = "true";
+  if (words.front().find('=') < words.front().find('/')) words.insert(words.begin(), "env");
+
+  const auto command = read_command(wiring, words);
+  const auto library = command ? library_to_complete(wiring, *command) : std::nullopt;
+  if (!command || !(library || is_watched(*command))) replace_this_process(words);
+  const auto run_command = [&] {
+    return is_watched(*command) ? launch(wiring, *command) : run_unwatched(words);
+  };
   try {
-    exit_as_child_did(launch(wiring, std::move(*command)));
+    exit_as_child_did(library ? run_for_library(*library, *command, run_command) : run_command());
   } catch (const Interrupted& interrupted) {
     exit_as_child_did({0, interrupted.signal});
   }

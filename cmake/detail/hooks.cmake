@@ -61,22 +61,25 @@ function(_cuda_budget_hook target)
   endif()
 
   # RULE_LAUNCH_COMPILE lands outside the compiler launcher, and a cache there would stop caching.
+  # An object library is checked by its last compile, so there we must see those of every language.
+  get_target_property(type "${target}" TYPE)
+  get_property(plan TARGET "${target}" PROPERTY _CUDA_BUDGET_PLAN)
   get_property(rule_launcher TARGET "${target}" PROPERTY RULE_LAUNCH_COMPILE)
   get_property(compiler_launcher TARGET "${target}" PROPERTY CUDA_COMPILER_LAUNCHER)
   list(FILTER compiler_launcher EXCLUDE REGEX "(^|/)cuda-budget-launcher$")
   _cuda_budget_must_stay_outside(stays_outside "${rule_launcher}")
-  if(rule_launcher AND NOT stays_outside)
+  if(type STREQUAL "OBJECT_LIBRARY" AND NOT "${plan}" STREQUAL "")
+    _cuda_budget_chain("${target}" RULE_LAUNCH_COMPILE ${launcher} "--plan=${plan}")
+  elseif(rule_launcher AND NOT stays_outside)
     _cuda_budget_chain("${target}" RULE_LAUNCH_COMPILE ${launcher})
   else()
     list(PREPEND compiler_launcher ${launcher})
   endif()
   set_property(TARGET "${target}" PROPERTY CUDA_COMPILER_LAUNCHER "${compiler_launcher}")
 
-  # No compiler or linker launcher sees the device link. Only this rule does.
-  get_target_property(type "${target}" TYPE)
+  # No compiler or linker launcher sees the device link or the archiver. Only this rule does.
   get_target_property(resolves "${target}" CUDA_RESOLVE_DEVICE_SYMBOLS)
-  get_property(plan TARGET "${target}" PROPERTY _CUDA_BUDGET_PLAN)
-  if(NOT type MATCHES "STATIC|OBJECT" OR resolves)
+  if(NOT type MATCHES "STATIC|OBJECT" OR resolves OR NOT "${plan}" STREQUAL "")
     _cuda_budget_chain("${target}" RULE_LAUNCH_LINK ${launcher} "--plan=${plan}")
   endif()
 endfunction()

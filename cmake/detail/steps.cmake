@@ -27,30 +27,116 @@ function(_cuda_budget_baseline_dependencies result name)
   set(${result} "${dependencies}" PARENT_SCOPE)
 endfunction()
 
-function(_cuda_budget_add_check name target in_all)
+# A target can be added only to the directory that is being read. So each directory that sets a budget
+# gets one now, by which its own `all` will lead to the checks.
+function(_cuda_budget_join_folders_build name)
+  get_target_property(folder "${name}" SOURCE_DIR)
+  cmake_path(IS_PREFIX CMAKE_CURRENT_SOURCE_DIR "${folder}" is_below)
+  if(CMAKE_CURRENT_BINARY_DIR STREQUAL CMAKE_BINARY_DIR OR NOT is_below)
+    return()
+  endif()
+  file(RELATIVE_PATH place "${CMAKE_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
+  string(MD5 id "${place}")
+  string(SUBSTRING "${id}" 0 8 id)
+  if(NOT TARGET cuda_budget_in_${id})
+    add_custom_target(cuda_budget_in_${id} ALL)
+    set_property(TARGET cuda_budget_in_${id} PROPERTY _CUDA_BUDGET_OURS TRUE)
+  endif()
+  set_property(TARGET "${name}" APPEND PROPERTY _CUDA_BUDGET_FOLDER_TARGETS cuda_budget_in_${id})
+endfunction()
+
+function(_cuda_budget_add_to_folders_builds name target)
+  get_property(folder_targets TARGET "${name}" PROPERTY _CUDA_BUDGET_FOLDER_TARGETS)
+  if(NOT folder_targets)
+    return()
+  endif()
+  get_target_property(folder "${target}" SOURCE_DIR)
+  get_property(excluded_itself TARGET "${target}" PROPERTY EXCLUDE_FROM_ALL)
+  _cuda_budget_exclusion(excluded "${target}")
+  foreach(folder_target IN LISTS folder_targets)
+    # An excluded directory's own `all` still builds what is defined in it.
+    get_target_property(its_folder "${folder_target}" SOURCE_DIR)
+    if(excluded STREQUAL "0" OR (NOT excluded_itself AND folder STREQUAL its_folder))
+      add_dependencies(${folder_target} ${name}_budget_check)
+    endif()
+  endforeach()
+endfunction()
+
+# Ninja runs the check when a file that it depends on has changed.
+function(_cuda_budget_add_stamp_rule name target baselines)
   get_property(tools GLOBAL PROPERTY _CUDA_BUDGET_TOOLS)
   get_property(plans GLOBAL PROPERTY _CUDA_BUDGET_PLANS)
+  get_property(has_shared_libraries GLOBAL PROPERTY _CUDA_BUDGET_HAS_SHARED_LIBRARIES)
   get_target_property(type "${target}" TYPE)
   if(type STREQUAL "OBJECT_LIBRARY")
     set(built "$<TARGET_OBJECTS:${target}>")
   else()
     set(built "$<TARGET_FILE:${target}>")
   endif()
-  _cuda_budget_baseline_dependencies(baselines "${name}")
+  # Only the check finds out which shared libraries were linked. CMake 3.20 takes no $<CONFIG> here.
+  set(depfile "")
+  if(
+    has_shared_libraries
+    AND NOT type MATCHES "STATIC|OBJECT"
+    AND (CMAKE_VERSION VERSION_GREATER_EQUAL 3.21 OR NOT plans MATCHES "\\$<")
+  )
+    set(depfile DEPFILE "${plans}/${name}.d")
+  endif()
   add_custom_command(
     OUTPUT "${plans}/${name}.stamp"
     COMMAND "${tools}/cuda-budget" gate check "${plans}/${name}.plan"
-    DEPENDS "${plans}/${name}.plan" "${built}" "${tools}/cuda-budget" ${baselines}
+    DEPENDS "${plans}/${name}.plan" "${built}" "${tools}/cuda-budget" ${baselines} ${depfile}
     COMMENT "Checking the CUDA budget of ${name}"
     VERBATIM
   )
-  # An ALL target would force a target that is excluded from it to build.
-  set(all "")
-  if(in_all)
-    set(all ALL)
+  add_custom_target(${name}_budget_check ALL DEPENDS "${plans}/${name}.stamp")
+endfunction()
+
+# The launcher judges no baseline, and sees nothing where a link is spared. But a rule that depends on
+# an excluded target would build it. So this step follows all that may have, and checks it if one did.
+function(_cuda_budget_add_check_if_built name target)
+  get_property(tools GLOBAL PROPERTY _CUDA_BUDGET_TOOLS)
+  get_property(plans GLOBAL PROPERTY _CUDA_BUDGET_PLANS)
+  _cuda_budget_roots_that_may_build(roots "${target}")
+  if(NOT "${roots}" STREQUAL "")
+    add_custom_target(
+      ${name}_budget_check_if_built
+      ALL
+      COMMAND "${tools}/cuda-budget" gate check-if-built "${plans}/${name}.plan"
+      VERBATIM
+    )
+    set_property(TARGET ${name}_budget_check_if_built PROPERTY _CUDA_BUDGET_OURS TRUE)
+    add_dependencies(${name}_budget_check_if_built ${roots})
   endif()
-  add_custom_target(${name}_budget_check ${all} DEPENDS "${plans}/${name}.stamp")
+endfunction()
+
+function(_cuda_budget_add_check name target in_all)
+  get_property(tools GLOBAL PROPERTY _CUDA_BUDGET_TOOLS)
+  get_property(plans GLOBAL PROPERTY _CUDA_BUDGET_PLANS)
+  get_property(baselines TARGET "${name}" PROPERTY _CUDA_BUDGET_BASELINES)
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    _cuda_budget_baseline_dependencies(baseline_files "${name}")
+    _cuda_budget_add_stamp_rule("${name}" "${target}" "${baseline_files}")
+  else()
+    # Make would stop over an output that a POST_BUILD step has moved, so the program looks for changes.
+    add_custom_target(
+      ${name}_budget_check
+      ALL
+      COMMAND "${tools}/cuda-budget" gate check-always "${plans}/${name}.plan"
+      VERBATIM
+    )
+  endif()
   add_dependencies(${name}_budget_check "${target}")
+  set_property(TARGET ${name}_budget_check PROPERTY _CUDA_BUDGET_OURS TRUE)
+  _cuda_budget_add_to_folders_builds("${name}" "${target}")
+  if(NOT in_all)
+    _cuda_budget_exclusion(excluded "${target}")
+    set_property(TARGET ${name}_budget_check PROPERTY EXCLUDE_FROM_ALL "${excluded}")
+    get_property(skips_relinks TARGET "${target}" PROPERTY LINK_DEPENDS_NO_SHARED)
+    if(baselines OR skips_relinks)
+      _cuda_budget_add_check_if_built("${name}" "${target}")
+    endif()
+  endif()
 
   if(baselines)
     add_custom_target(

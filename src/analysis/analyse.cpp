@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/banks.hpp"
 #include "analysis/kernels.hpp"
+#include "model/names.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -19,6 +21,7 @@ std::vector<UnitFigures> unit_figures(const ModuleSource& source, const Module& 
   };
   const auto add_functions = [&](const Unit& unit, const Image& image) {
     UnitFigures& own = figures(unit.origin);
+    own.carries = unit.carries;
     for (const Function& function : image.functions) {
       own.max_registers = std::max(own.max_registers, function.registers);
       own.max_frame = std::max({own.max_frame, function.frame, function.stack});
@@ -38,10 +41,37 @@ std::vector<UnitFigures> unit_figures(const ModuleSource& source, const Module& 
     add(figures(symbol.origin).global, symbol.bytes);
   }
   for (const Kernel& kernel : module.kernels) add(figures(kernel.origin).kernels, 1);
+  // Where no input is known, the link's own fatbin is all the code that there is.
+  if (source.inputs.empty() && source.holder != nullptr && !module.kernels.empty()) {
+    figures(source.holder->origin).carries = source.holder->carries;
+  }
   for (UnitFigures& unit : units) {
     if (module.code == Code::lto) unit.constant = unit.global = unit.kernels = std::nullopt;
   }
   return units;
+}
+
+/// A kernel that another input also defines, as an instance of a template may be, is not lost.
+std::vector<StrandedKernels> dropped_kernels(const ModuleSource& source, const Module& module) {
+  std::vector<StrandedKernels> dropped;
+  if (source.passed_over.empty()) return dropped;
+  std::set<std::string_view> present;
+  for (const Kernel& kernel : module.kernels) present.insert(kernel.mangled);
+  for (const Unit* unit : source.passed_over) {
+    std::set<std::string_view> lost;
+    for (const Image& image : unit->images) {
+      for (const Function& function : image.functions) {
+        if (function.kernel && function.defined && !present.contains(function.mangled))
+          lost.insert(function.mangled);
+      }
+    }
+    const bool hides_kernels = !unit->holds(Code::machine) && !unit->holds(Code::ptx) &&
+                               !unit->host_references.kernels.empty();
+    if (lost.empty() && !hides_kernels) continue;
+    StrandedKernels& entry = dropped.emplace_back(StrandedKernels{unit->origin, unit->carries, {}});
+    for (const std::string_view mangled : lost) entry.kernels.push_back(readable(mangled).name);
+  }
+  return dropped;
 }
 
 Toolkit toolkit_of(const ModuleSource& source) {
@@ -70,6 +100,7 @@ Module analyse(const ModuleSource& source) {
   module.global = global_bank(program);
   module.kernels = analyse_kernels(program);
   module.units = unit_figures(source, module);
+  module.dropped = dropped_kernels(source, module);
   return module;
 }
 

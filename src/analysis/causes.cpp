@@ -93,6 +93,10 @@ std::vector<Cause> causes_of(const std::vector<Module>& modules,
       culprit = view(violation.reason);
     } else if (entry.kernel != nullptr && violation.breach == Breach::added) {
       culprit = without_template_arguments(entry.kernel->name);
+    } else if (violation.resource == Resource::runs_on) {
+      for (const StrandedKernels& unit : violation.stranded) {
+        culprit += unit.origin.object.file + ":" + join(unit.kernels, ",") + ";";
+      }
     } else if (entry.kernel != nullptr && violation.breach != Breach::may_be_low) {
       culprit = without_template_arguments(culprit_of(*entry.kernel, violation));
     } else if (entry.kernel == nullptr && entry.module != nullptr) {

@@ -300,7 +300,8 @@ class KernelAnalyser {
     const auto add = [&](const std::optional<Spills>& spills) {
       total =
           total && spills
-              ? std::optional(Spills{total->stores + spills->stores, total->loads + spills->loads})
+              ? std::optional(Spills{total->stores + spills->stores, total->loads + spills->loads,
+                                     total->doubtful_stores + spills->doubtful_stores})
               : std::nullopt;
     };
     for (const Index i : reached) add(own_[i].spills);
@@ -328,6 +329,8 @@ class KernelAnalyser {
     if (!total && kernel.stack == 0 && kernel.stack_state == StackState::exact) total = Spills{};
     if (total) {
       std::tie(kernel.spill_stores, kernel.spill_loads) = std::pair(total->stores, total->loads);
+      if (total->doubtful_stores > 0)
+        kernel.spill_stores_at_most = total->stores + total->doubtful_stores;
     }
   }
 

@@ -25,6 +25,8 @@ ModuleSource link_source(const std::vector<const Unit*>& units, const Arch& arch
   std::set<std::string_view> missing;
   for (const Unit* unit : units) {
     const Image* image = image_for_link(*unit, arch);
+    if (image == nullptr && kind != ModuleKind::unlinked && !unit->origin.toolkit)
+      source.passed_over.push_back(unit);
     if (image == nullptr || !image->relocatable) continue;
     all.push_back({unit, image});
     for (const Function& function : image->functions) {

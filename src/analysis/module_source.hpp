@@ -23,6 +23,8 @@ struct ModuleSource {
   const Image* result = nullptr;
   /// Where a symbol of the result is looked for when no input shows it.
   std::vector<const Unit*> units;
+  /// The inputs of the link that have no code which it could take for this architecture.
+  std::vector<const Unit*> passed_over;
   /// The unit that holds the result: the origin of last resort.
   const Unit* holder = nullptr;
   bool inputs_complete = true;

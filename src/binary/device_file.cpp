@@ -1,40 +1,20 @@
 #include "binary/device_file.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
+#include "binary/content.hpp"
 #include "binary/device/cubin.hpp"
 #include "binary/device/fatbin.hpp"
 #include "binary/device/ptx.hpp"
 #include "binary/host/archive.hpp"
 #include "binary/host/elf_file.hpp"
-#include "binary/host/host_object.hpp"
 #include "model/demangle.hpp"
 #include "support/error.hpp"
-#include "support/trace.hpp"
 
 namespace cuda_budget {
 namespace {
-
-void find_device_code(DeviceObject& object) {
-  if (is_cubin(object.bytes)) {
-    object.code.push_back({object.bytes, ElfFile(object.bytes).relocatable(), {}});
-  } else if (is_elf(object.bytes)) {
-    read_host_object(object);
-  } else if (is_fatbin(object.bytes)) {
-    for (const auto fatbin : split_fatbins(object.bytes)) {
-      object.code.push_back({fatbin, false, {}});
-    }
-  } else if (is_ptx(object.bytes)) {
-    object.code.push_back({object.bytes, false, {}});
-  } else if (!object.member) {
-    throw Error(object.bytes.empty()
-                    ? "the file is empty"
-                    : "not an object, archive, library, executable, cubin, fatbin or PTX file");
-  } else {
-    trace("{}({}) is passed over: it is not an object", object.path.string(), *object.member);
-  }
-}
 
 DeviceObject open_object(std::shared_ptr<const MappedFile> file, const Path& path,
                          std::optional<std::string> member, std::string_view bytes) {
@@ -43,11 +23,7 @@ DeviceObject open_object(std::shared_ptr<const MappedFile> file, const Path& pat
   object.path = path;
   object.member = std::move(member);
   object.bytes = bytes;
-  try {
-    find_device_code(object);
-  } catch (const Error& error) {
-    fail("{}{}: {}", path.string(), object.member ? "(" + *object.member + ")" : "", error.what());
-  }
+  find_content(object);
   return object;
 }
 
@@ -78,13 +54,7 @@ void add_ptx_facts(Image& cubin, const Image& ptx) {
 
 }  // namespace
 
-bool may_hold_device_code(const Path& path) {
-  const MappedFile file(path);
-  const std::string_view bytes = file.bytes();
-  return is_elf(bytes) || is_archive(bytes) || is_fatbin(bytes) || is_ptx(bytes);
-}
-
-std::vector<DeviceObject> open_device_file(const Path& path) {
+std::vector<DeviceObject> open_objects(const Path& path) {
   const auto file = std::make_shared<const MappedFile>(path);
   if (!is_archive(file->bytes())) return {open_object(file, path, std::nullopt, file->bytes())};
   std::vector<ArchiveMember> members;
@@ -103,6 +73,45 @@ std::vector<DeviceObject> open_device_file(const Path& path) {
     }
   }
   return objects;
+}
+
+std::string problem_of(const DeviceObject& object) {
+  return fmt::format("{}{}: {}", object.path.string(),
+                     object.member ? "(" + *object.member + ")" : "",
+                     object.problem.empty() ? why_not_device_code(object.bytes) : object.problem);
+}
+
+std::vector<DeviceObject> open_device_file(const Path& path) {
+  std::vector<DeviceObject> objects = open_objects(path);
+  for (const DeviceObject& object : objects) {
+    if (!object.problem.empty() || (object.content == Content::text && !object.member))
+      throw Error(problem_of(object));
+  }
+  return objects;
+}
+
+std::vector<CodeFor> carried_code(const DeviceCode& code, const std::vector<Image>& images) {
+  std::set<CodeFor> found;
+  for (const Image& image : images) found.insert({image.code, image.arch});
+  if (is_fatbin(code.bytes)) {
+    for (const FatbinEntry& entry : read_fatbin(code.bytes)) found.insert({entry.code, entry.arch});
+  }
+  return {found.begin(), found.end()};
+}
+
+std::optional<std::string> unknown_code_in(const DeviceCode& code) {
+  if (!is_fatbin(code.bytes)) return std::nullopt;
+  std::set<unsigned> measurable;
+  for (const FatbinEntry& entry : read_fatbin(code.bytes)) {
+    if (entry.code != Code::lto) measurable.insert(entry.arch.number);
+  }
+  for (const UnknownEntry& unknown : unknown_entries(code.bytes)) {
+    if (!measurable.contains(unknown.arch_number)) {
+      return fmt::format("fatbin entries of kind {} are unknown to this release of CudaBudget",
+                         unknown.kind);
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {

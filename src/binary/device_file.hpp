@@ -7,13 +7,23 @@
 
 namespace cuda_budget {
 
-/// Whether the file starts like an object, archive, cubin, fatbin or PTX text.
-bool may_hold_device_code(const Path& path);
-/// All objects in the file, with or without device code. Errors name the file and member.
+/// Returns the file, or each member of an archive. One that cannot be read has a `problem`. It
+/// throws only if the file cannot be opened, or is a damaged archive.
+std::vector<DeviceObject> open_objects(const Path& path);
+/// Does the same, but throws the first problem.
 std::vector<DeviceObject> open_device_file(const Path& path);
+/// Returns why the object cannot be measured, after the name of its file and member.
+std::string problem_of(const DeviceObject& object);
 
 /// PTX costs time to read, and adds only detail where there is machine code.
 enum class PtxUse : std::uint8_t { always, if_figures_need_it, without_machine_code };
 std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use = PtxUse::always);
+
+/// Returns every kind of code in the container, also the PTX that `images` was read without.
+std::vector<CodeFor> carried_code(const DeviceCode& code, const std::vector<Image>& images);
+/// Says so if the container has an entry of unknown kind, and nothing that can be measured for that
+/// entry's architecture. Beside machine code or PTX, such an entry is another form of the same
+/// code.
+std::optional<std::string> unknown_code_in(const DeviceCode& code);
 
 }  // namespace cuda_budget

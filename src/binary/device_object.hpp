@@ -18,6 +18,20 @@ struct DeviceCode {
   bool relocatable = false;  ///< input for a device link
   /// The source's name without its folder, where the host symbols still tell.
   std::optional<Location> source;
+  /// nvcc's id of the unit. It is known only in an object that no host linker has finished.
+  std::string module_id = {};
+};
+
+/// What an object was shown to hold. Anything that is not recognised is `unreadable`.
+enum class Content : std::uint8_t {
+  device_code,
+  host_code,
+  precompiled_header,
+  host_bitcode,
+  text,
+  hidden_code,  ///< It registers device code, which only the host link will lay open.
+  driver_code,  ///< OptiX IR, which the driver compiles at run time.
+  unreadable,
 };
 
 /// A file, or one member of an archive.
@@ -26,10 +40,13 @@ struct DeviceObject {
   Path path;
   std::optional<std::string> member;
   std::string_view bytes;
+  Content content = Content::unreadable;
+  /// Why the object cannot be measured. It is empty unless the object may hold unseen device code.
+  std::string problem;
   std::vector<DeviceCode> code;
   bool host_linked = false;       ///< It is an executable or a shared library.
   bool from_device_link = false;  ///< Some of its code is the output of a device link.
-  std::string module_id;
+  Words linked_module_ids;        ///< The units that this device link took.
   HostReferences host_references;
 };
 

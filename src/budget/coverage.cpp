@@ -12,10 +12,12 @@ namespace {
 std::vector<Note> unmatched_globs(const std::vector<Module>& modules, const Rule& rule) {
   std::vector<Note> warnings;
   for (const std::string& glob : rule.kernels) {
+    Rule only_this;
+    only_this.kernels = {glob};
     const bool matches = std::ranges::any_of(modules, [&](const Module& module) {
       return rule.covers(module.arch) &&
              std::ranges::any_of(module.kernels, [&](const Kernel& kernel) {
-               return glob_matches(glob, kernel.name);
+               return only_this.covers_kernel(kernel);
              });
     });
     if (!matches)
@@ -24,27 +26,44 @@ std::vector<Note> unmatched_globs(const std::vector<Module>& modules, const Rule
   return warnings;
 }
 
+Violation not_measured(Resource resource, const Rule& rule, const Gap& gap) {
+  Violation violation;
+  violation.resource = resource;
+  violation.severity = rule.warn_only ? Severity::warning : Severity::error;
+  violation.breach = Breach::not_measured;
+  violation.rule = rule.at;
+  violation.reason = gap.reason;
+  return violation;
+}
+
 }  // namespace
 
 Objections judge_gaps(const std::vector<Gap>& gaps, const std::vector<Rule>& rules,
                       const std::optional<Location>& at) {
   Objections objections;
   for (const Gap& gap : gaps) {
+    const bool is_nothing_to_measure =
+        gap.kind == GapKind::no_device_code || gap.kind == GapKind::driver_code;
     const std::size_t before = objections.violations.size();
     for (const ResourceInfo& resource : resources()) {
-      // The defaults go to targets on a guess, so one that has no device code does not fail them.
+      // The defaults reach every target, so they pass over those that are not code to measure.
       const auto rule = std::find_if(rules.rbegin(), rules.rend(), [&](const Rule& x) {
-        return x.limits[resource.id] && !(x.is_default && gap.kind == GapKind::no_device_code);
+        return x.limits[resource.id] && !(x.is_default && is_nothing_to_measure);
       });
-      if (rule == rules.rend()) continue;
+      // What a link has dropped is known well enough to say where it runs.
+      if (rule == rules.rend() || (resource.scale == Scale::gpus && gap.kind == GapKind::dropped))
+        continue;
       const Limit limit = rule->limits[resource.id].value_or(Limit{});
-      Violation& violation = objections.violations.emplace_back();
-      violation.resource = resource.id;
-      violation.severity = rule->warn_only ? Severity::warning : Severity::error;
-      violation.breach = Breach::not_measured;
+      Violation& violation =
+          objections.violations.emplace_back(not_measured(resource.id, *rule, gap));
       if (!limit.of_hardware) violation.limit = limit.value;
-      violation.rule = rule->at;
-      violation.reason = gap.reason;
+    }
+    // With no limit to fail, a gap fails a baseline, since growth could hide in it.
+    const auto guard =
+        std::ranges::find_if(rules, [](const Rule& rule) { return rule.baseline.has_value(); });
+    if (objections.violations.size() == before && guard != rules.end() && !is_nothing_to_measure) {
+      objections.violations.push_back(not_measured(
+          guard->guarded.empty() ? Resource::cmem : guard->guarded.front(), *guard, gap));
     }
     if (objections.violations.size() == before)
       objections.warnings.push_back({at, "not measured: " + gap.reason});

@@ -8,7 +8,8 @@
 
 namespace cuda_budget {
 
-/// A gap fails every limit. Where there is no limit for it to fail, it gives a warning at `at`.
+/// A gap fails every limit. Where there is none it fails a baseline, and otherwise gives
+/// a warning at `at`.
 Objections judge_gaps(const std::vector<Gap>& gaps, const std::vector<Rule>& rules,
                       const std::optional<Location>& at);
 

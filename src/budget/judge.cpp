@@ -5,6 +5,7 @@
 #include "analysis/diff.hpp"
 #include "budget/baseline.hpp"
 #include "budget/coverage.hpp"
+#include "budget/runs_on.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -101,6 +102,7 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
   };
   if (measured.complete) {
     add(judge_gaps(measured.gaps, criteria.rules, judgement.declared_at));
+    add(judge_runs_on(measured.modules, criteria.rules, judgement.declared_at));
     append(judgement.warnings, idle_filters(measured.modules, judgement.readings, criteria.rules));
     for (const Rule& rule : criteria.rules) apply_baseline(measured, criteria, rule, judgement);
   }

@@ -27,6 +27,7 @@ TEST(Judge, EveryRowOfTheTableIsJudged) {
   for (const ResourceInfo& resource : resources()) {
     Criteria criteria;
     criteria.rules.emplace_back().limits[resource.id] = Limit{1};
+    if (resource.scale == Scale::gpus) criteria.rules.back().runs_on = {Arch{90}};
     const Judgement judgement = judge(unknown, criteria);
     ASSERT_EQ(judgement.violations.size(), 1U) << resource.keyword;
     EXPECT_EQ(judgement.violations[0].resource, resource.id);
@@ -38,6 +39,13 @@ TEST(Judge, ALaterRuleWinsWhereItMatches) {
   EXPECT_EQ(judged(sample_target(), {"REGS 16", "KERNELS bl* REGS 64"}).verdict, Verdict::pass);
   const Judgement other_arch = judged(sample_target(), {"REGS 16", "ARCHS 90 REGS 64"});
   EXPECT_EQ(other_arch.violations.at(0).rule, (Location{"CMakeLists.txt", 1}));
+}
+
+TEST(Judge, AGapFailsABaselineWhereThereIsNoLimit) {
+  Measured target = sample_target();
+  target.gaps.push_back({GapKind::unreadable, "cut.o", "the file is empty"});
+  EXPECT_EQ(judged(target, {"BASELINE base.json"}).verdict, Verdict::fail);
+  EXPECT_EQ(judged(target, {""}).verdict, Verdict::warn);
 }
 
 TEST(Judge, IdleFiltersWarn) {

@@ -27,8 +27,10 @@ std::string why_not_measured(const Module& module, Resource resource) {
         module.arch.name());
   }
   if (resource == Resource::spills) {
-    return "spills are known only from the log of a compile through the CudaBudget launcher, and "
-           "there is none for this code. Rebuild it";
+    return "this code does not mark its spills, and no log of ptxas could be tied to it.\n"
+           "CUDA 12.9 and later mark them for sm_70 and later. Other code needs the record that "
+           "the "
+           "CudaBudget launcher writes when it runs nvcc itself";
   }
   if (limits_of(module.arch) == nullptr) {
     return fmt::format("this release of CudaBudget does not know the limits of {}",
@@ -67,7 +69,8 @@ class ModuleJudge {
     }
     for (const ResourceInfo& resource : resources()) {
       // LTO objects hide their kernels, so a limit on kernels fails for the module as a whole.
-      if (resource.per_kernel() && module_->code != Code::lto) continue;
+      if (resource.scale == Scale::gpus || (resource.per_kernel() && module_->code != Code::lto))
+        continue;
       judge_figure(winner(rules, resource.id), nullptr,
                    gauge_of(resource.id, figure_of(*module_, resource.id)));
     }
@@ -134,8 +137,7 @@ class ModuleJudge {
     const double demand = at_least ? *gauge.limit : *gauge.used;
     const double supply = at_least ? *gauge.used : *gauge.limit;
     if (demand > supply || forced) return Breach::over;
-    if (gauge.resource == Resource::stack && kernel != nullptr &&
-        kernel->stack_state == StackState::may_be_low) {
+    if (kernel != nullptr && as_double(upper_bound_of(*kernel, gauge.resource)) > gauge.limit) {
       return Breach::may_be_low;
     }
     // A figure at its ceiling is not near a limit, and only registers can shrink a block size.
@@ -150,7 +152,9 @@ class ModuleJudge {
   }
 
   void judge_figure(const Rule* rule, const Kernel* kernel, Gauge gauge, bool forced = false) {
-    if (rule != nullptr) {
+    const bool spared = rule != nullptr && rule->spares_ptx && module_->code == Code::ptx &&
+                        !gauge.used && !gauge.unbounded;
+    if (rule != nullptr && !spared) {
       const Limit limit = rule->limits[gauge.resource].value_or(Limit{});
       gauge.limit =
           limit.of_hardware
@@ -205,7 +209,7 @@ class ModuleJudge {
 std::vector<const Rule*> rules_for(const Kernel& kernel, const std::vector<const Rule*>& rules) {
   std::vector<const Rule*> applying;
   for (const Rule* rule : rules) {
-    if (!rule->covers_kernel(kernel.name)) continue;
+    if (!rule->covers_kernel(kernel)) continue;
     if (rule->exempt) applying.clear();
     applying.push_back(rule);
   }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "format/enum_names.hpp"
+#include "model/module.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
@@ -73,6 +74,13 @@ void add_arch(Rule& rule, Text value) {
   const auto arch = Arch::parse(value);
   if (!arch) fail("ARCHS takes architectures such as 90, sm_90 or 90-real, not \"{}\"", value);
   rule.archs.push_back(*arch);
+}
+
+void add_gpu(Rule& rule, Text value) {
+  const auto gpu = Arch::parse(value);
+  if (!gpu) fail("RUNS_ON takes architectures such as 86 or sm_86, not \"{}\"", value);
+  // A suffix belongs to code. Dropping it lets the list be CMAKE_CUDA_ARCHITECTURES.
+  rule.runs_on.push_back({gpu->number});
 }
 
 /// Takes a keyword in either case, since flags are written in lower case.
@@ -171,7 +179,7 @@ void check_combination(const std::set<std::string>& given, const Rule& rule) {
   }
   if (has("WARN_AT") && !has_limit) fail("WARN_AT needs a limit in the same call");
   for (const ResourceInfo& resource : resources()) {
-    if (has("KERNELS") && !resource.per_kernel() && has(resource.keyword)) {
+    if (has("KERNELS") && resource.of_module != nullptr && has(resource.keyword)) {
       fail("{} limits a whole module, so it cannot go with KERNELS", resource.keyword);
     }
   }
@@ -222,7 +230,9 @@ class RuleParser {
 
   void read_keyword(const std::string& keyword) {
     const Modifier* modifier = modifier_named(keyword);
-    const Arity arity = modifier != nullptr ? modifier->arity : Arity::one;
+    const Arity arity = modifier != nullptr
+                            ? modifier->arity
+                            : arity_of(info(enum_named<Resource>(keyword).value_or(Resource{})));
     if (!given_.insert(keyword).second && arity != Arity::several)
       fail("{} is given twice", keyword);
     if (arity == Arity::none) {
@@ -246,7 +256,9 @@ class RuleParser {
     if (value.empty()) return false;
     if (is_expression(value) && keyword != "BASELINE") return true;
     if (const auto resource = enum_named<Resource>(keyword)) {
-      rule_.limits[*resource] = limit_value(info(*resource), value);
+      const bool names_gpus = info(*resource).scale == Scale::gpus;
+      if (names_gpus) add_gpu(rule_, value);
+      rule_.limits[*resource] = names_gpus ? Limit{} : limit_value(info(*resource), value);
     } else {
       modifier_named(keyword)->set(rule_, value);
     }
@@ -284,6 +296,10 @@ bool Rule::covers_kernel(std::string_view name) const {
   return kernels.empty() || std::ranges::any_of(kernels, [&](const std::string& glob) {
            return glob_matches(glob, name);
          });
+}
+
+bool Rule::covers_kernel(const Kernel& kernel) const {
+  return covers_kernel(kernel.name) || (kernel.whole_name && covers_kernel(*kernel.whole_name));
 }
 
 std::optional<Size> parse_size(std::string_view text) {

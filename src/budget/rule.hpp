@@ -29,6 +29,7 @@ struct Rule {
   PerResource<std::optional<Limit>> limits;
   Words kernels;
   std::vector<Arch> archs;
+  std::vector<Arch> runs_on;  ///< The GPUs of `RUNS_ON`, with no suffix.
   Size dynamic_shared = 0;
   std::optional<double> warn_at;
   bool warn_only = false;
@@ -40,6 +41,8 @@ struct Rule {
   bool exempt = false;  ///< Earlier rules do not apply to the kernels that this one covers.
 
   bool is_default = false;  ///< It comes from CUDA_BUDGET_DEFAULTS.
+  /// PTX that has no machine code does not fail the limits that it has no figure for.
+  bool spares_ptx = false;
   std::optional<Location> at;
 
   [[nodiscard]] bool has_limits() const;
@@ -47,10 +50,16 @@ struct Rule {
   [[nodiscard]] bool guards(Resource resource) const;
   [[nodiscard]] bool covers(const Arch& arch) const;
   [[nodiscard]] bool covers_kernel(std::string_view name) const;
+  /// A glob may match the kernel's name as reports spell it, or its whole name.
+  [[nodiscard]] bool covers_kernel(const Kernel& kernel) const;
 };
 
 /// How many values follow a keyword.
 enum class Arity : std::uint8_t { none, one, several };
+
+inline Arity arity_of(const ResourceInfo& resource) {
+  return resource.scale == Scale::gpus ? Arity::several : Arity::one;
+}
 
 /// A keyword that is not a row of the resource table.
 struct Modifier {

@@ -1,5 +1,7 @@
 #include "build/build.hpp"
 
+#include <algorithm>
+
 #include "build/records.hpp"
 #include "format/spelling.hpp"
 
@@ -88,6 +90,26 @@ std::optional<Build::Link> Build::device_link_of(const DeviceObject& object) con
     if (named_alike && has_bytes(output, object.bytes)) return link;
   }
   return std::nullopt;
+}
+
+const Build::SharedLibrary* Build::shared_library_at(const Path& path) const {
+  const Path real = real_path(path);
+  const auto found = std::ranges::find_if(shared_libraries_, [&](const SharedLibrary& library) {
+    return library.file.filename() == real.filename() && real_path(library.file) == real;
+  });
+  return found == shared_libraries_.end() ? nullptr : &*found;
+}
+
+const Build::SharedLibrary* Build::shared_library_called(const std::string& name) const {
+  const auto stem = [](const Path& file) {
+    return file.filename().string().substr(0, file.filename().native().find('.'));
+  };
+  const auto found = std::ranges::find_if(shared_libraries_, [&](const SharedLibrary& library) {
+    const Path beside = library.file.parent_path() / name;
+    return stem(library.file) == stem(name) && is_file(beside) &&
+           real_path(beside) == real_path(library.file);
+  });
+  return found == shared_libraries_.end() ? nullptr : &*found;
 }
 
 ObjectName name_of_object(const Path& object, const Roots& roots) {

@@ -21,19 +21,27 @@ class Build {
     Record record;
   };
 
-  explicit Build(Roots roots, std::string nvcc = {})
-      : roots_(std::move(roots)), nvcc_(std::move(nvcc)) {}
+  struct SharedLibrary {
+    std::string target;
+    Path file;
+  };
+
+  explicit Build(Roots roots, Compilers compilers = {})
+      : roots_(std::move(roots)), compilers_(std::move(compilers)) {}
 
   /// Notes that the project compiles `object`, for the target `library` if that is known.
   void add_object(const Path& object, const std::optional<std::string>& library);
   void add_compile(const Path& object, const Command& command);
   void add_recorded_link(const std::string& target, Record link);
+  void add_shared_library(SharedLibrary library) {
+    shared_libraries_.push_back(std::move(library));
+  }
   /// Takes the commands of a build folder. They serve wherever no record has the command.
   void add_commands(const BuildFolder& folder);
 
   [[nodiscard]] const Roots& roots() const { return roots_; }
   [[nodiscard]] Invocation parse(const Command& command) const {
-    return parse_invocation(command, nvcc_);
+    return parse_invocation(command, compilers_);
   }
 
   /// Returns the file that this object is, or that this archive member is a copy of.
@@ -49,9 +57,15 @@ class Build {
   /// Returns the device link that made this object or archive member.
   [[nodiscard]] std::optional<Link> device_link_of(const DeviceObject& object) const;
 
+  /// Returns the shared library of the project that this path leads to, through any symbolic links.
+  [[nodiscard]] const SharedLibrary* shared_library_at(const Path& path) const;
+  /// Returns the one that the loader would find in its folder under this name.
+  [[nodiscard]] const SharedLibrary* shared_library_called(const std::string& name) const;
+
  private:
   Roots roots_;
-  std::string nvcc_;
+  Compilers compilers_;
+  std::vector<SharedLibrary> shared_libraries_;
   std::map<Path, std::optional<std::string>> libraries_;
   std::multimap<std::string, Path> objects_by_name_;
   std::map<Path, Command> compiles_;

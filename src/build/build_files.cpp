@@ -63,4 +63,45 @@ std::vector<Command> makefile_compiles(std::string_view rules, std::string_view 
   return compiles;
 }
 
+std::string makefile_target(std::string_view rules) {
+  return std::string(between(rules, "\n# Object files for target ", "\n").value_or(""));
+}
+
+std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view config) {
+  const auto kind_end = rule.find("__");
+  const std::string_view kind = rule.substr(0, kind_end);
+  const bool compiles = kind.ends_with("_COMPILER");
+  if (kind_end == std::string_view::npos || !(compiles || kind.ends_with("_LINKER")))
+    return std::nullopt;
+  std::string_view name = rule.substr(kind_end + 2);
+  const bool expected = !config.empty() && name.ends_with(fmt::format("_{}", config));
+  const auto config_start = expected ? name.size() - config.size() - 1 : name.rfind('_');
+  if (config_start == std::string_view::npos) return std::nullopt;
+  RuleOwner owner{{}, std::string(name.substr(config_start + 1))};
+  name = name.substr(0, config_start);
+  for (const std::string_view scanning : {"_unscanned", "_scanned"}) {
+    if (compiles && name.ends_with(scanning)) name.remove_suffix(scanning.size());
+  }
+  // A character that Ninja does not allow in a name is a dot and two hex digits.
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const auto code =
+        name[i] == '.' ? parse_number(fmt::format("0x{}", name.substr(i + 1, 2))) : std::nullopt;
+    owner.target += code ? static_cast<char>(*code) : name[i];
+    if (code) i += 2;
+  }
+  return owner;
+}
+
+Words listed_dependencies(std::string_view text) {
+  // Make knows backslashes, but no quotes.
+  const std::string plain =
+      replace_all(replace_all(replace_all(replace_all(text, "\\\n", " "), "$$", "$"), "'", "\\'"),
+                  "\"", "\\\"");
+  Words words = shell_words(plain);
+  const auto is_target = [](const std::string& word) { return word.ends_with(':'); };
+  words.erase(words.begin(), std::ranges::find_if(words, is_target));
+  std::erase_if(words, is_target);
+  return words;
+}
+
 }  // namespace cuda_budget

@@ -1,6 +1,7 @@
 // The texts that CMake generates. No I/O.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,5 +19,21 @@ std::vector<Command> split_commands(std::string_view line, Path folder);
 /// The compiles in a target's `build.make`, with the variables of its `flags.make` filled in.
 std::vector<Command> makefile_compiles(std::string_view rules, std::string_view flags,
                                        const Path& folder);
+
+/// The target of a `build.make`, or nothing if it compiles no file.
+std::string makefile_target(std::string_view rules);
+
+/// Whose command a Ninja rule is.
+struct RuleOwner {
+  std::string target;
+  std::string config;
+};
+
+/// Reads a name such as `CUDA_COMPILER__my.2eapp_unscanned_Release`. It gives nothing for a rule
+/// that neither compiles nor links. `config` is the configuration to expect, if that is known.
+std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view config);
+
+/// The files that a compiler's dependency file lists for its output.
+Words listed_dependencies(std::string_view text);
 
 }  // namespace cuda_budget

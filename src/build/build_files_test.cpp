@@ -21,5 +21,22 @@ TEST(BuildFiles, EscapedDollarStartsNoVariable) {
   EXPECT_EQ(compiles.at(0).words, (Words{"nvcc", "$(CUDA_FLAGS)", "$(b)", "$"}));
 }
 
+TEST(BuildFiles, ANinjaRuleNamesItsTarget) {
+  const auto owner = [](std::string_view rule, std::string_view config) {
+    const RuleOwner found = owner_of_rule(rule, config).value_or(RuleOwner{"none", ""});
+    return found.target + "/" + found.config;
+  };
+  EXPECT_EQ(owner("CUDA_COMPILER__my.2eapp_unscanned_Release", ""), "my.app/Release");
+  EXPECT_EQ(owner("CUDA_EXECUTABLE_DEVICE_LINKER__a__b_", ""), "a__b/");
+  EXPECT_EQ(owner("CXX_STATIC_LIBRARY_LINKER__lib_Rel_Asserts", "Rel_Asserts"), "lib/Rel_Asserts");
+  EXPECT_EQ(owner("CUSTOM_COMMAND", ""), "none/");
+}
+
+TEST(BuildFiles, DependencyFilesOfNvccAndGcc) {
+  EXPECT_EQ(listed_dependencies("k.o : a\\ b.cu \\\n  it's.h\nit's.h:\n"),
+            (Words{"a b.cu", "it's.h"}));
+  EXPECT_EQ(listed_dependencies("k.o k.d: $$a.cpp\n"), Words{"$a.cpp"});
+}
+
 }  // namespace
 }  // namespace cuda_budget

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+
 #include <utility>
 
 #include <nlohmann/json.hpp>
@@ -14,28 +14,17 @@
 namespace cuda_budget {
 namespace {
 
-/// `CMakeFiles/app.dir/main.cu.o` belongs to `app`.
-std::string owner_of(const std::string& object) {
-  return std::string(between(object, "CMakeFiles/", ".dir/").value_or(""));
-}
-
 class BuildFolderReader {
  public:
   explicit BuildFolderReader(const Path& folder)
-      : folder_(folder), cache_(read_file(folder / "CMakeCache.txt")) {
-    // The cache lacks the compiler where a toolchain file set it.
-    for (const Path& version : list_folder(folder / "CMakeFiles")) {
-      if (!is_file(version / "CMakeCUDACompiler.cmake")) continue;
-      const std::string settings = read_file(version / "CMakeCUDACompiler.cmake");
-      nvcc_ = between(settings, "set(CMAKE_CUDA_COMPILER \"", "\")").value_or("");
-    }
+      : folder_(folder),
+        cache_(read_file(folder / "CMakeCache.txt")),
+        compilers_(compilers_of(folder)) {
     const Path listing = folder / "CMakeFiles/TargetDirectories.txt";
     if (!is_file(listing)) fail("{}: CMake did not finish generating this build", folder.string());
     const std::string text = read_file(listing);
     for (const auto line : split(text, '\n')) {
-      if (line.empty()) continue;
-      target_folders_.emplace_back(line);
-      names_.insert(target_folders_.back().stem());
+      if (!line.empty()) target_folders_.emplace_back(line);
     }
   }
 
@@ -56,7 +45,7 @@ class BuildFolderReader {
            folder_.string(), generator);
     }
     BuildFolder result;
-    result.nvcc = nvcc_;
+    result.compilers = compilers_;
     result.roots = {cache_value(cache_, "CMAKE_HOME_DIRECTORY"),
                     cache_value(cache_, "CMAKE_CACHEFILE_DIR")};
     for (auto& [key, target] : targets_) {
@@ -71,8 +60,9 @@ class BuildFolderReader {
     auto ninja = find_program(cache_value(cache_, "CMAKE_MAKE_PROGRAM"));
     if (!ninja) ninja = find_program("ninja");
     if (!ninja) fail("{}: reading this build needs ninja on the PATH", folder_.string());
-    // This tool only loads the build files; it touches neither outputs nor logs.
+    // These tools only load the build files; they touch neither outputs nor logs.
     const Captured listed = capture({folder_, {*ninja, "-f", file, "-t", "compdb", "-x"}});
+    const Captured outputs = capture({folder_, {*ninja, "-f", file, "-t", "targets", "all"}});
     const auto start = listed.output.starts_with('[') ? 0 : listed.output.find("\n[");
     const auto edges = nlohmann::json::parse(
         listed.output.substr(std::min(start, listed.output.size())), nullptr, false);
@@ -80,63 +70,69 @@ class BuildFolderReader {
       fail("{}: ninja cannot list its commands: {}", folder_.string(),
            trim(listed.output.substr(0, 300)));
     }
+    // Paths may be hashed, but the name of a rule tells its target and configuration.
+    const std::string expected = config.empty() ? cache_value(cache_, "CMAKE_BUILD_TYPE") : config;
+    std::map<std::string_view, std::string> owners;
+    for (const auto line : split(outputs.output, '\n')) {
+      const auto colon = line.rfind(": ");
+      const auto owner = colon == std::string_view::npos
+                             ? std::nullopt
+                             : owner_of_rule(line.substr(colon + 2), expected);
+      // Each configuration's Ninja file may list the commands of all.
+      if (owner && (config.empty() || owner->config == config))
+        owners[line.substr(0, colon)] = owner->target;
+    }
     for (const auto& edge : edges) {
+      const auto owner = owners.find(edge.value("output", ""));
+      if (owner == owners.end()) continue;
+      const Path output = resolve(owner->first, folder_);
       for (const Command& command : split_commands(edge.value("command", ""), folder_)) {
-        add(command, config, "");
+        // A link's edge also holds the user's own steps before and after it.
+        const bool names_output = std::ranges::any_of(command.words, [&](const std::string& word) {
+          return word.ends_with(output.filename().native()) &&
+                 resolve(word, command.folder) == output;
+        });
+        if (names_output) add(command, config, owner->second);
       }
     }
   }
 
   void read_makefile(const Path& target) {
     if (!is_file(target / "flags.make")) return;
-    for (const Command& command : makefile_compiles(read_file(target / "build.make"),
-                                                    read_file(target / "flags.make"), folder_)) {
-      add(command, "", target.stem());
+    const std::string rules = read_file(target / "build.make");
+    const std::string name =
+        makefile_target(rules).empty() ? target.stem().string() : makefile_target(rules);
+    for (const Command& command :
+         makefile_compiles(rules, read_file(target / "flags.make"), folder_)) {
+      add(command, "", name);
     }
     for (const char* script : {"dlink.txt", "link.txt"}) {
       const std::string text = is_file(target / script) ? read_file(target / script) : "";
       for (const auto line : split(text, '\n')) {
         for (const Command& command : split_commands(line, target.parent_path().parent_path())) {
-          add(command, "", target.stem());
+          add(command, "", name);
         }
       }
     }
   }
 
-  /// Ninja does not say whose link it is, but its objects or its output do.
-  [[nodiscard]] std::string name_of_link(const Invocation& link, const Path& output) const {
-    std::string owner;
-    for (const std::string input : link.input_files()) {
-      if (input.ends_with("/cmake_device_link.o")) return owner_of(input);
-      if (!owner_of(input).empty()) owner = owner_of(input);
-    }
-    const std::string file = output.filename();
-    std::string stem = file.substr(0, file.find('.'));
-    if (names_.contains(stem)) return stem;
-    return stem.starts_with("lib") && names_.contains(stem.substr(3)) ? stem.substr(3) : owner;
-  }
-
-  void add(const Command& command, const std::string& config, std::string name) {
-    Invocation invocation = parse_invocation(command, nvcc_);
-    // Each configuration's Ninja file lists the commands of all.
-    if (!config.empty() && !is_for_config(invocation, config)) return;
-    const std::vector<Path> inputs = invocation.input_files();
-    if (!invocation.output && inputs.size() > 1 &&
-        inputs.front().extension() == ".a") {  // ar qc libx.a objects
-      if (name.empty()) name = name_of_link(invocation, inputs.front());
-      if (!name.empty()) {
-        targets_[{config, name}].file = inputs.front();
-        targets_[{config, name}].is_archive = true;
-      }
-    }
-    if (!invocation.output || invocation.phase == Phase::other) return;
-    const Path output = *invocation.output;
-    if (name.empty()) {
-      name = invocation.phase == Phase::link ? name_of_link(invocation, output) : owner_of(output);
-    }
-    if (name.empty()) return;  // a custom command
+  void add(const Command& command, const std::string& config, const std::string& name) {
+    Invocation invocation = parse_invocation(command, compilers_);
     BuildTarget& target = targets_[{config, name}];
-    if (invocation.phase == Phase::compile) {
+    const std::vector<Path> inputs = invocation.input_files();
+    // As in `ar qc libx.a objects`.
+    if (!invocation.output && inputs.size() > 1 && inputs.front().extension() == ".a" &&
+        !target.link) {
+      target.file = inputs.front();
+      target.is_archive = true;
+    }
+    if (!invocation.output) return;
+    const Path output = *invocation.output;
+    // A compile to PTX or OptiX IR is no phase of ours, but what it makes is one of the objects.
+    const bool makes_ptx =
+        invocation.phase == Phase::other && invocation.is_cuda() && !invocation.sources.empty();
+    if (invocation.phase == Phase::other && !makes_ptx) return;
+    if (invocation.phase == Phase::compile || makes_ptx) {
       target.objects.push_back(output);
       target.compiles.push_back(std::move(invocation));
     } else if (invocation.phase == Phase::device_link) {
@@ -149,9 +145,9 @@ class BuildFolderReader {
 
   Path folder_;
   std::string cache_;
-  std::string nvcc_;
+  Compilers compilers_;
   std::vector<Path> target_folders_;
-  std::set<std::string> names_;
+
   std::map<std::pair<std::string, std::string>, BuildTarget> targets_;
 };
 
@@ -159,10 +155,34 @@ class BuildFolderReader {
 
 bool is_for_config(const Invocation& command, const std::string& config) {
   const auto in_config = [&](const std::string& path) {
-    return contains(path, ".dir/" + config + "/");
+    // With short paths, objects lie in `.o/<hash>/<config>/`.
+    const auto hash = between(path, "/.o/", "/");
+    return contains(path, ".dir/" + config + "/") ||
+           (hash && contains(path, fmt::format("/.o/{}/{}/", *hash, config)));
   };
   return (command.output && in_config(*command.output)) ||
          std::ranges::any_of(command.input_files(), in_config);
+}
+
+Compilers compilers_of(const Path& folder) {
+  Compilers compilers;
+  // The cache lacks a compiler that a toolchain file has set.
+  for (const Path& version : list_folder(folder / "CMakeFiles")) {
+    if (!is_digit(version.filename().native().front())) continue;
+    for (const std::string_view language : {"CUDA", "CXX", "C", "Fortran"}) {
+      const Path file = version / fmt::format("CMake{}Compiler.cmake", language);
+      const std::string settings = is_file(file) ? read_file(file) : "";
+      const auto setting = [&](std::string_view name) {
+        return std::string(
+            between(settings, fmt::format("set(CMAKE_{}_{} \"", language, name), "\")")
+                .value_or(""));
+      };
+      if (language == "CUDA" && !settings.empty()) compilers.nvcc = setting("COMPILER");
+      const std::string host = setting(language == "CUDA" ? "HOST_LINK_LAUNCHER" : "COMPILER");
+      if (!host.empty()) compilers.host.push_back(host);
+    }
+  }
+  return compilers;
 }
 
 bool is_build_folder(const Path& folder) { return is_file(folder / "CMakeCache.txt"); }

@@ -8,6 +8,7 @@
 #include "format/json.hpp"
 #include "os/console.hpp"
 #include "probe/runner.hpp"
+#include "probe/whole_names.hpp"
 #include "render/text.hpp"
 #include "steps/baseline_files.hpp"
 #include "steps/pipeline.hpp"
@@ -51,13 +52,15 @@ int run_report(Request request) {
   if (request.format == OutputFormat::text || request.format == OutputFormat::markdown) {
     request.inputs.measuring.ptx_use = PtxUse::if_figures_need_it;
   }
+  request.inputs.with_budgets = true;
   ScratchRunner probes;
   Input input = read_inputs(request.inputs, probes);
   Measured* measured = std::get_if<Measured>(&input);
   // Static, and main() runs no destructors: freeing a large library's kernels would only cost time.
   static Report report = measured != nullptr ? assess(std::move(*measured), {}, probes)
                                              : std::get<Report>(std::move(input));
-  report.modules = narrowed(std::move(report.modules), filter, report.target);
+  if (!filter.kernels.empty()) spell_out_long_names(report.modules, probes);
+  report = narrowed(std::move(report), filter);
   return show(request, report, overview_sections(report, request.view),
               fmt::format("No device code seen in {}.\n", join(request.inputs.paths, ", ")));
 }
@@ -68,7 +71,9 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
   const auto baseline = criteria.rules.front().baseline;
   if (accept && !baseline) fail("--accept needs --baseline");
   ScratchRunner probes;
-  Input input = read_inputs(request.inputs, probes);
+  InputOptions inputs = request.inputs;
+  inputs.with_budgets = calls.front().empty();
+  Input input = read_inputs(inputs, probes);
   Report* saved = std::get_if<Report>(&input);
   if (saved != nullptr && calls.front().empty())
     return show(request, *saved, {}, summary_line(*saved));

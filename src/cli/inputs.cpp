@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "explain/combined.hpp"
 #include "format/json.hpp"
 #include "state/store.hpp"
+#include "steps/build_verdict.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 
@@ -28,51 +30,58 @@ Report read_saved(const Path& path) {
   return report;
 }
 
-/// Several saved reports read as one. Their modules already carry their targets' names.
+/// Several saved reports read as one. Those of one target are told apart by their files.
 Report read_all_saved(const std::vector<Path>& paths) {
-  Report all = read_saved(paths.front());
-  const auto qualify = [](Report& report) {
-    for (Module& module : report.modules) {
-      module.part = module.part.within(report.target);
-    }
-  };
-  if (paths.size() > 1) qualify(all);
-  for (std::size_t i = 1; i < paths.size(); ++i) {
-    Report next = read_saved(paths[i]);
-    qualify(next);
-    all.target += ", " + next.target;
-    all.verdict = std::max(all.verdict, next.verdict);
-    all.complete &= next.complete;
-    all.history.reset();
-    append(all.violations, std::move(next.violations));
-    append(all.gaps, std::move(next.gaps));
-    append(all.warnings, std::move(next.warnings));
-    append(all.findings, std::move(next.findings));
-    append(all.modules, std::move(next.modules));
+  std::vector<Report> reports;
+  std::multiset<std::string> targets;
+  for (const Path& path : paths) targets.insert(reports.emplace_back(read_saved(path)).target);
+  if (reports.size() == 1) return std::move(reports.front());
+  Words owners;
+  for (std::size_t i = 0; i < reports.size(); ++i) {
+    const bool is_unique = targets.count(reports[i].target) == 1;
+    const std::string owner =
+        is_unique ? reports[i].target
+                  : paths[i].lexically_proximate(std::filesystem::current_path()).string();
+    for (Module& module : reports[i].modules) module.part = module.part.within(owner);
+    reports[i] = with_keys(std::move(reports[i]), [&](const ModuleKey& key) {
+      return is_unique ? key : ModuleKey{owner, key.part, key.arch};
+    });
+    owners.push_back(owner);
   }
-  return all;
+  return combined(join(owners, ", "), std::move(reports));
 }
 
 Measured measure_binaries(const std::vector<Path>& paths, const InputOptions& options,
                           ProbeRunner& probes) {
   Measured measured = measure(Build({std::filesystem::current_path(), {}}),
                               LooseFiles{paths, options.link}, probes, options.measuring);
-  if (!measured.gaps.empty()) throw Error(measured.gaps.front().reason);
+  for (const Gap& gap : measured.gaps) {
+    if (gap.kind == GapKind::unreadable || gap.kind == GapKind::driver_code)
+      throw Error(gap.reason);
+  }
   return measured;
 }
 
-Measured measure_build_folder(const Path& path, const InputOptions& options, ProbeRunner& probes) {
+Input read_build(const Path& path, const InputOptions& options, ProbeRunner& probes) {
   const BuildFolder folder = read_build_folder(path);
-  Build build(folder.roots, folder.nvcc);
+  Build build(folder.roots, folder.compilers);
   build.add_commands(folder);
   for (const BuildTarget& target : folder.targets) {
     for (const Path& object : target.objects) build.add_object(object, target.name);
+    if (target.link && is_among("-shared", target.link->flags))
+      build.add_shared_library({target.name, target.link->linked_file()});
     for (Record& link : read_link_records(StatePaths::of_build(folder.roots.build), target.name)) {
       build.add_recorded_link(target.name, std::move(link));
     }
   }
-  return measure(build, FolderTargets{path.filename(), folder.targets, options.targets}, probes,
-                 {.may_repeat_lto = options.measuring.may_repeat_lto});
+  const FolderTargets request{path.filename(), folder.targets, options.targets};
+  const MeasureOptions measuring{.may_repeat_lto = options.measuring.may_repeat_lto};
+  std::vector<Plan> plans = options.with_budgets
+                                ? read_plans(StatePaths::of_build(folder.roots.build))
+                                : std::vector<Plan>{};
+  std::erase_if(plans, [](const Plan& plan) { return plan.mode == Mode::off; });
+  if (plans.empty()) return measure(build, request, probes, measuring);
+  return verdict_of_build(build, request, plans, probes, measuring);
 }
 
 }  // namespace
@@ -91,7 +100,7 @@ Input read_inputs(const InputOptions& options, ProbeRunner& probes) {
     if (paths.size() > 1 || options.link) {
       fail("a build folder must be the only path, and takes no --link");
     }
-    return measure_build_folder(*folder, options, probes);
+    return read_build(*folder, options, probes);
   }
   if (!options.targets.empty()) fail("--target needs a build folder");
   const auto saved = static_cast<std::size_t>(std::ranges::count_if(paths, is_stored_file));

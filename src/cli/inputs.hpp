@@ -11,6 +11,8 @@ struct InputOptions {
   Words paths;
   bool link = false;
   Words targets;  ///< The targets of a build folder that are wanted. If it is empty, all are.
+  /// A build folder that has budgets is judged by them, and so gives a report.
+  bool with_budgets = false;
   MeasureOptions measuring;
 };
 

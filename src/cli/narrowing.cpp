@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
+#include "explain/findings.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
@@ -28,7 +30,7 @@ std::vector<Module> narrowed(std::vector<Module> modules, const Rule& filter,
   bool any_kernel = false;
   for (Module& module : modules) {
     std::erase_if(module.kernels,
-                  [&](const Kernel& kernel) { return !filter.covers_kernel(kernel.name); });
+                  [&](const Kernel& kernel) { return !filter.covers_kernel(kernel); });
     any_kernel |= !module.kernels.empty();
   }
   if (filter.kernels.empty()) return modules;
@@ -39,12 +41,45 @@ std::vector<Module> narrowed(std::vector<Module> modules, const Rule& filter,
   return modules;
 }
 
+Report narrowed(Report report, const Rule& filter) {
+  report.modules = narrowed(std::move(report.modules), filter, report.target);
+  std::set<std::string_view> kernels;
+  for (const Module& module : report.modules) {
+    for (const Kernel& kernel : module.kernels) {
+      if (!filter.kernels.empty()) kernels.insert(kernel.mangled);
+    }
+  }
+  const auto strands_a_wanted_kernel = [&](const StrandedKernels& unit) {
+    return unit.kernels.empty() || std::ranges::any_of(unit.kernels, [&](const std::string& name) {
+             return filter.covers_kernel(name);
+           });
+  };
+  const auto is_left_out = [&](const Violation& violation) {
+    if (violation.arch && !filter.covers(*violation.arch)) return true;
+    if (filter.kernels.empty()) return false;
+    if (violation.mangled) return !kernels.contains(*violation.mangled);
+    return violation.breach != Breach::not_measured &&
+           std::ranges::none_of(violation.stranded, strands_a_wanted_kernel);
+  };
+  if (std::erase_if(report.violations, is_left_out) == 0) return report;
+  const bool has_error = std::ranges::find(report.violations, Severity::error,
+                                           &Violation::severity) != report.violations.end();
+  if (!report.complete && !has_error)
+    report.warnings.push_back({{}, "the build stopped over code that is not shown here"});
+  if (report.complete && !has_error)
+    report.verdict =
+        report.violations.empty() && report.warnings.empty() ? Verdict::pass : Verdict::warn;
+  report.findings = findings_of(report);
+  return report;
+}
+
 std::vector<Module> narrowed_to_name(std::vector<Module> modules, const std::string& name,
                                      const std::string& target) {
   const auto wanted = [&](const auto& entity) {
     return answers_to(name, entity.name, entity.mangled);
   };
-  for (Module& module : modules) std::erase_if(module.kernels, std::not_fn(wanted));
+  const auto is_unwanted = [&](const Kernel& kernel) { return !answers_to(name, kernel); };
+  for (Module& module : modules) std::erase_if(module.kernels, is_unwanted);
   std::erase_if(modules, [&](const Module& module) {
     return module.kernels.empty() && std::ranges::none_of(bank_resources(), [&](Resource resource) {
              return std::ranges::any_of(bank_of(module, resource).symbols, wanted);

@@ -6,6 +6,7 @@
 
 #include "budget/rule.hpp"
 #include "cli/request.hpp"
+#include "model/report.hpp"
 
 namespace cuda_budget {
 
@@ -13,6 +14,9 @@ namespace cuda_budget {
 Rule filter_of(const Request& request);
 std::vector<Module> narrowed(std::vector<Module> modules, const Rule& filter,
                              const std::string& target);
+/// Also leaves out the violations of what is gone, and gives the verdict on those that remain.
+Report narrowed(Report report, const Rule& filter);
+
 /// Leaves only the kernels that answer to `name`, and the modules that hold such a kernel or
 /// symbol.
 std::vector<Module> narrowed_to_name(std::vector<Module> modules, const std::string& name,

@@ -17,6 +17,11 @@ class RuleFlags {
  public:
   explicit RuleFlags(CLI::App& command) {
     for (const ResourceInfo& resource : resources()) {
+      if (resource.scale == Scale::gpus) {
+        add(command, resource.keyword, arity_of(resource), "ARCH",
+            "Every kernel can launch on these GPUs");
+        continue;
+      }
       const char* type = resource.scale == Scale::bytes ? "SIZE" : "N";
       add(command, resource.keyword, Arity::one, resource.scale == Scale::percent ? "P%" : type,
           fmt::format("Each {}'s {}, at {}", resource.per_kernel() ? "kernel" : "module",

@@ -5,12 +5,15 @@
 #include "explain/explain.hpp"
 #include "probe/investigate.hpp"
 #include "probe/runner.hpp"
+#include "probe/whole_names.hpp"
 
 namespace cuda_budget {
 namespace {
 
 template <class Figures>
-Figures only_named(Figures figures, const Request& request, const std::string& name) {
+Figures only_named(Figures figures, const Request& request, const std::string& name,
+                   ProbeRunner& probes) {
+  spell_out_long_names(figures.modules, probes);
   figures.modules =
       narrowed_to_name(narrowed(std::move(figures.modules), filter_of(request), figures.target),
                        name, figures.target);
@@ -43,7 +46,7 @@ int run_why(const Request& request, const std::string& name) {
   ScratchRunner probes;
   const Report report = std::visit(
       [&](auto figures) {
-        return told_in_full(only_named(std::move(figures), request, name), name, probes);
+        return told_in_full(only_named(std::move(figures), request, name, probes), name, probes);
       },
       read_inputs(request.inputs, probes));
   write_sections(request, report, why_sections(report, name));

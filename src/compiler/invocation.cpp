@@ -1,10 +1,12 @@
 #include "compiler/invocation.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/nvcc_options.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -39,16 +41,19 @@ class InvocationParser {
       if (word.starts_with('@')) {
         expand(word.substr(1), depth);
       } else if (!word.starts_with('-')) {
+        result_->expanded.words.push_back(word);
         add_plain_word(word);
       } else if (OptionMatch match = match_option(word); match.option == nullptr) {
         if (word.starts_with("-Wl,")) add_linker_words(word);
         result_->flags.push_back(word);
+        result_->expanded.words.push_back(word);
       } else {
         Words spelling{word};
         if (match.option->takes_value && !match.value && i + 1 < words.size()) {
           match.value = words[++i];
           spelling.push_back(words[i]);
         }
+        if (match.option->role != Role::options_file) append(result_->expanded.words, spelling);
         apply(match.option->role, match.value.value_or(""), spelling, depth);
       }
     }
@@ -56,6 +61,9 @@ class InvocationParser {
 
   void finish() {
     Invocation& result = *result_;
+    // `-dlink -cubin` is still a device link.
+    if (bare_output_ && result.phase == Phase::link) result.phase = Phase::compile;
+    if (any_file_is_source_) take_other_files_as_sources();
     read_gencodes();
     if (!arch_.empty() && codes_.empty()) {
       if (result.lto && result.phase == Phase::compile) {
@@ -92,18 +100,44 @@ class InvocationParser {
   void add_plain_word(const std::string& word) {
     if (is_link_input(word)) {
       result_->inputs.emplace_back(path_of(word));
-    } else if (has_extension(word, {".cu", ".cpp", ".cc", ".cxx", ".c", ".C", ".ptx"}) ||
-               (any_file_is_source_ && is_file(path_of(word)))) {
+    } else if (has_extension(word, {".cu", ".cpp", ".cc", ".cxx", ".c", ".C", ".ptx"})) {
       result_->sources.push_back(path_of(word));
       result_->source_positions.push_back(result_->inputs.size());
     } else {
+      other_words_.push_back({result_->flags.size(), result_->inputs.size()});
       result_->flags.push_back(word);
+    }
+  }
+
+  /// `-x` holds for every file of the command, also those that come before it.
+  void take_other_files_as_sources() {
+    Invocation& result = *result_;
+    const auto at = [](auto& list, std::size_t i) {
+      return list.begin() + static_cast<std::ptrdiff_t>(i);
+    };
+    std::size_t taken = 0;
+    for (const OtherWord& word : other_words_) {
+      const std::size_t place = word.flag - taken;
+      if (place >= result.flags.size() || !is_file(path_of(result.flags[place]))) continue;
+      const auto later = std::ranges::upper_bound(result.source_positions, word.inputs_before);
+      result.sources.insert(result.sources.begin() + (later - result.source_positions.begin()),
+                            path_of(result.flags[place]));
+      result.source_positions.insert(later, word.inputs_before);
+      result.flags.erase(at(result.flags, place));
+      ++taken;
     }
   }
 
   void add_linker_words(std::string_view list) {
     for (const auto piece : split(list, ',')) {
-      if (!piece.starts_with('-') && has_extension(piece, {".a", ".o"})) {
+      const std::string option = std::exchange(last_linker_word_, piece);
+      if (option == "--exclude-libs") continue;
+      if (option == "-L" || (piece.starts_with("-L") && piece.size() > 2)) {
+        result_->library_folders.push_back(path_of(piece.substr(option == "-L" ? 0 : 2)));
+      } else if (option == "-l" || (piece.starts_with("-l") && piece.size() > 2)) {
+        result_->inputs.emplace_back(
+            LibraryName{std::string(piece.substr(option == "-l" ? 0 : 2))});
+      } else if (!piece.starts_with('-') && has_extension(piece, {".a", ".o"})) {
         result_->inputs.emplace_back(path_of(piece));
       }
     }
@@ -135,6 +169,10 @@ class InvocationParser {
         [[fallthrough]];
       case Role::compile:
         result.phase = Phase::compile;
+        break;
+      case Role::compile_bare:
+        bare_output_ = true;
+        result.output_extension = spelling.front().ends_with("cubin") ? ".cubin" : ".fatbin";
         break;
       case Role::device_link:
         result.phase = Phase::device_link;
@@ -193,6 +231,13 @@ class InvocationParser {
       case Role::linker:
         add_linker_words(value);
         break;
+      case Role::dependency_file:
+        result.dependency_file = path_of(value);
+        break;
+      case Role::threads:
+        result.threaded = value != "1";
+        keep_in = &result.flags;
+        break;
       case Role::language:
         any_file_is_source_ = true;
         [[fallthrough]];
@@ -216,7 +261,15 @@ class InvocationParser {
     }
   }
 
+  /// A word that is neither an option nor named like a source or a link's input.
+  struct OtherWord {
+    std::size_t flag;
+    std::size_t inputs_before;
+  };
+
   Invocation* result_;
+  std::vector<OtherWord> other_words_;
+  std::string last_linker_word_;
   std::string arch_;
   Words codes_;
   Words gencodes_;
@@ -224,6 +277,7 @@ class InvocationParser {
   bool names_code_ = false;
   bool has_unnamed_target_ = false;
   bool other_phase_ = false;
+  bool bare_output_ = false;
   bool resource_usage_ = false;
   bool any_file_is_source_ = false;
 };
@@ -233,7 +287,7 @@ class InvocationParser {
 Path Invocation::object_for(const Path& source) const {
   if (output) return *output;
   return (output_folder.empty() ? command.folder : output_folder) /
-         source.filename().replace_extension(".o");
+         source.filename().replace_extension(output_extension);
 }
 
 std::vector<Path> Invocation::objects() const {
@@ -266,42 +320,27 @@ Command Invocation::with_options(const Words& extra) const {
   return result;
 }
 
-std::optional<std::size_t> find_nvcc(const Words& words, const std::string& known_nvcc) {
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string_view word = words[i];
-    // Launchers come before these. They may have other options, as `cmake -E env` does.
-    if (word == "-c" || word == "-o" || word.starts_with("-I") || word == "-isystem") break;
-    const std::string_view name = word.substr(word.rfind('/') + 1);
-    const bool assignment = word.find('=') < word.find('/');
-    const bool versioned = name.starts_with("nvcc-") && name.size() > 5 && is_digit(name[5]);
-    const bool named = word == known_nvcc || (!assignment && (name == "nvcc" || versioned));
-    // Another compiler may be given a folder of that name, as in `-L/opt/nvcc` or `-B /opt/nvcc`.
-    if (named && !word.empty() && !word.starts_with('-') &&
-        !(contains(word, "/") && is_folder(word))) {
-      return i;
-    }
-  }
-  return std::nullopt;
-}
-
-Invocation parse_invocation(const Command& command, const std::string& known_nvcc) {
+Invocation parse_invocation(const Command& command, const Compilers& known) {
   Invocation result;
   result.command = command;
-  const auto nvcc = find_nvcc(command.words, known_nvcc);
-  result.driver = nvcc ? Driver::nvcc : Driver::host;
-  result.compiler_word = nvcc.value_or(0);
+  const CompilerWord compiler = find_compiler(command.words, known);
+  result.driver = compiler.driver;
+  result.compiler_word = compiler.index;
+  const auto arguments = command.words.begin() + static_cast<std::ptrdiff_t>(std::min(
+                                                     compiler.index + 1, command.words.size()));
+  result.expanded = {command.folder, {command.words.begin(), arguments}};
   InvocationParser parser(result);
-  const auto first = std::min(result.compiler_word + 1, command.words.size());
-  parser.parse(
-      Words(command.words.begin() + static_cast<std::ptrdiff_t>(first), command.words.end()), 0);
+  parser.parse(Words(arguments, command.words.end()), 0);
   if (result.is_cuda()) {
     // nvcc adds these itself, so a probe must not repeat them.
     const Words flags = result.flags;
     const Words arch_flags = result.arch_flags;
+    const Command expanded = result.expanded;
     parser.parse(shell_words(environment("NVCC_PREPEND_FLAGS")), 0);
     parser.parse(shell_words(environment("NVCC_APPEND_FLAGS")), 0);
     result.flags = flags;
     result.arch_flags = arch_flags;
+    result.expanded = expanded;
   }
   parser.finish();
   return result;

@@ -6,13 +6,12 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/compilers.hpp"
 #include "model/arch.hpp"
 #include "os/command.hpp"
 
 namespace cuda_budget {
 
-/// Whose command line this is.
-enum class Driver : std::uint8_t { nvcc, host };
 enum class Phase : std::uint8_t { compile, device_link, link, other };
 
 /// Machine code for `real` is made from PTX for `source`.
@@ -30,6 +29,8 @@ using LinkArgument = std::variant<Path, LibraryName>;
 
 struct Invocation {
   Command command;
+  /// The same command with the words of its option files in their place. Ninja deletes such files.
+  Command expanded;
   Driver driver = Driver::host;
   std::size_t compiler_word = 0;  ///< Other launchers may come before the compiler.
   Phase phase = Phase::link;
@@ -39,13 +40,17 @@ struct Invocation {
   std::vector<Path> library_folders;
   std::optional<Path> output;
   Path output_folder;
+  std::string output_extension =
+      ".o";  ///< What a compile puts on a file that `output` does not name.
+  std::optional<Path> dependency_file;
 
   std::vector<CodeTarget> targets;
   std::vector<Arch> ptx_only;  ///< The virtual architectures that it names.
   bool relocatable = false;
   bool lto = false;
   bool makes_machine_code = true;
-  bool verbose = false;  ///< The user asked for ptxas's figures.
+  bool threaded = false;  ///< nvcc may work on several architectures at once.
+  bool verbose = false;   ///< The user asked for ptxas's figures.
 
   /// The options, with option files expanded. Those that choose the phase, the files and the
   /// architectures are left out, so that a probe can add its own.
@@ -75,11 +80,8 @@ struct Compile {
   Path object;
 };
 
-/// Returns which word of a command is nvcc. `known_nvcc` is recognised whatever its name.
-std::optional<std::size_t> find_nvcc(const Words& words, const std::string& known_nvcc = {});
-
 /// Reads an nvcc command, or what a host compiler's shares with one: `-c`, `-o`, `-l`, `-L`,
 /// `@file` and file names. It throws if option files nest past the limit.
-Invocation parse_invocation(const Command& command, const std::string& known_nvcc = {});
+Invocation parse_invocation(const Command& command, const Compilers& known = {});
 
 }  // namespace cuda_budget

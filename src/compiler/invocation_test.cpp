@@ -54,5 +54,38 @@ TEST(Invocation, OtherPhasesAreNotOurs) {
   EXPECT_FALSE(parsed("g++ -c nvcc").is_cuda());
 }
 
+TEST(Invocation, OtherLaunchersMayHaveAnyOptions) {
+  EXPECT_EQ(parsed("ionice -c 3 strace -o log -I 1 nvcc -c a.cu").compiler_word, 8U);
+  const Invocation link = parse_invocation(
+      {"/project", shell_words("taskset -c 0 /bin/c++ a.o -o nvcc")}, {{}, {"/bin/c++"}});
+  EXPECT_EQ(link.phase, Phase::link);
+  EXPECT_FALSE(link.is_cuda());
+}
+
+TEST(Invocation, BareImagesAreCompilesAndLinks) {
+  EXPECT_EQ(parsed("nvcc -cubin a.cu").objects(), std::vector<Path>{"/project/a.cubin"});
+  EXPECT_EQ(parsed("nvcc a.cu --fatbin").phase, Phase::compile);
+  EXPECT_EQ(parsed("nvcc -dlink -cubin a.o").phase, Phase::device_link);
+}
+
+TEST(Invocation, OptionFilesAndLanguagesCountWhereverTheyStand) {
+  const TemporaryFolder folder;
+  write_atomically(folder.path() / "k.inl", "");
+  write_atomically(folder.path() / "rest", "-x cu -t2");
+  const Invocation compile =
+      parse_invocation({folder.path(), shell_words("ccache nvcc -c k.inl @rest -O3")});
+  EXPECT_EQ(compile.sources, std::vector{folder.path() / "k.inl"});
+  EXPECT_EQ(compile.flags, shell_words("-x cu -t2 -O3"));
+  EXPECT_EQ(compile.expanded.words, shell_words("ccache nvcc -c k.inl -x cu -t2 -O3"));
+  EXPECT_TRUE(compile.threaded);
+}
+
+TEST(Invocation, LibrariesBehindLinkerOptions) {
+  const Invocation link =
+      parsed("c++ -Wl,-Llib,-lx,--exclude-libs,liby.a -Xlinker -l -Xlinker z -o app");
+  EXPECT_EQ(link.input_words(), (Words{"-lx", "-lz"}));
+  EXPECT_EQ(link.library_folders, std::vector<Path>{"/project/lib"});
+}
+
 }  // namespace
 }  // namespace cuda_budget

@@ -119,14 +119,13 @@ PtxasRun& LogReader::current_run() {
 }
 
 bool LogReader::read_verbose(std::string_view line) {
-  if (line.ends_with(" bytes spill loads") && may_become_verbose(line) && !log_.runs.empty() &&
-      !current_run().functions.empty()) {
-    const auto frame = number_before(line, " bytes stack frame");
-    const auto stores = number_before(line, " bytes spill stores");
-    const auto loads = number_before(line, " bytes spill loads");
-    if (!frame || !stores || !loads) return false;
-    current_run().functions.back().frame = *frame;
-    current_run().functions.back().spills = {*stores, *loads};
+  if (line.ends_with(" bytes spill loads") && contains(line, " bytes stack frame") &&
+      may_become_verbose(line) && !log_.runs.empty() && !current_run().functions.empty()) {
+    // With spills to shared memory, ptxas can print negative figures. Those stay unknown.
+    LoggedFunction& function = current_run().functions.back();
+    function.frame = number_before(line, " bytes stack frame");
+    function.spill_stores = number_before(line, " bytes spill stores");
+    function.spill_loads = number_before(line, " bytes spill loads");
     return true;
   }
   if (!line.starts_with(ptxas_info)) return false;

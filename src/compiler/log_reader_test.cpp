@@ -23,7 +23,7 @@ TEST(LogReader, ReadsEachToolchainMessage) {
                                     {Resource::params, 40004, 32764, ""},
                                     {Resource::smem, 80000, 49152, "sm_75"}}));
   EXPECT_EQ(log.messages.at(4).at, (Location{"p.cu", 1}));
-  EXPECT_EQ(log.runs.at(0).functions.at(0).spills, (Spills{4, 12}));
+  EXPECT_EQ(log.runs.at(0).functions.at(0).spills(), (Spills{4, 12}));
   EXPECT_TRUE(log.crashed);
 }
 

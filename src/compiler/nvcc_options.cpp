@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "support/text.hpp"
+
 namespace cuda_budget {
 namespace {
 
@@ -13,8 +15,8 @@ constexpr auto options = std::to_array<NvccOption>({
     {"-dc", "--device-c", Role::compile_relocatable, false},
     {"-dlink", "--device-link", Role::device_link, false},
     {"-cuda", "--cuda", Role::other_phase, false},
-    {"-cubin", "--cubin", Role::other_phase, false},
-    {"-fatbin", "--fatbin", Role::other_phase, false},
+    {"-cubin", "--cubin", Role::compile_bare, false},
+    {"-fatbin", "--fatbin", Role::compile_bare, false},
     {"-ptx", "--ptx", Role::other_phase, false},
     {"-optix-ir", "--optix-ir", Role::other_phase, false},
     {"-ltoir", "--ltoir", Role::other_phase, false},
@@ -43,10 +45,11 @@ constexpr auto options = std::to_array<NvccOption>({
     {"-Xptxas", "--ptxas-options", Role::ptxas, true},
     {"-Xlinker", "--linker-options", Role::linker, true},
     {"-x", "--x", Role::language, true},
+    {"-t", "--threads", Role::threads, true},
     {"-MD", "--generate-dependencies-with-compile", Role::dropped, false},
     {"-MMD", "--generate-nonsystem-dependencies-with-compile", Role::dropped, false},
     {"-MP", "--generate-dependency-targets", Role::dropped, false},
-    {"-MF", "--dependency-output", Role::dropped, true},
+    {"-MF", "--dependency-output", Role::dependency_file, true},
     {"-MT", "--dependency-target-name", Role::dropped, true},
     {"-keep", "--keep", Role::dropped, false},
     {"-save-temps", "--save-temps", Role::dropped, false},
@@ -82,7 +85,8 @@ OptionMatch match_option(std::string_view word) {
     if (equals == std::string_view::npos) return {&option, std::nullopt};
     return {&option, std::string(word.substr(equals + 1))};
   }
-  if (word.starts_with("-l") || word.starts_with("-L")) {
+  const bool counts_threads = word.starts_with("-t") && parse_number(word.substr(2));
+  if (word.starts_with("-l") || word.starts_with("-L") || counts_threads) {
     return {match_option(word.substr(0, 2)).option, std::string(word.substr(2))};
   }
   return {};

@@ -11,6 +11,7 @@ namespace cuda_budget {
 enum class Role : std::uint8_t {
   compile,
   compile_relocatable,
+  compile_bare,  // It makes a cubin or fatbin, with no host object around it.
   device_link,
   other_phase,
   output,
@@ -27,6 +28,8 @@ enum class Role : std::uint8_t {
   ptxas,
   linker,
   language,
+  threads,
+  dependency_file,
   dropped,  // It writes files, which a probe must not.
   kept,     // Listed only because its value could be taken for a file.
 };
@@ -43,7 +46,8 @@ struct OptionMatch {
   std::optional<std::string> value;
 };
 
-/// Reads `-name`, `-name=value`, `-lx` and `-Lx`. The option is null if it is not one of ours.
+/// Reads `-name`, `-name=value`, `-lx`, `-Lx` and `-t2`. The option is null if it is not one of
+/// ours.
 OptionMatch match_option(std::string_view word);
 
 }  // namespace cuda_budget

@@ -48,7 +48,9 @@ Rerun rerun(ProbeRunner& probes, const Invocation& invocation, const Words& extr
   LogReader reader(true);
   std::string shown = reader.feed(result.run.output);
   shown += reader.finish();
-  return {result.command, result.run.exit, reader.log(), shown};
+  ToolchainLog log = reader.log();
+  log.in_any_order = invocation.threaded;
+  return {result.command, result.run.exit, log, shown};
 }
 
 }  // namespace
@@ -141,6 +143,35 @@ Rerun compile_to(ProbeRunner& probes, const Invocation& compile, const Path& sou
                {.purpose = "a compile that left no object", .command = {}, .notice = notice});
 }
 
+WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& compile,
+                                     const std::string& notice) {
+  const auto command = [&](const Path& folder) {
+    const Words& words = compile.command.words;
+    const Words launchers(words.begin(),
+                          words.begin() + static_cast<std::ptrdiff_t>(compile.compiler_word));
+    // No wrapper can lose the options that nvcc reads from its environment.
+    const std::string keep = fmt::format("NVCC_APPEND_FLAGS={} -Xptxas=-v --keep --keep-dir {}",
+                                         environment("NVCC_APPEND_FLAGS"), folder.string());
+    const Words files{"-c", compile.sources.at(0), "-o", folder / "probe.o"};
+    const Words phase = compile.relocatable ? Words{"-rdc=true"} : Words{};
+    return Command{compile.command.folder,
+                   Words{"env", keep} + launchers +
+                       compile.with_options(compile.arch_flags + phase + files).words};
+  };
+  const ProbeResult result = probes.run({.purpose = "a wrapper's compile that left no object",
+                                         .command = command,
+                                         .measures = true,
+                                         .notice = notice});
+  LogReader reader(true);
+  reader.feed(result.run.output);
+  reader.finish();
+  WrappedRerun again{result.run.exit, reader.log(), {}};
+  for (const Path& file : list_folder(result.folder)) {
+    if (file.extension() == ".ptx") again.ptx.push_back(read_file(file));
+  }
+  return again;
+}
+
 Rerun device_link_to(ProbeRunner& probes, const Invocation& link, const Path& object,
                      const std::string& notice) {
   return rerun(probes, link, link.input_words() + Words{"-dlink", "-o", object},
@@ -153,7 +184,7 @@ Invocation device_link_of_files(const std::vector<Path>& files, const std::vecto
                   {default_nvcc(), "-dlink", "-Wno-deprecated-gpu-targets"}};
   for (const Arch& arch : archs) command.words.push_back(gencode(arch.virtual_name(), arch));
   if (lto) command.words.emplace_back("-dlto");
-  Invocation link = parse_invocation(command, command.words.front());
+  Invocation link = parse_invocation(command, {command.words.front()});
   link.phase = Phase::device_link;
   link.inputs.assign(files.begin(), files.end());
   return link;

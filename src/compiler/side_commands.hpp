@@ -41,6 +41,16 @@ struct Rerun {
 /// Compiles `source` as the command would, but to `object`.
 Rerun compile_to(ProbeRunner& probes, const Invocation& compile, const Path& source,
                  const Path& object, const std::string& notice = {});
+struct WrappedRerun {
+  Exit exit;
+  ToolchainLog log;
+  Words ptx;  ///< The texts that ptxas was given.
+};
+
+/// Compiles the one source of a command that reaches nvcc through a wrapper, to a scratch folder.
+WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& compile,
+                                     const std::string& notice);
+
 /// Runs the command's device link, but to `object`.
 Rerun device_link_to(ProbeRunner& probes, const Invocation& link, const Path& object,
                      const std::string& notice = {});

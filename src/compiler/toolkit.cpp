@@ -25,6 +25,47 @@ std::vector<Path> toolkit_roots(const Invocation& invocation) {
   return roots;
 }
 
+/// Returns the header of the NVIDIA library that an archive of this name would be.
+std::optional<std::string> header_for(std::string_view file) {
+  constexpr auto families = std::to_array<std::string_view>(
+      {"cublas", "cudnn", "cufft", "cupti", "curand", "cusolver", "cusparse", "cutensor", "nccl",
+       "npp", "nvjpeg", "nvrtc", "nvJitLink"});
+  if (file == "libcudadevrt.a" || file == "libcudart_static.a") return "cuda_runtime.h";
+  const std::string_view stem =
+      file.starts_with("lib") ? between(file, "lib", "_static").value_or("") : "";
+  for (const std::string_view family : families) {
+    // Of these, only cuDNN and cuSOLVER come in parts whose names have an underscore.
+    const bool is_part = !contains(stem, "_") || family == "cudnn" || stem == "cusolver_lapack";
+    if (stem.starts_with(family) && is_part)
+      return std::string(family) + (family == "cusolver" ? "Dn.h" : ".h");
+  }
+  return std::nullopt;
+}
+
+bool comes_from_nvidia(const Path& archive) {
+  const Path file = real_path(archive);
+  const Path above = file.parent_path().parent_path();
+  if (above.parent_path().filename() == "targets" && is_file(above / "include/cuda_runtime.h"))
+    return true;
+  const auto header = header_for(file.filename().native());
+  // Debian puts libraries one folder deeper than their headers.
+  return header && (is_file(above / "include" / *header) ||
+                    is_file(above.parent_path() / "include" / *header));
+}
+
+/// The host linker also looks here. Only NVIDIA's archives are worth finding, to tell their code
+/// apart.
+std::vector<Path> system_library_folders() {
+  std::vector<Path> folders;
+  const std::string listed = environment("LIBRARY_PATH");
+  for (const auto folder : split(listed, ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  folders.insert(folders.end(), {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+                                 "/usr/lib64", "/usr/lib", "/usr/local/lib"});
+  return folders;
+}
+
 }  // namespace
 
 std::string default_nvcc() {
@@ -46,16 +87,16 @@ Toolkit toolkit_version(const Invocation& invocation) {
 }
 
 bool is_toolkit_library(const Path& archive) {
-  constexpr auto families = std::to_array<std::string_view>(
-      {"libcublas", "libcudart", "libcudnn", "libcufft", "libcupti", "libcurand", "libcusolver",
-       "libcusparse", "libcutensor", "libnccl", "libnpp", "libnvjpeg", "libnvrtc", "libnvJitLink"});
-  const std::string name = archive.filename();
-  return is_device_runtime(archive) ||
-         (contains(name, "_static") &&
-          std::ranges::any_of(families, [&](auto family) { return name.starts_with(family); }));
+  if (archive.extension() != ".a") return false;
+  // This is asked for each of an archive's members in turn.
+  thread_local std::pair<Path, bool> last;
+  if (last.first != archive) last = {archive, comes_from_nvidia(archive)};
+  return last.second;
 }
 
-bool is_device_runtime(const Path& archive) { return archive.filename() == "libcudadevrt.a"; }
+bool is_device_runtime(const Path& archive) {
+  return archive.filename() == "libcudadevrt.a" && is_toolkit_library(archive);
+}
 
 bool is_shared_library(const Path& file) {
   return file.extension() == ".so" || contains(file.filename().native(), ".so.");
@@ -86,8 +127,10 @@ std::vector<Path> link_inputs(const Invocation& invocation) {
     // nvlink ignores `-l:name`; a host linker takes it.
     const bool verbatim = name.starts_with(':') && invocation.phase != Phase::device_link;
     const std::string file = verbatim ? name.substr(1) : "lib" + name + ".a";
-    for (const Path& folder : folders) {
-      if (take(folder / file)) break;
+    const auto takes_from = [&](const Path& folder) { return take(folder / file); };
+    if (std::ranges::none_of(folders, takes_from) &&
+        !(header_for(file) && std::ranges::any_of(system_library_folders(), takes_from))) {
+      trace("-l{} is passed over: it is no archive in the folders of the command", name);
     }
   }
   return files;

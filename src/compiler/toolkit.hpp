@@ -16,7 +16,8 @@ std::string default_nvcc();
 /// Returns the version in the headers of the toolkit that the command runs, if they are found.
 Toolkit toolkit_version(const Invocation& invocation);
 
-/// Whether the archive is one of NVIDIA's, by its name.
+/// Whether the archive is one of NVIDIA's: it lies in a toolkit, or is installed with the header of
+/// the NVIDIA library whose name it has. A name alone shows nothing.
 bool is_toolkit_library(const Path& archive);
 
 /// Whether the archive is the device runtime, which device code needs in order to launch kernels.

@@ -15,6 +15,7 @@
 #include "explain/changes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
+#include "explain/stranded_kernels.hpp"
 #include "format/spelling.hpp"
 #include "model/names.hpp"
 
@@ -71,7 +72,8 @@ std::string headline_of(const Case& lead) {
   const std::string kernel = fmt::format("kernel '{}'", shortened(*violation.kernel));
   if (violation.breach == Breach::unbounded) return kernel + " has an unbounded stack";
   if (violation.breach == Breach::may_be_low) {
-    return kernel + " may need more stack than is recorded";
+    return kernel + (violation.resource == Resource::stack ? " may need more stack than is recorded"
+                                                           : " may spill more than its code shows");
   }
   if (resource.at_least) return launch_headline(violation, kernel);
   if (!violation.used) return fmt::format("{} has too many {}", kernel, resource.noun);
@@ -123,6 +125,10 @@ std::string summary_of(const Report& report, const Case& lead) {
   const Violation& violation = *lead.violation;
   const Resource resource = violation.resource;
   Words parts = figures_of(violation);
+  if (lead.kernel != nullptr && resource == Resource::spills && lead.kernel->spill_stores_at_most) {
+    parts.push_back("with no log of ptxas this is a lower bound, and the true figure is at most " +
+                    commas(*lead.kernel->spill_stores_at_most));
+  }
   if (lead.kernel != nullptr && resource == Resource::regs) {
     parts.push_back(describe_block(*lead.kernel));
   }
@@ -227,13 +233,19 @@ Finding finding_for(const Report& report, const Cause& cause, bool detailed) {
     word_unmeasured(cause, finding);
   } else if (violation.breach == Breach::added) {
     word_newcomer(cause, finding);
+  } else if (violation.resource == Resource::runs_on) {
+    std::vector<const Violation*> on_each_gpu;
+    for (const Case& entry : cause.cases) on_each_gpu.push_back(entry.violation);
+    word_stranded_kernels(on_each_gpu, finding);
   } else {
     finding.headline = headline_of(lead);
     finding.summary = summary_of(report, lead);
     if (const auto history = detailed ? kernel_history(report, lead) : std::nullopt) {
       finding.summary += "\n" + *history;
     }
-    if (detailed) add_details(report, lead, finding);
+    const bool may_not_spill =
+        violation.breach == Breach::may_be_low && violation.resource == Resource::spills;
+    if (detailed && !may_not_spill) add_details(report, lead, finding);
   }
   for (const std::string& line : other_cases(cause)) finding.summary += "\n" + line;
   finding.headline = report.target + ": " + finding.headline;

@@ -98,6 +98,11 @@ class JsonReader {
     expect(arch.has_value(), "an architecture such as \"sm_90\"", json);
     value = arch.value_or(Arch{});
   }
+  static void read(const Json& json, CodeFor& value) {
+    const auto code = parse_code_for(text_of(json));
+    expect(code.has_value(), "a kind of code such as \"compute_90\"", json);
+    value = code.value_or(CodeFor{});
+  }
   static void read(const Json& json, Figure& figure) {
     figure.unbounded = json.is_string() && json.get<std::string>() == "unbounded";
     if (!figure.unbounded) read(json, figure.value);

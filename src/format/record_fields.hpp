@@ -20,8 +20,8 @@ void fields(auto& v, Is<LoggedFunction> auto& x) {
   v("mangled", x.mangled);
   v.sparse("under", x.under);
   v("frame", x.frame);
-  v("spill_stores", x.spills.stores);
-  v("spill_loads", x.spills.loads);
+  v("spill_stores", x.spill_stores);
+  v("spill_loads", x.spill_loads);
 }
 
 void fields(auto& v, Is<PtxasRun> auto& x) {
@@ -39,6 +39,7 @@ void fields(auto& v, Is<ToolchainMessage> auto& x) {
 void fields(auto& v, Is<ToolchainLog> auto& x) {
   v("ptxas", x.runs);
   v("messages", x.messages);
+  v.sparse("in_any_order", x.in_any_order);
 }
 
 void fields(auto& v, Is<Record> auto& x) {

@@ -86,6 +86,7 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v("stack_state", x.stack_state);
   v("spill_stores", x.spill_stores);
   v("spill_loads", x.spill_loads);
+  v.sparse("spill_stores_at_most", x.spill_stores_at_most);
   v("params", x.params);
   v("literals", x.literals);
   v("max_threads_per_block", x.max_threads_per_block);
@@ -112,6 +113,13 @@ void fields(auto& v, Is<UnitFigures> auto& x) {
   v("kernels", x.kernels);
   v("max_registers", x.max_registers);
   v("max_frame", x.max_frame);
+  v.sparse("carries", x.carries);
+}
+
+void fields(auto& v, Is<StrandedKernels> auto& x) {
+  fields(v, x.origin);
+  v("carries", x.carries);
+  v("kernels", x.kernels);
 }
 
 void fields(auto& v, Is<Gauge> auto& x) {
@@ -146,6 +154,7 @@ void fields(auto& v, Is<Module> auto& x) {
   v("global", x.global);
   v("kernels", x.kernels);
   v("units", x.units);
+  v.sparse("dropped", x.dropped);
   v.sparse("occupancy_curves", x.occupancy_curves);
 }
 
@@ -166,6 +175,7 @@ void fields(auto& v, Is<Violation> auto& x) {
   v.sparse("dynamic_shared", x.dynamic_shared);
   v.sparse("rule", x.rule);
   v.sparse("reason", x.reason);
+  v.sparse("stranded", x.stranded);
 }
 
 void fields(auto& v, Is<Note> auto& x) {

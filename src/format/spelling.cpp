@@ -83,6 +83,25 @@ std::optional<ModuleKey> parse_module_key(std::string_view text) {
                    parse_module_part(text.substr(first + 1, last - first - 1)), *arch};
 }
 
+std::string to_text(const CodeFor& code) {
+  if (code.code == Code::machine) return code.arch.name();
+  return replace_all(code.arch.name(), "sm_", code.code == Code::ptx ? "compute_" : "lto_");
+}
+
+std::optional<CodeFor> parse_code_for(std::string_view text) {
+  const auto arch = Arch::parse(text);
+  for (const Code code : {Code::machine, Code::ptx, Code::lto}) {
+    if (arch && to_text(CodeFor{code, *arch}) == text) return CodeFor{code, *arch};
+  }
+  return std::nullopt;
+}
+
+std::string to_text(const std::vector<CodeFor>& codes) {
+  Words names;
+  for (const CodeFor& code : codes) names.push_back(to_text(code));
+  return join(names, ", ");
+}
+
 std::string to_text(const Version& version) {
   return fmt::format("{}.{}", version.major, version.minor);
 }
@@ -125,6 +144,8 @@ std::string amount_with_unit(Resource resource, double amount) {
       return counted(whole, "register");
     case Scale::threads:
       return counted(whole, "thread");
+    case Scale::gpus:
+      return counted(whole, "kernel");
     case Scale::percent:
       break;
   }

@@ -5,7 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "model/image.hpp"
 #include "model/keys.hpp"
 #include "model/resource.hpp"
 #include "model/snapshot.hpp"
@@ -27,6 +29,12 @@ ModulePart parse_module_part(std::string_view text);
 /// Gives `app:sm_90`, or `app:<part>:sm_90`.
 std::string to_text(const ModuleKey& key);
 std::optional<ModuleKey> parse_module_key(std::string_view text);
+
+/// Gives `sm_90` for machine code, `compute_90` for PTX and `lto_90` for LTO IR, as nvcc does.
+std::string to_text(const CodeFor& code);
+std::optional<CodeFor> parse_code_for(std::string_view text);
+/// Gives `sm_80, compute_80`.
+std::string to_text(const std::vector<CodeFor>& codes);
 
 /// Gives `13.0`.
 std::string to_text(const Version& version);

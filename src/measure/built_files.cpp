@@ -1,5 +1,6 @@
 #include "measure/built_files.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "build/records.hpp"
@@ -49,6 +50,25 @@ std::vector<Piece> pieces_of_binary(const Build& build, const std::vector<Device
   return pieces;
 }
 
+Measurement measure_binary(const Context& context, const Build::Link& link) {
+  const Invocation command = command_of(context.build, link);
+  // An input that cannot be read is no gap here. Whatever it brought is measured in the output.
+  const std::vector<DeviceObject> inputs = open_link_inputs(command).objects;
+  const OpenedFiles output = open_files({command.linked_file()});
+  Measurement measurement;
+  measurement.gaps = output.gaps;
+  for (const Path& input : link_inputs(command)) measurement.provenance.linked_inputs.insert(input);
+  // A binary keeps its relocatable code, which stands in where no input shows it.
+  const bool inputs_show_it = std::ranges::any_of(inputs, [](const DeviceObject& input) {
+    return !is_toolkit_library(input.path) &&
+           std::ranges::any_of(input.code, &DeviceCode::relocatable);
+  });
+  measurement.absorb(measure_final_code(
+      context, pieces_of_binary(context.build, inputs, output.objects),
+      {inputs_show_it ? &inputs : &output.objects, link.target, link.record.log, true}));
+  return measurement;
+}
+
 }  // namespace
 
 Measurement measure_files(const Context& context, const std::vector<Path>& files) {
@@ -59,37 +79,10 @@ Measurement measure_files(const Context& context, const std::vector<Path>& files
   return measurement;
 }
 
-Measurement measure_binary(const Context& context, const Build::Link& link) {
-  const Invocation command = command_of(context.build, link);
-  // An input that cannot be read is no gap here. Whatever it brought is measured in the output.
-  const std::vector<DeviceObject> inputs = open_link_inputs(command).objects;
-  const OpenedFiles output = open_files({command.linked_file()});
-  Measurement measurement;
-  measurement.gaps = output.gaps;
-  measurement.absorb(measure_final_code(context,
-                                        pieces_of_binary(context.build, inputs, output.objects),
-                                        {&inputs, link.target, link.record.log, true}));
-  return measurement;
-}
-
-Measurement measure_shared_libraries(const Context& context, const Build::Link& link) {
-  Measurement measurement;
-  std::vector<Build::Link> reached{link};
-  std::set<std::string> seen{link.target};
-  for (std::size_t i = 0; i < reached.size(); ++i) {
-    for (const Path& input : link_inputs(command_of(context.build, reached[i]))) {
-      auto library =
-          is_shared_library(input) ? context.build.recorded_link_of(input) : std::nullopt;
-      if (!library || !seen.insert(library->target).second) continue;
-      Measurement own = measure_binary(context, *library);
-      // What a library leaves unlinked counts in the link that takes it.
-      std::erase_if(own.modules, [](const MeasuredModule& measured) {
-        return measured.module.kind == ModuleKind::unlinked;
-      });
-      measurement.absorb(std::move(own), library->target);
-      reached.push_back(std::move(*library));
-    }
-  }
+Measurement measure_linked_file(const Context& context, const Path& file) {
+  if (const auto link = context.build.link_of(file)) return measure_binary(context, *link);
+  Measurement measurement = measure_files(context, {file});
+  measurement.provenance.lacks_a_link = true;
   return measurement;
 }
 

@@ -12,11 +12,8 @@ namespace cuda_budget {
 /// input of the device link that the files hold, and as an `unlinked` module if they hold none.
 Measurement measure_files(const Context& context, const std::vector<Path>& files);
 
-/// Measures an executable or shared library, with the names that its link's inputs give.
-Measurement measure_binary(const Context& context, const Build::Link& link);
-
-/// Measures the project's shared libraries that the link takes, directly or through each other.
-/// Each module's part starts with its library's name.
-Measurement measure_shared_libraries(const Context& context, const Build::Link& link);
+/// Measures an executable or shared library, with the names that its link's inputs give. If that
+/// link is not known, the file is measured by itself.
+Measurement measure_linked_file(const Context& context, const Path& file);
 
 }  // namespace cuda_budget

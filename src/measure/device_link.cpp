@@ -1,11 +1,56 @@
 #include "measure/device_link.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
 
 #include "analysis/logged_figures.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {
+
+namespace {
+
+/// An input that no image of the link holds is linked by the runtime, on the GPUs that it has code
+/// for. That link is modelled, so that its kernels do not escape the limits.
+void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<const Image*>& images,
+                                   Measurement& measurement) {
+  std::set<Arch> archs;
+  for (const Unit& unit : inputs.loaded) {
+    const auto takes_it = [&](const Image* image) {
+      return image_for_link(unit, image->arch) != nullptr;
+    };
+    if (unit.origin.toolkit || std::ranges::any_of(images, takes_it)) continue;
+    for (const Image* image : measured_images(unit)) archs.insert(image->arch);
+  }
+  const auto has_own_kernel = [](const MeasuredModule& measured) {
+    return std::ranges::any_of(measured.module.kernels,
+                               [](const Kernel& kernel) { return !kernel.origin.toolkit; });
+  };
+  const auto drops_kernels = [](const MeasuredModule& measured) {
+    return !measured.module.dropped.empty();
+  };
+  if (std::ranges::none_of(measurement.modules, has_own_kernel) &&
+      std::ranges::any_of(measurement.modules, drops_kernels)) {
+    Words linked;
+    Words compiled;
+    for (const Image* image : images) linked.push_back(image->arch.name());
+    for (const Arch& arch : inputs.archs()) compiled.push_back(arch.name());
+    measurement.gaps.push_back(
+        {GapKind::dropped, "the device link",
+         fmt::format("the device link is for {}, but the kernels were compiled for {}, so it "
+                     "dropped them all. Give the link the architectures of the compiles",
+                     join(linked, ", "), join(compiled, ", "))});
+  }
+  for (const Arch& arch : archs) {
+    ModuleSource source = link_source(inputs.units(), arch, ModuleKind::rdc, nullptr);
+    source.passed_over.clear();
+    measurement.add(source);
+  }
+}
+
+}  // namespace
 
 Measurement measure_unlinked(const LinkUnits& inputs, ModuleKind kind) {
   Measurement measurement;
@@ -18,7 +63,7 @@ Measurement measure_unlinked(const LinkUnits& inputs, ModuleKind kind) {
 
 Measurement measure_linked(Unit result, const LinkUnits& inputs, const ToolchainLog& log,
                            const std::optional<Invocation>& link) {
-  apply_spills(result.images, log.runs);
+  apply_spills(result.images, log);
   std::vector<const Image*> images = measured_images(result);
   // A link for virtual architectures alone leaves the work to the driver.
   if (images.empty()) return measure_unlinked(inputs, ModuleKind::rdc);
@@ -41,6 +86,7 @@ Measurement measure_linked(Unit result, const LinkUnits& inputs, const Toolchain
   Measurement measurement;
   measurement.provenance = inputs.provenance;
   for (Measurement& part : parts) measurement.absorb(std::move(part));
+  if (!images.empty()) add_links_left_to_the_runtime(inputs, images, measurement);
   // The result gives the totals, so an input that cannot be read costs only names.
   for (const Gap& gap : inputs.gaps) {
     measurement.warnings.push_back({{}, "some names are missing: " + gap.reason});
@@ -58,9 +104,8 @@ Measurement measure_device_link(const Context& context, const Invocation& link,
       if (code.relocatable) continue;
       LoadedUnit result = load_unit(context.build, object, code);
       result.unit.origin.object = {"(the link)"};
-      if (result.gap) {
-        measurement.gaps.push_back(*result.gap);
-      } else {
+      if (result.gap) measurement.gaps.push_back(*result.gap);
+      if (!result.is_unreadable()) {
         measurement.absorb(measure_linked(std::move(result.unit),
                                           load_link_inputs(context.build, link), log, link));
       }

@@ -54,34 +54,26 @@ std::optional<Image> rejected_ptx(ProbeRunner& probes, const Invocation& compile
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Measurement> measure_failed_compile(const Context& context, const Invocation& compile,
-                                                  const Path& source, const ToolchainLog& log) {
-  const ToolchainMessage* error = first_error(log);
-  if (error == nullptr) return std::nullopt;
-  const bool in_front_end = error->at.has_value();
-  auto image = in_front_end ? image_of_overflowed_kernels(context.probes, compile, source, log)
-                            : rejected_ptx(context.probes, compile, source, *error);
-  if (!image) return std::nullopt;
+Measurement measure_rejected(const Context& context, const Invocation& compile, const Path& source,
+                             const ToolchainLog& log, Image image, bool in_front_end) {
   if (in_front_end) {
     // The oldest architecture has the lowest limit. With none named, take nvcc's default.
     std::vector<Arch> archs = compile.ptx_only;
     for (const CodeTarget& target : compile.targets) archs.push_back(target.real);
-    image->arch = archs.empty() ? Arch{toolkit_before(image->toolkit, {13, 0}) ? 52U : 75U}
-                                : std::ranges::min(archs);
+    image.arch = archs.empty() ? Arch{toolkit_before(image.toolkit, {13, 0}) ? 52U : 75U}
+                               : std::ranges::min(archs);
   }
-  add_logged_figures(*image, compile, log);
+  add_logged_figures(image, compile, log);
 
   const Path object = compile.object_for(source);
   const Build& build = context.build;
   Unit unit;
   unit.origin = {build.roots().stored(source), name_of_object(object, build.roots()),
                  build.library_of(object), false};
-  unit.images = {*image};
+  unit.images = {image};
   ModuleSource module = whole_program_source(unit, unit.images.front());
   if (compile.relocatable) module.kind = ModuleKind::unlinked;
-  module.messages = messages_on(log.messages, image->arch);
+  module.messages = messages_on(log.messages, image.arch);
   Measurement measurement;
   MeasuredModule& measured =
       measurement.add(module, ModulePart{}.within(to_text(unit.origin.source)));
@@ -92,6 +84,35 @@ std::optional<Measurement> measure_failed_compile(const Context& context, const 
   }
   measurement.provenance.compiles[unit.origin.unit()] = {compile, source, {}};
   return measurement;
+}
+
+}  // namespace
+
+std::optional<Measurement> measure_failed_compile(const Context& context, const Invocation& compile,
+                                                  const Path& source, const ToolchainLog& log) {
+  const ToolchainMessage* error = first_error(log);
+  if (error == nullptr) return std::nullopt;
+  const bool in_front_end = error->at.has_value();
+  auto image = in_front_end ? image_of_overflowed_kernels(context.probes, compile, source, log)
+                            : rejected_ptx(context.probes, compile, source, *error);
+  if (!image) return std::nullopt;
+  return measure_rejected(context, compile, source, log, std::move(*image), in_front_end);
+}
+
+std::optional<Measurement> measure_wrapped_compile(const Context& context,
+                                                   const Invocation& compile,
+                                                   const std::string& notice) {
+  const WrappedRerun result = compile_through_wrapper(context.probes, compile, notice);
+  const ToolchainMessage* error = first_error(result.log);
+  if (result.exit.ok() || error == nullptr) return std::nullopt;
+  const Path& source = compile.sources.front();
+  if (error->at) return measure_failed_compile(context, compile, source, result.log);
+  for (const std::string& text : result.ptx) {
+    Image ptx = read_ptx(text, false);
+    if (shows_error(ptx, *error))
+      return measure_rejected(context, compile, source, result.log, std::move(ptx), false);
+  }
+  return std::nullopt;
 }
 
 }  // namespace cuda_budget

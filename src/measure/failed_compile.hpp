@@ -13,4 +13,10 @@ namespace cuda_budget {
 std::optional<Measurement> measure_failed_compile(const Context& context, const Invocation& compile,
                                                   const Path& source, const ToolchainLog& log);
 
+/// Runs a compile that reaches nvcc through a wrapper again, after telling the user `notice`.
+/// Returns what it would have made if it fails over a resource, and otherwise nothing.
+std::optional<Measurement> measure_wrapped_compile(const Context& context,
+                                                   const Invocation& compile,
+                                                   const std::string& notice);
+
 }  // namespace cuda_budget

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
+#include <set>
 
+#include "compiler/toolkit.hpp"
 #include "format/spelling.hpp"
 #include "measure/device_link.hpp"
 #include "measure/roles.hpp"
@@ -30,8 +32,8 @@ ReadPiece read_piece(const Context& context, const Piece& piece,
                      const std::vector<const Unit*>& link_inputs) {
   LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code, context.options.ptx_use);
   ReadPiece read;
-  if (loaded.gap) {
-    read.measurement.gaps.push_back(*loaded.gap);
+  if (loaded.gap) read.measurement.gaps.push_back(*loaded.gap);
+  if (loaded.is_unreadable()) {
     if (piece.object->from_device_link) read.role = UnitRole::link_result;
     return read;
   }
@@ -83,6 +85,28 @@ class Neighbours {
   std::optional<LinkUnits> units_;
 };
 
+/// The object of a device link lists the units that it took. Returns the objects with those units,
+/// or with all if nothing is listed, and then the objects with the relocatable code that no link
+/// took.
+std::pair<std::vector<DeviceObject>, std::vector<DeviceObject>> split_by_device_link(
+    const std::vector<DeviceObject>& objects) {
+  std::set<std::string_view> linked;
+  for (const DeviceObject& object : objects)
+    linked.insert(object.linked_module_ids.begin(), object.linked_module_ids.end());
+  std::pair<std::vector<DeviceObject>, std::vector<DeviceObject>> parts;
+  for (const DeviceObject& object : objects) {
+    const auto is_left_out = [&](const DeviceCode& code) {
+      return !linked.empty() && code.relocatable && !code.module_id.empty() &&
+             !linked.contains(code.module_id);
+    };
+    if (std::ranges::none_of(object.code, &DeviceCode::relocatable)) continue;
+    const bool left_out =
+        std::ranges::all_of(object.code, is_left_out) && !is_toolkit_library(object.path);
+    (left_out ? parts.second : parts.first).push_back(object);
+  }
+  return parts;
+}
+
 Measurement measure_link_result(const Context& context, const DeviceObject& object, Unit result,
                                 const Surroundings& around, Neighbours& neighbours) {
   const bool is_link_output = object.from_device_link && !object.host_linked;
@@ -116,7 +140,8 @@ std::vector<Piece> final_code_of(const std::vector<DeviceObject>& objects) {
 
 Measurement measure_final_code(const Context& context, const std::vector<Piece>& pieces,
                                const Surroundings& around) {
-  Neighbours neighbours(context, *around.objects);
+  const auto [taken, left_out] = split_by_device_link(*around.objects);
+  Neighbours neighbours(context, taken);
   const bool roles_need_inputs = std::ranges::any_of(pieces, [](const Piece& piece) {
     return piece.object->from_device_link && piece.object->host_linked;
   });
@@ -124,15 +149,23 @@ Measurement measure_final_code(const Context& context, const std::vector<Piece>&
       context, pieces, roles_need_inputs ? neighbours.load().units() : std::vector<const Unit*>{});
   Measurement measurement;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    auto& result = read[i].link_result;
-    measurement.absorb(result ? measure_link_result(context, *pieces[i].object, std::move(*result),
-                                                    around, neighbours)
-                              : std::move(read[i].measurement));
+    if (auto& result = read[i].link_result) {
+      measurement.absorb(
+          measure_link_result(context, *pieces[i].object, std::move(*result), around, neighbours));
+    }
+    measurement.absorb(std::move(read[i].measurement));
   }
   const bool any_link =
       std::ranges::find(read, UnitRole::link_result, &ReadPiece::role) != read.end();
-  if (!any_link && (!around.ignore_lone_runtime || neighbours.load().holds_own_code())) {
+  if (!any_link && (!around.of_a_host_link || neighbours.load().holds_own_code())) {
     measurement.absorb(measure_unlinked(neighbours.load(), ModuleKind::unlinked));
+  }
+  // A host link takes no such code, or fails for the lack of its device link.
+  if (!left_out.empty() && !around.of_a_host_link) {
+    measurement.absorb(
+        measure_unlinked(load_relocatable(context.build, left_out, context.options.ptx_use),
+                         ModuleKind::unlinked),
+        "unlinked");
   }
   // The link's own image comes first, so that it keeps its plain name and tells the toolkit.
   std::stable_partition(

@@ -26,8 +26,9 @@ struct Surroundings {
   const std::vector<DeviceObject>* objects = nullptr;
   std::string target = {};  ///< The target whose own link gets no name in its module's part.
   ToolchainLog log = {};    ///< The log of a link that did its device link too.
-  /// Every link by nvcc has the device runtime among its inputs, which alone is no module.
-  bool ignore_lone_runtime = false;
+  /// The objects are a host link's inputs. The device runtime is among those, and alone is no
+  /// module.
+  bool of_a_host_link = false;
 };
 
 Measurement measure_final_code(const Context& context, const std::vector<Piece>& pieces,

@@ -5,6 +5,7 @@
 
 #include "analysis/logged_figures.hpp"
 #include "analysis/module_source.hpp"
+#include "binary/content.hpp"
 #include "binary/host/host_object.hpp"
 #include "build/records.hpp"
 #include "compiler/toolkit.hpp"
@@ -24,6 +25,7 @@ void add_what_the_build_knows(const Build& build, const DeviceObject& object, Lo
   if (!path) return;
   Origin& origin = loaded.unit.origin;
   origin.library = build.library_of(*path);
+  if (build.owns(*path)) origin.toolkit = false;
   const auto record = read_record(*path, object.bytes);
   const auto command = record && record->command ? record->command : build.compile_of(*path);
   const auto compile = command ? std::optional(build.parse(*command)) : std::nullopt;
@@ -32,11 +34,59 @@ void add_what_the_build_knows(const Build& build, const DeviceObject& object, Lo
     loaded.provenance.compiles[origin.unit()] = {*compile, *source, *path};
   }
   if (record) {
-    apply_spills(loaded.unit.images, record->log.runs);
+    apply_spills(loaded.unit.images, record->log);
     loaded.messages = record->log.messages;
   } else if (build.owns(*path)) {
     loaded.provenance.unrecorded_objects.insert(*path);
   }
+}
+
+/// NVIDIA's code comes with no log. Where it marks no spills, only its stores to its frame could be
+/// some.
+void bound_unknown_spills(Unit& unit) {
+  for (Image& image : unit.images) {
+    for (Function& function : image.functions) {
+      if (!function.spills && function.frame_stores)
+        function.spills = Spills{0, 0, *function.frame_stores};
+    }
+  }
+}
+
+enum class Use : std::uint8_t { by_itself, in_a_link };
+
+void take_object(DeviceObject object, Use use, OpenedFiles& opened) {
+  const std::string file = object.path.filename();
+  const std::string name = object.member ? fmt::format("{}({})", file, *object.member) : file;
+  // Text may be a linker script or lie in an archive, but a file that is given by itself is meant
+  // to be code. Code that is hidden from us is hidden from nvlink too, and shows in a host link's
+  // output.
+  const bool is_text = object.content == Content::text;
+  const bool suits_a_link =
+      use == Use::in_a_link && (is_text || object.content == Content::hidden_code);
+  const bool is_harmless = suits_a_link || (object.problem.empty() && (!is_text || object.member));
+  if (is_harmless) {
+    trace("{}{} holds {}", object.path.string(), name.substr(file.size()),
+          describe(object.content));
+    opened.objects.push_back(std::move(object));
+    return;
+  }
+  const GapKind kind =
+      object.content == Content::driver_code ? GapKind::driver_code : GapKind::unreadable;
+  opened.gaps.push_back({kind, name, problem_of(object)});
+  trace("a gap: {}", opened.gaps.back().reason);
+}
+
+OpenedFiles open_for(Use use, const std::vector<Path>& files) {
+  OpenedFiles opened;
+  for (const Path& file : files) {
+    try {
+      for (DeviceObject& object : open_objects(file)) take_object(std::move(object), use, opened);
+    } catch (const Error& error) {
+      trace("a gap: {}", error.what());
+      opened.gaps.push_back({GapKind::unreadable, file.filename(), error.what()});
+    }
+  }
+  return opened;
 }
 
 bool may_call_device_runtime(const Unit& unit) {
@@ -74,29 +124,25 @@ std::vector<Arch> LinkUnits::archs() const {
   return {found.begin(), found.end()};
 }
 
-OpenedFiles open_files(const std::vector<Path>& files) {
-  OpenedFiles opened;
-  for (const Path& file : files) {
-    try {
-      append(opened.objects, open_device_file(file));
-    } catch (const Error& error) {
-      trace("a gap: {}", error.what());
-      opened.gaps.push_back({GapKind::unreadable, file.filename(), error.what()});
-    }
-  }
-  return opened;
-}
+OpenedFiles open_files(const std::vector<Path>& files) { return open_for(Use::by_itself, files); }
 
 OpenedFiles open_link_inputs(const Invocation& link) {
   std::vector<Path> files = link_inputs(link);
   std::erase_if(files, [](const Path& file) {
-    const bool shared = is_shared_library(file);
-    if (!shared && may_hold_device_code(file)) return false;
-    trace("{} is passed over: it is {}", file.string(),
-          shared ? "a shared library" : "not an object or archive");
-    return true;
+    if (is_shared_library(file))
+      trace("{} brings no code into the link: it is a shared library", file.string());
+    return is_shared_library(file);
   });
-  return open_files(files);
+  return open_for(Use::in_a_link, files);
+}
+
+Unit read_unit(const DeviceCode& code, Origin origin, PtxUse ptx_use) {
+  Unit unit;
+  unit.origin = std::move(origin);
+  unit.module_id = code.module_id;
+  unit.images = read_images(code, ptx_use);
+  unit.carries = carried_code(code, unit.images);
+  return unit;
 }
 
 LoadedUnit load_unit(const Build& build, const DeviceObject& object, const DeviceCode& code,
@@ -106,24 +152,29 @@ LoadedUnit load_unit(const Build& build, const DeviceObject& object, const Devic
   unit.origin = {code.source, name_of_object(object, build.roots()), {}, false};
   unit.origin.toolkit =
       is_toolkit_library(object.path) || code.source == Location{"cuda_device_runtime.cu"};
-  unit.module_id = object.module_id;
-  unit.host_references = object.host_references;
   try {
     if (unit.origin.toolkit) {
       ptx_use = code.relocatable ? PtxUse::without_machine_code : PtxUse::if_figures_need_it;
     }
-    unit.images = read_images(code, ptx_use);
+    unit = read_unit(code, unit.origin, ptx_use);
+    unit.host_references = object.host_references;
     if (!object.host_linked && unit.holds(Code::lto)) {
       for (const std::string_view name : read_host_symbols(object.bytes).defined) {
         unit.host_symbols.emplace_back(name);
       }
     }
     add_what_the_build_knows(build, object, loaded);
+    if (unit.origin.toolkit) bound_unknown_spills(unit);
+    if (const auto unknown = unknown_code_in(code)) {
+      const std::string name = to_text(unit.origin.object);
+      loaded.gap = Gap{unit.images.empty() ? GapKind::unreadable : GapKind::unknown_code, name,
+                       name + ": " + *unknown};
+    }
   } catch (const Error& error) {
     const std::string name = to_text(unit.origin.object);
     loaded.gap = Gap{GapKind::unreadable, name, error.within(name).what()};
-    trace("a gap: {}", loaded.gap->reason);
   }
+  if (loaded.gap) trace("a gap: {}", loaded.gap->reason);
   object.file->release(code.bytes);
   return loaded;
 }

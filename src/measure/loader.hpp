@@ -13,22 +13,29 @@ namespace cuda_budget {
 
 struct OpenedFiles {
   std::vector<DeviceObject> objects;
-  std::vector<Gap> gaps;  ///< There is one for each file that could not be read.
+  std::vector<Gap> gaps;  ///< There is one for each object that may hold unseen device code.
 };
 
+/// Every file and archive member ends as an object or as a gap.
 OpenedFiles open_files(const std::vector<Path>& files);
-/// Opens what a link takes, less shared libraries and anything else that brings no code into it.
+/// Opens what a link takes, less the shared libraries, which bring no code into it.
 OpenedFiles open_link_inputs(const Invocation& link);
 
 struct LoadedUnit {
   Unit unit;
   Provenance provenance;
   std::vector<ToolchainMessage> messages;  ///< The warnings of its compile.
-  std::optional<Gap> gap;                  ///< This is set if the unit could not be read.
+  std::optional<Gap> gap;  ///< This is set if the unit, or a part of it, could not be read.
+
+  [[nodiscard]] bool is_unreadable() const { return gap && gap->kind == GapKind::unreadable; }
 };
 
 LoadedUnit load_unit(const Build& build, const DeviceObject& object, const DeviceCode& code,
                      PtxUse ptx_use = PtxUse::always);
+
+/// Decodes the unit's code, with nothing that only the build knows. It throws if the code is
+/// damaged.
+Unit read_unit(const DeviceCode& code, Origin origin, PtxUse ptx_use = PtxUse::always);
 
 /// The relocatable code that goes into one device link.
 struct LinkUnits {

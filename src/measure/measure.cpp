@@ -11,21 +11,19 @@
 namespace cuda_budget {
 namespace {
 
-Measured measure_request(const Context& context, const BuiltTarget& request) {
-  const BuildTarget& target = request.target;
-  Measurement measurement = measure_built_target(context, target);
-  if (measurement.modules.empty() && measurement.gaps.empty()) {
-    measurement.gaps.push_back(
-        {GapKind::no_device_code, target.name, "no device code was seen in it"});
-  }
+Measured named_after(const BuildTarget& target, Measurement measurement, const Context& context) {
   Measured measured = name_modules(std::move(measurement), target.name, context.build.roots());
   if (!target.config.empty()) measured.config = target.config;
   return measured;
 }
 
+Measured measure_request(const Context& context, const BuiltTarget& request) {
+  return named_after(request.target,
+                     measure_built_target(context, request.target, request.coverage), context);
+}
+
 Measured measure_request(const Context& context, const FolderTargets& request) {
-  std::vector<TargetMeasurement> found =
-      measure_folder_targets(context, request.targets, request.wanted);
+  std::vector<TargetMeasurement> found = measure_folder_targets(context, request);
   if (found.size() == 1) {
     return name_modules(std::move(found.front().measurement), found.front().target->name,
                         context.build.roots());
@@ -35,7 +33,7 @@ Measured measure_request(const Context& context, const FolderTargets& request) {
     return entry.target->config == found.front().target->config;
   });
   Measurement all;
-  for (auto& [target, measurement] : found) {
+  for (auto& [target, measurement, in_a_link] : found) {
     all.absorb(std::move(measurement),
                one_config ? target->name : target->config + "/" + target->name);
   }
@@ -79,6 +77,16 @@ Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner&
                  const MeasureOptions& options) {
   const Context context{build, probes, options};
   return std::visit([&](const auto& chosen) { return measure_request(context, chosen); }, request);
+}
+
+std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets& request,
+                                        ProbeRunner& probes, const MeasureOptions& options) {
+  const Context context{build, probes, options};
+  std::vector<TargetFigures> all;
+  for (auto& [target, measurement, in_a_link] : measure_folder_targets(context, request)) {
+    all.push_back({target, named_after(*target, std::move(measurement), context), in_a_link});
+  }
+  return all;
 }
 
 bool may_be_over_a_resource(const FailedCommand& failure) {

@@ -12,10 +12,19 @@
 
 namespace cuda_budget {
 
+/// How sure it is that a target with a budget has device code.
+enum class Coverage : std::uint8_t {
+  required,          ///< It was given to cuda_budget(), so that having none is a gap.
+  if_it_links_code,  ///< A glob chose it.
+  if_it_holds_code,  ///< Every target is covered, so a shared library alone is no reason to check
+                     ///< it.
+};
+
 /// A target that the build tool has just brought up to date. The project's shared libraries that it
 /// links are measured with it.
 struct BuiltTarget {
   BuildTarget target;
+  Coverage coverage = Coverage::required;
 };
 
 /// The targets of a build folder, as far as the build got.
@@ -23,6 +32,13 @@ struct FolderTargets {
   std::string name;  ///< The result has this name, unless only one target has device code.
   std::vector<BuildTarget> targets;
   Words wanted;  ///< The names of the targets to measure. If it is empty, all are measured.
+
+  struct Budget {
+    Coverage coverage = Coverage::required;
+    bool in_all = true;
+  };
+  /// These targets, by configuration and name, are measured as the build's own check would.
+  std::map<std::pair<std::string, std::string>, Budget> budgeted = {};
 };
 
 /// Files that stand alone.
@@ -45,6 +61,16 @@ using MeasureRequest = std::variant<BuiltTarget, FolderTargets, LooseFiles, Fail
 /// resource gives no modules.
 Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner& probes,
                  const MeasureOptions& options = {});
+
+struct TargetFigures {
+  const BuildTarget* target;  ///< It points into the request.
+  Measured measured;
+  bool in_a_link = false;  ///< It is a library that also counts in a link that takes it.
+};
+
+/// Does the same for a build folder, but keeps its targets apart, for each to be judged by itself.
+std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets& request,
+                                        ProbeRunner& probes, const MeasureOptions& options);
 
 /// Whether the command's log or exit shows that it may have failed over a resource.
 bool may_be_over_a_resource(const FailedCommand& failure);

@@ -10,6 +10,8 @@ void Provenance::merge(Provenance other) {
   compiles.merge(other.compiles);
   append(unused_members, std::move(other.unused_members));
   unrecorded_objects.merge(other.unrecorded_objects);
+  linked_inputs.merge(other.linked_inputs);
+  shared_libraries.merge(other.shared_libraries);
   lacks_a_link |= other.lacks_a_link;
 }
 

@@ -18,6 +18,10 @@ struct Provenance {
   std::vector<ObjectName> unused_members;  ///< Archive members that nothing refers to.
   /// The project's objects that hold device code and have no current record.
   std::set<Path> unrecorded_objects;
+  /// The objects and archives that host links took, and the project's shared libraries that were
+  /// measured.
+  std::set<Path> linked_inputs;
+  std::set<Path> shared_libraries;
   /// Whether some file was made by a link whose command is not known.
   bool lacks_a_link = false;
 

@@ -4,6 +4,7 @@
 #include "build/records.hpp"
 #include "compiler/toolkit.hpp"
 #include "format/spelling.hpp"
+#include "measure/loader.hpp"
 #include "measure/measure.hpp"
 #include "measure/measurement.hpp"
 #include "support/error.hpp"
@@ -16,17 +17,18 @@ Record with_figures(Record record, const Path& object, const Roots& roots) {
   for (const DeviceObject& opened : open_device_file(object)) {
     for (const DeviceCode& code : opened.code) {
       if (opened.host_linked && code.relocatable) continue;
-      Unit unit;
-      unit.origin = {record.source ? record.source : code.source, {record.object}, {}, false};
-      unit.images = read_images(code);
-      apply_spills(unit.images, record.log.runs);
+      Unit unit = read_unit(
+          code, {record.source ? record.source : code.source, {record.object}, {}, false});
+      if (const auto unknown = unknown_code_in(code))
+        record.note = "not measured in full: " + *unknown;
+      apply_spills(unit.images, record.log);
       for (const Image* image : measured_images(unit)) measurement.add(lone_source(unit, *image));
       if (unit.holds(Code::lto)) record.note = "LTO code is measured at the link";
     }
   }
   Measured measured = name_modules(std::move(measurement),
                                    record.source ? to_text(record.source) : record.object, roots);
-  if (measured.modules.empty()) record.note = "no device code seen";
+  if (measured.modules.empty() && !record.note) record.note = "no device code seen";
   record.toolkit = measured.toolkit;
   record.modules = std::move(measured.modules);
   return record;
@@ -42,7 +44,7 @@ Record record_of(const Path& object, const std::optional<Invocation>& compile,
   }
   record.object = name_of_object(object, roots).file;
   record.hash = hash_of(MappedFile(object).bytes());
-  if (compile) record.command = compile->command;
+  if (compile) record.command = compile->expanded;
   record.log = log;
   try {
     record = with_figures(record, object, roots);

@@ -8,9 +8,11 @@
 #include "format/spelling.hpp"
 #include "measure/built_files.hpp"
 #include "measure/device_link.hpp"
+#include "measure/failed_compile.hpp"
 #include "measure/failures.hpp"
 #include "measure/final_code.hpp"
 #include "measure/relink.hpp"
+#include "measure/shared_libraries.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 
@@ -48,19 +50,30 @@ std::vector<Path> existing(std::vector<Path> files) {
   return files;
 }
 
-std::optional<Build::Link> host_link_of(const Build& build, const BuildTarget& target) {
-  return target.file && !target.is_archive ? build.link_of(*target.file) : std::nullopt;
+bool is_wrapped(const Invocation& command) {
+  return passes_through_a_wrapper(command.command.words, {command.driver, command.compiler_word});
+}
+
+/// Whether the build has made all of the target.
+bool is_built(const BuildTarget& target, Progress progress) {
+  if (target.link) return progress == Progress::linked;
+  return std::ranges::all_of(target.objects, is_file) && (!target.file || is_file(*target.file));
 }
 
 /// Every way of asking about a target ends here.
 Measurement measure_target(const Context& context, const BuildTarget& target, Progress progress) {
   if (progress == Progress::linked) {
-    if (const auto link = host_link_of(context.build, target))
-      return measure_binary(context, *link);
-    Measurement measurement =
-        measure_files(context, target.file ? std::vector{*target.file} : target.objects);
-    measurement.provenance.lacks_a_link |= target.file && !target.is_archive;
-    return measurement;
+    if (target.file && !target.is_archive) return measure_linked_file(context, *target.file);
+    return measure_files(context, target.file ? std::vector{*target.file} : target.objects);
+  }
+  // Through a wrapper, the device link is a hidden part of the host link.
+  if (target.link && !target.device_link && has_all_inputs(*target.link) &&
+      is_wrapped(*target.link)) {
+    std::vector<Path> inputs = link_inputs(*target.link);
+    std::erase_if(inputs, [](const Path& file) {
+      return is_shared_library(file) || is_toolkit_library(file);
+    });
+    return measure_as_link(context, inputs);
   }
   if (progress == Progress::compiling || !target.device_link)
     return measure_files(context, existing(target.objects));
@@ -72,6 +85,21 @@ Measurement measure_target(const Context& context, const BuildTarget& target, Pr
   return measurement;
 }
 
+std::optional<Measurement> compile_again(const Context& context, const Invocation& compile) {
+  const Path& source = compile.sources.front();
+  const std::string notice = fmt::format("{} has no object; compiling it in a temporary folder",
+                                         to_text(context.build.roots().stored(source)));
+  if (!compile.is_cuda()) {
+    auto failure = measure_wrapped_compile(context, compile, notice);
+    if (failure) failure->complete = false;
+    return failure;
+  }
+  const Rerun result =
+      compile_to(context.probes, compile, source, context.probes.new_folder() / "probe.o", notice);
+  return result.exit.ok() ? std::nullopt
+                          : measure_failure(context, compile, result.log, result.exit);
+}
+
 /// A missing object may be one that ptxas refused, so the first few are compiled again to see.
 /// `compiles_left` counts down over all targets.
 Measurement measure_missing_objects(const Context& context, const BuildTarget& target,
@@ -79,16 +107,13 @@ Measurement measure_missing_objects(const Context& context, const BuildTarget& t
   Measurement measurement;
   std::size_t unexplained = 0;
   for (const Invocation& compile : target.compiles) {
-    if (!compile.is_cuda() || std::ranges::all_of(compile.objects(), is_file)) continue;
+    if (std::ranges::all_of(compile.objects(), is_file) ||
+        !(compile.is_cuda() || is_wrapped(compile)))
+      continue;
     std::optional<Measurement> failure;
-    if (compile.sources.size() == 1 && compiles_left > 0) {
+    if (compile.phase == Phase::compile && compile.sources.size() == 1 && compiles_left > 0) {
       --compiles_left;
-      const Path& source = compile.sources.front();
-      const Rerun result =
-          compile_to(context.probes, compile, source, context.probes.new_folder() / "probe.o",
-                     fmt::format("{} has no object; compiling it in a temporary folder",
-                                 to_text(context.build.roots().stored(source))));
-      if (!result.exit.ok()) failure = measure_failure(context, compile, result.log, result.exit);
+      failure = compile_again(context, compile);
     }
     if (failure) {
       measurement.absorb(std::move(*failure));
@@ -127,38 +152,58 @@ void refuse_unknown_names(const std::vector<BuildTarget>& targets, const Words& 
 
 }  // namespace
 
-Measurement measure_built_target(const Context& context, const BuildTarget& target) {
+Measurement measure_built_target(const Context& context, const BuildTarget& target,
+                                 Coverage coverage) {
   Measurement measurement = measure_target(context, target, Progress::linked);
-  if (const auto link = host_link_of(context.build, target))
-    measurement.absorb(measure_shared_libraries(context, *link));
+  const auto is_empty = [&] { return measurement.modules.empty() && measurement.gaps.empty(); };
+  if (target.file && !target.is_archive &&
+      !(is_empty() && coverage == Coverage::if_it_holds_code)) {
+    measurement.absorb(measure_shared_libraries(context, *target.file));
+  }
+  if (is_empty() && coverage == Coverage::required) {
+    measurement.gaps.push_back(
+        {GapKind::no_device_code, target.name, "no device code was seen in it"});
+  }
   return measurement;
 }
 
 std::vector<TargetMeasurement> measure_folder_targets(const Context& context,
-                                                      const std::vector<BuildTarget>& targets,
-                                                      const Words& wanted) {
-  refuse_unknown_names(targets, wanted);
-  const std::set<Path> linked = linked_files(targets);
+                                                      const FolderTargets& request) {
+  const Words& wanted = request.wanted;
+  refuse_unknown_names(request.targets, wanted);
+  const std::set<Path> linked = linked_files(request.targets);
   const auto is_linked = [&](const Path& file) { return linked.contains(file); };
   std::size_t compiles_left = 3;
   std::vector<TargetMeasurement> found;
-  for (const BuildTarget& target : targets) {
+  for (const BuildTarget& target : request.targets) {
     if (!wanted.empty() && !is_among(target.name, wanted)) continue;
     const Progress progress = progress_of(target);
-    // A library counts in the links that take it.
-    if (wanted.empty() && progress == Progress::compiling && !target.link &&
-        (std::ranges::any_of(target.objects, is_linked) ||
-         (target.file && is_linked(*target.file)))) {
+    const bool in_a_link = wanted.empty() && progress == Progress::compiling && !target.link &&
+                           (std::ranges::any_of(target.objects, is_linked) ||
+                            (target.file && is_linked(*target.file)));
+    const auto budget = request.budgeted.find({target.config, target.name});
+    const bool has_budget = budget != request.budgeted.end();
+    if (in_a_link && !has_budget) continue;
+    if (has_budget && is_built(target, progress)) {
+      found.push_back(
+          {&target, measure_built_target(context, target, budget->second.coverage), in_a_link});
       continue;
     }
+    // Of several configurations most are never built, and nor are most excluded targets.
+    const bool is_expected = target.config.empty() && (!has_budget || budget->second.in_all);
+    if (has_budget && !is_expected && std::ranges::none_of(target.objects, is_file)) continue;
     Measurement measurement = measure_target(context, target, progress);
-    // Of several configurations, most are never built.
     if (progress == Progress::compiling &&
-        (target.config.empty() || std::ranges::any_of(target.objects, is_file))) {
+        (is_expected || std::ranges::any_of(target.objects, is_file))) {
       measurement.absorb(measure_missing_objects(context, target, compiles_left));
     }
+    if (has_budget && budget->second.in_all && measurement.gaps.empty()) {
+      measurement.gaps.push_back(
+          {GapKind::not_built, target.name,
+           fmt::format("the build has not finished {}; build it first", target.name)});
+    }
     if (!measurement.modules.empty() || !measurement.gaps.empty())
-      found.push_back({&target, std::move(measurement)});
+      found.push_back({&target, std::move(measurement), in_a_link});
   }
   return found;
 }

@@ -94,7 +94,10 @@ std::string demangle(std::string_view mangled) {
     text = expand(original);
   }
   if (!text) return outline_of(mangled);
-  std::string name = std::move(*text);
+  return without_file_namespaces(std::move(*text));
+}
+
+std::string without_file_namespaces(std::string name) {
   for (auto at = name.find("_INTERNAL_"); at != std::string::npos;
        at = name.find("_INTERNAL_", at)) {
     std::size_t end = at;

@@ -14,4 +14,7 @@ std::string demangle(std::string_view mangled);
 /// ptxas names its specialised copies of a function `<name>$1` and so on.
 std::string_view without_clone_suffix(std::string_view mangled);
 
+/// Takes the namespaces that nvcc adds for each file out of a demangled name.
+std::string without_file_namespaces(std::string name);
+
 }  // namespace cuda_budget

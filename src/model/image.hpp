@@ -18,6 +18,13 @@ enum class Space : std::uint8_t { constant, initialised, zeroed, shared };
 enum class Binding : std::uint8_t { local, weak, global };
 enum class Code : std::uint8_t { machine, ptx, lto };
 
+/// One form in which a unit carries its code, such as PTX for compute_80.
+struct CodeFor {
+  Code code = Code::machine;
+  Arch arch;
+  auto operator<=>(const CodeFor&) const = default;
+};
+
 struct Variable {
   std::string mangled;
   Space space = Space::constant;
@@ -33,6 +40,9 @@ struct Variable {
 struct Spills {
   Size stores = 0;
   Size loads = 0;
+  /// Further bytes that the code stores to its frame, and that may or may not be spills. Where
+  /// there are any, `stores` and `loads` are lower bounds.
+  Size doubtful_stores = 0;
   bool operator==(const Spills&) const = default;
 };
 
@@ -64,6 +74,10 @@ struct Function {
   bool stack_unbounded = false;
   bool uses_alloca = false;
   std::optional<Spills> spills;
+  bool spills_to_shared = false;  ///< ptxas's log leaves such spills out.
+  /// The bytes of all its stores to its frame, where the code could be read. No spill is beyond
+  /// them.
+  std::optional<Size> frame_stores;
 
   std::string code_mark;  ///< See code_mark() in model/stable_names.hpp.
   Size barriers = 0;

@@ -40,4 +40,9 @@ std::vector<std::vector<Share>*> all_shares(Kernel& kernel) {
   return lists;
 }
 
+std::optional<Size> upper_bound_of(const Kernel& kernel, Resource resource) {
+  const auto bound = info(resource).upper_bound;
+  return bound == nullptr ? std::nullopt : bound(kernel);
+}
+
 }  // namespace cuda_budget

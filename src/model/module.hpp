@@ -91,6 +91,8 @@ struct Kernel {
   std::string mangled;
   std::string signature;
   std::string code_mark;  ///< See code_mark() in model/stable_names.hpp.
+  /// The name in full, where `name` is only an outline and a glob needed it. It is not stored.
+  std::optional<std::string> whole_name;
   Origin origin;
   std::optional<Location> declared_at;
 
@@ -103,6 +105,8 @@ struct Kernel {
   bool uses_alloca = false;
   std::optional<Size> spill_stores;
   std::optional<Size> spill_loads;
+  /// This is set where there was no log, and the code's own marks give only lower bounds.
+  std::optional<Size> spill_stores_at_most;
   std::optional<Size> params;
   std::optional<Size> literals;
   Size barriers = 0;
@@ -130,6 +134,14 @@ struct UnitFigures {
   std::optional<Size> kernels = 0;
   std::optional<Size> max_registers;
   std::optional<Size> max_frame;
+  std::vector<CodeFor> carries;  ///< Every form of code in the unit. Older reports lack this.
+};
+
+/// Kernels of one unit that are left without code: by a device link, or on some GPU.
+struct StrandedKernels {
+  Origin origin;
+  std::vector<CodeFor> carries;
+  Words kernels;  ///< Their names. It is empty if the unit has only LTO IR, which hides them.
 };
 
 /// A resource's use against its budget; for kernel resources, that of the kernel nearest its limit.
@@ -165,6 +177,8 @@ struct Module {
   Bank global;
   std::vector<Kernel> kernels;
   std::vector<UnitFigures> units;
+  /// The inputs of its device link that have kernels, but no code for its architecture.
+  std::vector<StrandedKernels> dropped;
   std::vector<Gauge> gauges;
   std::vector<OccupancyCurve> occupancy_curves;
 };
@@ -177,6 +191,9 @@ Bank& bank_of(Module& module, Resource resource);
 /// includes occupancy, which depends on a block size.
 Figure figure_of(const Module& module, Resource resource);
 Figure figure_of(const Kernel& kernel, Resource resource);
+
+/// Returns the most that the true figure can be, if the kernel's figure is only a lower bound.
+std::optional<Size> upper_bound_of(const Kernel& kernel, Resource resource);
 
 /// Returns the functions or variables that make up a kernel's figure. There are none if the figure
 /// is all the kernel's own.

@@ -91,7 +91,10 @@ ReadableName readable(std::string_view mangled) {
     mangled = mangled.substr(3, mangled.rfind("__") - 3);
   }
   if (mangled.starts_with("$str")) return {"(string literal)", ""};
-  const std::string text = demangle(split_static_name(mangled).name);
+  return readable_of_demangled(demangle(split_static_name(mangled).name));
+}
+
+ReadableName readable_of_demangled(std::string_view text) {
   std::string_view name = text;
   for (const std::string_view qualifier : {" &&", " &", " volatile", " const"}) {
     if (name.ends_with(qualifier)) name.remove_suffix(qualifier.size());

@@ -15,6 +15,8 @@ struct ReadableName {
 
 /// Free of the per-file hashes that nvcc adds, so it is the same in every build folder.
 ReadableName readable(std::string_view mangled);
+/// Does the same for a symbol that has been demangled already.
+ReadableName readable_of_demangled(std::string_view text);
 
 /// `(int, Pair<a, b>)` gives `int` and `Pair<a, b>`.
 Words parameter_types(std::string_view signature);

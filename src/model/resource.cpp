@@ -37,6 +37,10 @@ Figure stack_of(const Kernel& kernel) {
   return {kernel.stack, kernel.stack_state == StackState::unbounded};
 }
 
+std::optional<Size> stack_bound(const Kernel& kernel) {
+  return kernel.stack_state == StackState::may_be_low ? std::optional(~Size{0}) : std::nullopt;
+}
+
 constexpr auto resource_table = std::to_array<ResourceInfo>({
     {.id = Resource::cmem,
      .keyword = "CMEM",
@@ -88,6 +92,7 @@ constexpr auto resource_table = std::to_array<ResourceInfo>({
      .keyword = "STACK",
      .noun = "stack",
      .of_kernel = stack_of,
+     .upper_bound = stack_bound,
      .shares = &Kernel::stack_path,
      .hardware_limit = everywhere<hardware::stack>,
      .field = "stack",
@@ -98,6 +103,7 @@ constexpr auto resource_table = std::to_array<ResourceInfo>({
      .keyword = "SPILLS",
      .noun = "spill stores",
      .of_kernel = kernel_member<&Kernel::spill_stores>,
+     .upper_bound = [](const Kernel& kernel) { return kernel.spill_stores_at_most; },
      .shares = &Kernel::spill_functions,
      .field = "spill_stores",
      .in_first_format = true,
@@ -142,6 +148,7 @@ constexpr auto resource_table = std::to_array<ResourceInfo>({
      .scale = Scale::percent,
      .hardware_limit = everywhere<100>,
      .at_least = true},
+    {.id = Resource::runs_on, .keyword = "RUNS_ON", .noun = "code for a GPU", .scale = Scale::gpus},
 });
 
 constexpr bool rows_follow_enumerators() {

@@ -28,10 +28,17 @@ enum class Resource : std::uint8_t {
   literals,
   threads,
   occupancy,
+  runs_on,
 };
 
 /// What a figure counts, and so how a limit on it is written.
-enum class Scale : std::uint8_t { bytes, registers, threads, percent };
+enum class Scale : std::uint8_t {
+  bytes,
+  registers,
+  threads,
+  percent,
+  gpus,  ///< The limit is a list of GPUs. It is about the whole target, which has no figure for it.
+};
 
 /// The amount of one resource. With no value, it is either unbounded or was not measured.
 struct Figure {
@@ -55,6 +62,8 @@ struct ResourceInfo {
 
   Figure (*of_module)(const Module&) = nullptr;
   Figure (*of_kernel)(const Kernel&) = nullptr;
+  /// Where a kernel's figure is only a lower bound, this gives the most that the true one can be.
+  std::optional<Size> (*upper_bound)(const Kernel&) = nullptr;
   /// The symbols that a module's figure is the sum of.
   Bank Module::* bank = nullptr;
   /// The functions or variables that a kernel's figure comes from.
@@ -80,7 +89,7 @@ struct ResourceInfo {
   /// Whether a baseline with no `GUARD` fails when the figure grows.
   [[nodiscard]] bool guarded_by_default() const { return in_first_format && !at_least; }
 
-  [[nodiscard]] bool per_kernel() const { return of_module == nullptr; }
+  [[nodiscard]] bool per_kernel() const { return of_module == nullptr && scale != Scale::gpus; }
 };
 
 /// Returns the table, in the order of the enumerators.

@@ -13,11 +13,18 @@ struct LoggedFunction {
   std::string mangled;
   /// The kernel that ptxas was compiling. In a whole program, each has its own copy of a callee.
   std::string under;
-  Size frame = 0;
-  Spills spills;
+  /// These three are unknown if the line that gives them could not be read.
+  std::optional<Size> frame;
+  std::optional<Size> spill_stores;
+  std::optional<Size> spill_loads;
   /// For kernels. They are read only when ptxas failed and left no cubin, so they are not stored.
   std::optional<Size> registers;
   Size shared = 0;
+
+  [[nodiscard]] std::optional<Spills> spills() const {
+    return spill_stores && spill_loads ? std::optional(Spills{*spill_stores, *spill_loads})
+                                       : std::nullopt;
+  }
 };
 
 struct PtxasRun {
@@ -40,7 +47,8 @@ struct ToolchainMessage {
 struct ToolchainLog {
   std::vector<PtxasRun> runs;
   std::vector<ToolchainMessage> messages;
-  bool crashed = false;  ///< with a floating point exception
+  bool in_any_order = false;  ///< nvcc ran with `--threads`, so the order of the runs says nothing.
+  bool crashed = false;       ///< with a floating point exception
 };
 
 /// Null if the log holds none.

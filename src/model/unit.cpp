@@ -19,7 +19,9 @@ const Image* image_for_link(const Unit& unit, const Arch& arch) {
     const bool same_generation = image.arch.generation() == arch.generation();
     const bool fits = image.arch.number <= arch.number &&
                       (image.code != Code::machine || same_generation) &&
-                      (image.arch.suffix != 'a' || image.arch == arch);
+                      (image.arch.suffix != 'a' || image.arch == arch ||
+                       (image.code == Code::machine && image.arch.number == arch.number)) &&
+                      (image.arch.suffix != 'f' || same_generation);
     if (fits && (best == nullptr || rank(image) > rank(*best))) best = &image;
   }
   return best;

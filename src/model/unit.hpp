@@ -36,8 +36,9 @@ struct HostReferences {
 struct Unit {
   Origin origin;
   std::vector<Image> images;
-  std::string module_id;  ///< part of the device name of each of its statics
-  Words host_symbols;     ///< kept only for LTO objects, whose device symbols cannot be read
+  std::vector<CodeFor> carries;  ///< This includes PTX that was not read into `images`.
+  std::string module_id;         ///< part of the device name of each of its statics
+  Words host_symbols;            ///< kept only for LTO objects, whose device symbols cannot be read
   HostReferences host_references;
 
   [[nodiscard]] bool holds(Code code) const;

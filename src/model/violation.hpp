@@ -35,6 +35,7 @@ struct Violation {
   Size dynamic_shared = 0;
   std::optional<Location> rule;       ///< Where the budget was set.
   std::optional<std::string> reason;  ///< Why it was not measured, or what its baseline allows for.
+  std::vector<StrandedKernels> stranded;  ///< For `RUNS_ON`: the kernels that cannot launch.
   /// What holds back the launch that the rule asked about. Reports have it in the kernel.
   std::optional<Limiter> limited_by;
 
@@ -43,6 +44,9 @@ struct Violation {
 
 enum class GapKind : std::uint8_t {
   unreadable,      ///< An input may hold device code, and could not be read.
+  driver_code,     ///< An input is IR that only the driver turns into machine code.
+  unknown_code,    ///< A fatbin was read, but has code of an unknown kind for some architecture.
+  dropped,         ///< A device link took none of its inputs' kernels.
   not_built,       ///< An object of the target does not exist.
   no_device_code,  ///< Every input was read, and none holds device code.
 };

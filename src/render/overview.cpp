@@ -139,7 +139,7 @@ Section kernels_section(const Report& report, const View& view) {
     Words& cells = section.table.rows.emplace_back();
     for (const ResourceInfo& column : columns_of(true)) {
       const Figure figure = figure_of(kernel, column.id);
-      const bool low = column.id == Resource::stack && kernel.stack_state == StackState::may_be_low;
+      const bool low = upper_bound_of(kernel, column.id).has_value();
       cells.push_back(figure == Figure{} ? "?" : (low ? ">=" : "") + to_text(figure));
       any_unknown |= figure == Figure{};
     }

@@ -29,6 +29,8 @@ Sections diff_sections(const Diff& diff, const View& view);
 /// Whether `why` would tell of something by this name. `wanted` may be a glob or a mangled name,
 /// and may leave out namespaces and template arguments.
 bool answers_to(const std::string& wanted, const std::string& name, const std::string& mangled);
+/// A kernel also answers to its whole name, where its own is only an outline.
+bool answers_to(const std::string& wanted, const Kernel& kernel);
 /// Everything about each symbol and kernel of a report that has been narrowed to them.
 Sections why_sections(const Report& report, const std::string& wanted);
 

@@ -54,7 +54,7 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
   for (const ResourceInfo& resource : resources()) {
     if (!resource.per_kernel() || resource.at_least) continue;
     const Figure figure = figure_of(kernel, resource.id);
-    const bool low = resource.id == Resource::stack && kernel.stack_state == StackState::may_be_low;
+    const bool low = upper_bound_of(kernel, resource.id).has_value();
     const std::string line =
         fmt::format("{}: {}{}{}", resource.noun, low ? "at least " : "", to_text(figure),
                     figure.value && resource.scale == Scale::bytes ? " bytes" : "");
@@ -86,12 +86,17 @@ Sections why_sections(const Report& report, const std::string& wanted) {
       }
     }
     for (const Kernel& kernel : module.kernels) {
-      if (answers_to(wanted, kernel.name, kernel.mangled)) {
+      if (answers_to(wanted, kernel)) {
         add_kernel_sections(module, kernel, sections);
       }
     }
   }
   return sections;
+}
+
+bool answers_to(const std::string& wanted, const Kernel& kernel) {
+  return answers_to(wanted, kernel.name, kernel.mangled) ||
+         (kernel.whole_name && answers_to(wanted, *kernel.whole_name, kernel.mangled));
 }
 
 }  // namespace cuda_budget

@@ -6,11 +6,13 @@
 //     configured.txt, plans.txt               what CMake last configured
 //     <target>.rules                          the target's rules at that time
 //     <config>/<target>.*                     its plan, its stamp, and its last passing build
+//     <config>/shared-libraries.txt           every shared library that the project builds
 //     links/<target>/*.json                   the command and log of each of its links
 //     probes/                                 the cache of probes
 //
 // The CMake package must also know the state folder, and the files that its build rules name: the
-// plan, the stamp, plans.txt, summary.done and baselines.marker.
+// plan, the stamp and its depfile, shared-libraries.txt, plans.txt, summary.done and
+// baselines.marker.
 #pragma once
 
 #include <string>
@@ -57,6 +59,10 @@ class TargetPaths {
   [[nodiscard]] StatePaths state() const { return StatePaths(plan_.parent_path().parent_path()); }
   [[nodiscard]] const Path& plan() const { return plan_; }
   [[nodiscard]] Path stamp() const { return beside_plan(".stamp"); }
+  [[nodiscard]] Path stamp_dependencies() const { return beside_plan(".d"); }
+  [[nodiscard]] Path shared_libraries() const {
+    return plan_.parent_path() / "shared-libraries.txt";
+  }
   [[nodiscard]] Path checked_mark() const { return beside_plan(".checked"); }
   [[nodiscard]] Path last_snapshot() const { return beside_plan(".snapshot.json"); }
   [[nodiscard]] Path last_report() const { return beside_plan(".last-pass.json"); }
@@ -66,7 +72,8 @@ class TargetPaths {
            beside_plan(".json").filename();
   }
   [[nodiscard]] std::vector<Path> all() const {
-    return {plan(), stamp(), checked_mark(), last_snapshot(), last_report(), report()};
+    return {plan(),        stamp(), stamp_dependencies(), checked_mark(), last_snapshot(),
+            last_report(), report()};
   }
 
  private:

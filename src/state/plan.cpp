@@ -48,6 +48,13 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
       {"config", [](Plan& plan, Text value) { plan.config = value; }},
       {"probe", [](Plan& plan, Text value) { plan.probe = value == "1"; }},
       {"in-all", [](Plan& plan, Text value) { plan.in_all = value == "1"; }},
+      {"coverage",
+       [](Plan& plan, Text value) {
+         plan.coverage =
+             one_of<Coverage>(value, {{"required", Coverage::required},
+                                      {"if-it-links-code", Coverage::if_it_links_code},
+                                      {"if-it-holds-code", Coverage::if_it_holds_code}});
+       }},
       {"source", [](Plan& plan, Text value) { plan.roots.source = value; }},
       {"build", [](Plan& plan, Text value) { plan.roots.build = value; }},
       {"nvcc", [](Plan& plan, Text value) { plan.nvcc = value; }},
@@ -129,6 +136,18 @@ std::vector<Plan> read_plans(const StatePaths& state, const std::string& name) {
   return plans;
 }
 
+std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan) {
+  std::vector<Build::SharedLibrary> libraries;
+  const std::string text = read_file(plan.paths.shared_libraries());
+  for (const auto line : split(text, '\n')) {
+    const auto space = line.find(' ');
+    if (space != std::string_view::npos)
+      libraries.push_back(
+          {std::string(line.substr(0, space)), resolve(line.substr(space + 1), plan.roots.build)});
+  }
+  return libraries;
+}
+
 std::vector<Rule> rules_of(const Plan& plan) {
   std::vector<Rule> rules;
   for (const PlannedCall& call : plan.calls) {
@@ -143,6 +162,8 @@ std::vector<Rule> rules_of(const Plan& plan) {
     Rule& rule = rules.back();
     rule.at = at;
     rule.is_default = !call.file;
+    // An object library of PTX is made to be loaded as PTX.
+    rule.spares_ptx = rule.is_default && plan.type == TargetType::object_library;
     if (rule.baseline) rule.baseline = resolve(*rule.baseline, call.folder);
   }
   return rules;

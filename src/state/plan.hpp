@@ -8,6 +8,7 @@
 
 #include "budget/rule.hpp"
 #include "build/target.hpp"
+#include "measure/measure.hpp"
 #include "state/paths.hpp"
 #include "support/error.hpp"
 
@@ -32,7 +33,8 @@ struct Plan {
   std::string config;  ///< This is empty unless the generator has several configurations.
   Mode mode = Mode::error;
   bool probe = true;
-  bool in_all = true;
+  bool in_all = true;  ///< The default build is certain to make the target.
+  Coverage coverage = Coverage::required;
   Roots roots;
   std::string nvcc;
   std::optional<Path> file;
@@ -51,6 +53,9 @@ Plan read_plan(const Path& path);
 /// Returns the plan files of every configuration, for one target or for all.
 std::vector<Path> plan_files(const StatePaths& state, const std::string& name = {});
 std::vector<Plan> read_plans(const StatePaths& state, const std::string& name = {});
+
+/// Returns every shared library of the project, as CMake listed them beside the plan.
+std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan);
 
 /// A call whose arguments turned out to be wrong once its generator expressions had values.
 class RuleError : public Error {

@@ -8,14 +8,6 @@
 namespace cuda_budget {
 namespace {
 
-/// It changes when the plan, the built file or the report does.
-std::string fingerprint(const Plan& plan) {
-  std::string text = plan.checksum + " " CUDA_BUDGET_VERSION " " + file_state(plan.paths.report());
-  for (const Path& file : plan.file ? std::vector{*plan.file} : plan.as_target().objects)
-    text += " " + file_state(file);
-  return checksum(text);
-}
-
 /// With no report yet, the summary shows nothing wrong, which is as good as a pass.
 std::optional<Verdict> stored_verdict(const Path& report) {
   try {
@@ -41,6 +33,18 @@ bool store_report(const Plan& plan, const Report& report) {
   return before != report.verdict;
 }
 
+std::optional<Report> read_stored_report(const Plan& plan) {
+  const Path file = plan.paths.report();
+  try {
+    Report report = parse_report(MappedFile(file).bytes(), file.string());
+    report.roots = plan.roots;
+    return report;
+  } catch (const Error& error) {
+    trace("there is no stored report to use: {}", error.what());
+    return std::nullopt;
+  }
+}
+
 void store_as_last_pass(const Plan& plan, const Report& report) {
   // Comparing needs only the snapshot, which is far quicker to read. The report is for people.
   write_atomically(plan.paths.last_snapshot(),
@@ -60,20 +64,6 @@ std::optional<Snapshot> read_last_pass(const Plan& plan) {
     trace("there is no last passing build to compare with: {}", error.what());
   }
   return std::nullopt;
-}
-
-bool is_checked(const Plan& plan) {
-  const Path mark = plan.paths.checked_mark();
-  return is_file(mark) && read_file(mark) == fingerprint(plan);
-}
-
-void mark_checked(const Plan& plan) {
-  write_atomically(plan.paths.checked_mark(), fingerprint(plan));
-}
-
-void mark_unchecked(const Plan& plan) {
-  discard_file(plan.paths.checked_mark());
-  discard_file(plan.paths.stamp());
 }
 
 void write_object_record(const Path& object, const Record& record) {

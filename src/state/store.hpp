@@ -1,5 +1,4 @@
-// Reads and writes what the gate keeps between builds: reports, records, and the marks that say
-// which targets have been checked.
+// Reads and writes the reports and records that the gate keeps between builds.
 #pragma once
 
 #include <optional>
@@ -12,15 +11,12 @@ namespace cuda_budget {
 
 /// Stores the target's report, and returns whether its verdict differs from the stored one's.
 bool store_report(const Plan& plan, const Report& report);
+/// There is none if it is missing or damaged.
+std::optional<Report> read_stored_report(const Plan& plan);
+
 /// Keeps the report as the one that later failures are compared with. Call store_report() first.
 void store_as_last_pass(const Plan& plan, const Report& report);
 std::optional<Snapshot> read_last_pass(const Plan& plan);
-
-/// Whether the stored report is the final word on the target as it is now.
-bool is_checked(const Plan& plan);
-void mark_checked(const Plan& plan);
-/// Makes the next build check the target again.
-void mark_unchecked(const Plan& plan);
 
 void write_object_record(const Path& object, const Record& record);
 void write_link_record(const StatePaths& state, const std::string& target, const Record& record);

@@ -4,20 +4,22 @@
 
 #include "format/json.hpp"
 #include "render/html.hpp"
+#include "state/marks.hpp"
 #include "state/plan.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
 
-void write_index(const StatePaths& state) {
+bool write_index(const StatePaths& state) {
   const FileLock lock(state.index_lock());
   const std::vector<Plan> plans = read_plans(state);
-  if (plans.empty()) return;
+  if (plans.empty()) return false;
   std::deque<MappedFile> files;
   PageData data;
   for (const Plan& plan : plans) {
     const Path report = plan.paths.report();
     if (!is_file(report)) {
+      if (plan.coverage != Coverage::required && is_checked(plan)) continue;
       data.pending.push_back(
           {plan.name, plan.config,
            plan.mode == Mode::off ? "CUDA_BUDGET_MODE is OFF" : "not built yet"});
@@ -34,6 +36,7 @@ void write_index(const StatePaths& state) {
     }
   }
   write_atomically(state.index(), to_html(data));
+  return !data.reports.empty() || !data.pending.empty();
 }
 
 }  // namespace cuda_budget

@@ -6,6 +6,7 @@
 namespace cuda_budget {
 
 /// Writes `index.html` from the reports of all present plans. Parallel jobs take turns.
-void write_index(const StatePaths& state);
+/// Returns whether there was any target to show.
+bool write_index(const StatePaths& state);
 
 }  // namespace cuda_budget

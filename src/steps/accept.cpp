@@ -9,10 +9,10 @@
 namespace cuda_budget {
 
 bool accept_baselines(const Plan& plan) {
-  const bool written = stopping_on_errors(plan, [&] {
+  const bool written = stopping_on_errors(plan, Severity::error, [&] {
     const std::vector<Rule> rules = rules_of(plan);
     ScratchRunner probes(probe_settings_of(plan));
-    const Measured measured = measure_planned(plan, build_of(plan), probes);
+    const Measured measured = figures_of_built(plan, probes).measured;
     for (const Rule& rule : rules) {
       // CMake can depend on the file only once it exists. This makes it run again and see.
       if (rule.baseline && !is_file(*rule.baseline))

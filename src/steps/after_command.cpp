@@ -21,7 +21,10 @@ std::vector<Plan> affected_plans(const StatePaths& state, const std::string& tar
                                  const Invocation& command) {
   std::vector<Plan> plans = read_plans(state);
   std::erase_if(plans, [&](const Plan& plan) {
-    return !is_among(target, plan.libraries) ||
+    // Where every target is covered, most that a library feeds have no report to outdate.
+    const bool is_bystander = plan.coverage != Coverage::required && plan.target != target &&
+                              !is_file(plan.paths.report());
+    return plan.mode == Mode::off || is_bystander || !is_among(target, plan.libraries) ||
            (!plan.config.empty() && !is_for_config(command, plan.config));
   });
   std::stable_partition(plans.begin(), plans.end(),
@@ -37,7 +40,7 @@ void explain_alone(const Wiring& wiring, const Outcome& outcome) {
   const Invocation& command = outcome.command;
   const Path output = is_compile(command) ? command.objects().front() : command.linked_file();
   ScratchRunner probes;
-  Measured measured = measure(Build({command.command.folder, {}}, wiring.nvcc),
+  Measured measured = measure(Build({command.command.folder, {}}, wiring.compilers()),
                               FailedCommand{output.filename(), command, outcome.log, outcome.exit},
                               probes, {.may_repeat_lto = environment_allows_lto_probe()});
   if (!measured.modules.empty()) print_findings(assess(std::move(measured), {}, probes));
@@ -58,15 +61,15 @@ Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunne
 }
 
 /// Judges the failure by one target's rules. Only the message that is shown is worth probes.
-void report_failure(const Plan& plan, const Measured& failure, bool shown, ProbeRunner& probes) {
+void report_failure(const Plan& plan, const Measured& failure, const Basis& basis, bool shown,
+                    ProbeRunner& probes) {
   Measured measured = for_target(failure, plan.name);
   if (!plan.config.empty()) measured.config = plan.config;
   Criteria criteria = criteria_of(plan);
   criteria.last_pass = read_last_pass(plan);
   const Report report =
       shown ? assess(measured, criteria, probes) : explain(measured, judge(measured, criteria), {});
-  mark_unchecked(plan);
-  publish(plan, report, Finality::provisional);
+  publish(plan, report, basis, Finality::provisional);
   if (shown && !report.findings.empty()) announce(plan, report);
 }
 
@@ -87,7 +90,7 @@ bool after_link(const Wiring& wiring, const Outcome& outcome) {
   if (!wiring.state || !command.output) return true;
   Record link;
   link.object = *command.output;
-  link.command = command.command;
+  link.command = command.expanded;
   link.log = outcome.log;
   try {
     if (command.phase == Phase::device_link)
@@ -97,14 +100,19 @@ bool after_link(const Wiring& wiring, const Outcome& outcome) {
     print_warning(error.what());
   }
   // Failing the device link would repeat it on every retry, so the host link does the checking.
-  if (command.phase == Phase::device_link || wiring.plan.empty()) return true;
-  const std::vector<Plan> plans = read_plans(*wiring.state, wiring.plan);
-  if (plans.empty()) {
-    fail("the budget of {} is missing from {}; run CMake again", wiring.plan,
-         wiring.state->folder().string());
-  }
+  if (command.phase == Phase::device_link) return true;
+  const std::vector<Plan> plans = wired_plans(wiring);
   const auto plan = std::ranges::find(plans, command.output, &Plan::file);
-  return plan == plans.end() || check_after_link(*plan, link);
+  return plan == plans.end() || check_as_it_is_made(*plan, &link);
+}
+
+std::vector<Plan> wired_plans(const Wiring& wiring) {
+  if (!wiring.state || !wiring.plan || wiring.plan->empty()) return {};
+  std::vector<Plan> plans = read_plans(*wiring.state, *wiring.plan);
+  if (plans.empty())
+    fail("the budget of {} is missing from {}; run CMake again", *wiring.plan,
+         wiring.state->folder().string());
+  return plans;
 }
 
 void after_failure(const Wiring& wiring, const Outcome& outcome) {
@@ -117,21 +125,23 @@ void after_failure(const Wiring& wiring, const Outcome& outcome) {
     return;
   }
   const std::vector<Plan> plans = affected_plans(*wiring.state, wiring.target, command);
-  if (plans.empty() || plans.front().mode == Mode::off) return;
+  if (plans.empty()) return;
   ScratchRunner probes(probe_settings_of(plans.front()));
   const Measured failure = measure_failure_of(plans.front(), outcome, probes);
   const std::string what =
       is_compile(command)
           ? "compiling " + to_text(plans.front().roots.stored(command.sources.front()))
           : "linking " + wiring.target;
+  // What is stored now stands until the failed command has made its file.
+  const Basis basis{is_compile(command) ? command.objects() : std::vector{command.linked_file()}};
   bool explained = false;
   for (const Plan& plan : plans) {
     if (failure.modules.empty()) {
-      publish_stop(plan, {{}, fmt::format("not measured, because {} failed", what)});
+      publish_stop(plan, {{}, fmt::format("not measured, because {} failed", what)}, basis);
       continue;
     }
-    explained |= stopping_on_errors(plan, [&] {
-      report_failure(plan, failure, !explained, probes);
+    explained |= stopping_on_errors(plan, Severity::error, [&] {
+      report_failure(plan, failure, basis, !explained, probes);
       return true;
     });
   }

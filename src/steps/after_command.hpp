@@ -4,10 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "build/build_folder.hpp"
 #include "compiler/invocation.hpp"
 #include "model/toolchain_log.hpp"
 #include "os/process.hpp"
 #include "state/paths.hpp"
+#include "state/plan.hpp"
 
 namespace cuda_budget {
 
@@ -17,8 +19,14 @@ struct Wiring {
   Path source_root;
   std::string nvcc;
   std::string target;  ///< The target whose command this is.
-  std::string plan;    ///< For the link of a target that has a budget, the name of that budget.
+  /// The name of the budget that this command may complete. It is set, if only to nothing, for
+  /// every command that links, and for the compiles of an object library that has a budget.
+  std::optional<std::string> plan;
 
+  /// The host compilers are looked up only where their commands matter.
+  [[nodiscard]] Compilers compilers() const {
+    return {nvcc, state && plan ? compilers_of(state->build()).host : Words{}};
+  }
   [[nodiscard]] Roots roots() const { return {source_root, state ? state->build() : Path()}; }
 };
 
@@ -33,6 +41,9 @@ void after_compile(const Wiring& wiring, const Outcome& outcome);
 /// Records the link, and checks the target if it has a budget. Returns false if the build must
 /// stop.
 bool after_link(const Wiring& wiring, const Outcome& outcome);
+/// Returns the plans that the wiring names, one for each configuration. It throws if they are gone.
+std::vector<Plan> wired_plans(const Wiring& wiring);
+
 /// Explains the failure if it was over a resource. Either way, the reports of the targets that the
 /// command feeds stop claiming to be current.
 void after_failure(const Wiring& wiring, const Outcome& outcome);

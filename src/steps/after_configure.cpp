@@ -6,6 +6,9 @@
 #include <map>
 #include <set>
 
+#include "build/build_files.hpp"
+#include "state/marks.hpp"
+#include "state/object_notes.hpp"
 #include "state/plan.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
@@ -38,17 +41,40 @@ bool write_if_changed(const Path& file, const std::string& content) {
   return true;
 }
 
-/// Neither `--target app` nor `cmake --install` runs the stamp rule. So an executable is removed
-/// when its limits change, and its next host link checks it. A shared library is left, since making
-/// it again would repeat the device links of all that use it.
-void remove_executables(const StatePaths& state, const std::string& name) {
+/// Neither `--target app` nor `cmake --install` runs the stamp rule. So when its limits change, an
+/// executable is removed, and its next host link checks it. So is a library that the default build
+/// may not check. Any other is left, since making it again would repeat the device links that use
+/// it.
+void retire_outputs(const StatePaths& state, const std::string& name) {
   for (const Path& file : plan_files(state, name)) {
     try {
       const Plan plan = read_plan(file);
-      if (plan.type == TargetType::executable && plan.file) remove_file(*plan.file);
+      const bool has_no_code =
+          plan.coverage != Coverage::required && !is_file(plan.paths.report()) && is_checked(plan);
+      if (has_no_code || (plan.in_all && plan.type != TargetType::executable)) continue;
+      const std::vector<Path> objects = plan.as_target().objects;
+      if (plan.file) {
+        remove_file(*plan.file);
+      } else if (!objects.empty() && is_file(objects.front())) {
+        hold_back(objects.front());
+      }
     } catch (const Error& error) {
-      trace("an executable whose limits changed was left: {}", error.what());
+      trace("a file whose limits changed was left: {}", error.what());
     }
+  }
+}
+
+/// Ninja remembers the shared libraries that a stamp depended on, and would build one that is no
+/// longer linked. It forgets them if the stamp is newer than that memory.
+void renew_stamps(const StatePaths& state) {
+  for (const Path& file : plan_files(state)) {
+    const TargetPaths paths(file);
+    const Path list = paths.stamp_dependencies();
+    // The plan is always listed.
+    if (!is_file(paths.stamp()) || !is_file(list) ||
+        listed_dependencies(read_file(list)).size() < 2)
+      continue;
+    write_atomically(paths.stamp(), "");
   }
 }
 
@@ -69,11 +95,12 @@ void remove_stale_files(const StatePaths& state, const Configured& configured) {
 void after_configure(const StatePaths& state) {
   const Configured configured = read_configured(state.configured());
   remove_stale_files(state, configured);
+  renew_stamps(state);
   std::string listing = join(configured.configs, " ") + "\n";
   for (const auto& [name, rules] : configured.rules) {
     listing += name + "\n";
     if (write_if_changed(state.rules(name), rules) && rules.starts_with("ERROR\n"))
-      remove_executables(state, name);
+      retire_outputs(state, name);
   }
   // The summary depends on this file, so that it is written again when a target comes or goes.
   write_if_changed(state.plan_list(), listing);

@@ -8,11 +8,18 @@
 
 namespace cuda_budget {
 
-/// Checks the limits right after the host link. Baselines are left to check_built_target(), so that
-/// a target which has outgrown its baseline can still be built and accepted.
-bool check_after_link(const Plan& plan, const Record& link);
-/// Checks the target from the build's stamp rule, unless its link has just done all of that.
+/// Checks the limits right after the command that makes the target whole: a host link, whose record
+/// is `link`, an archiver, or the last compile of an object library. Baselines are left to
+/// check_built_target(), so that a target which has outgrown its baseline can be built and
+/// accepted.
+bool check_as_it_is_made(const Plan& plan, const Record* link = nullptr);
+
+/// Checks the target from a rule that depends on it, unless nothing has changed since it passed.
 bool check_built_target(const Plan& plan);
+
+/// Does the same for a target that the build may or may not have made, and passes if it has not.
+bool check_if_built(const Plan& plan);
+
 /// Checks each target whose report is gone or old, though its stamp remains. `plans` is the folder
 /// of one configuration.
 bool check_stale_targets(const Path& plans);

@@ -1,13 +1,32 @@
 #include "steps/pipeline.hpp"
 
+#include <algorithm>
+
 #include "analysis/causes.hpp"
 #include "explain/explain.hpp"
 #include "os/console.hpp"
 #include "probe/investigate.hpp"
+#include "probe/whole_names.hpp"
 
 namespace cuda_budget {
 
+void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes) {
+  const std::string what = "long names";
+  const bool has_failed = std::ranges::find(measured.gaps, what, &Gap::what) != measured.gaps.end();
+  if (has_failed ||
+      std::ranges::all_of(rules, [](const Rule& rule) { return rule.kernels.empty(); }))
+    return;
+  if (const Size lacking = spell_out_long_names(measured.modules, probes); lacking > 0) {
+    measured.gaps.push_back(
+        {GapKind::unreadable, what,
+         fmt::format("KERNELS cannot be matched against {}, which c++filt did not demangle. It "
+                     "comes with binutils, and must be on the PATH",
+                     counted(lacking, "very long name"))});
+  }
+}
+
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) {
+  prepare_for_globs(measured, criteria.rules, probes);
   Judgement judgement = judge(measured, criteria);
   const Evidence evidence = investigate(measured, judgement, probes);
   return explain(std::move(measured), std::move(judgement), evidence);

@@ -10,6 +10,9 @@
 
 namespace cuda_budget {
 
+/// Spells out the names that are only outlines, if a rule has globs. assess() does this first.
+void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes);
+
 /// Judges the figures, looks into the violations, and words the findings.
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes);
 

@@ -1,12 +1,17 @@
 #include "steps/planned_build.hpp"
 
+#include <set>
+
+#include "measure/loader.hpp"
 #include "state/store.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
 
 Build build_of(const Plan& plan) {
-  Build build(plan.roots, plan.nvcc);
+  Build build(plan.roots, {plan.nvcc, compilers_of(plan.roots.build).host});
+  for (Build::SharedLibrary& library : shared_libraries_of(plan))
+    build.add_shared_library(std::move(library));
   for (const auto& [object, library] : plan.objects) {
     build.add_object(object, library == plan.target ? plan.name : library);
   }
@@ -26,8 +31,22 @@ void add_generated_commands(Build& build) {
   }
 }
 
+namespace {
+
+/// It stays the same when the file is stripped or signed, but not when code comes or goes.
+std::string outline_of_code(const Path& file) {
+  const OpenedFiles opened = open_files({file});
+  std::string sizes = std::to_string(opened.gaps.size());
+  for (const DeviceObject& object : opened.objects) {
+    for (const DeviceCode& code : object.code) sizes += " " + std::to_string(code.bytes.size());
+  }
+  return checksum(sizes);
+}
+
+/// If a record turns out to be missing, the target is measured again with the build folder's
+/// commands, and the record is written anew.
 Measured measure_planned(const Plan& plan, Build build, ProbeRunner& probes) {
-  const MeasureRequest request = BuiltTarget{plan.as_target()};
+  const MeasureRequest request = BuiltTarget{plan.as_target(), plan.coverage};
   Measured measured = measure(build, request, probes);
   if (measured.provenance.unrecorded_objects.empty() && !measured.provenance.lacks_a_link)
     return measured;
@@ -44,6 +63,43 @@ Measured measure_planned(const Plan& plan, Build build, ProbeRunner& probes) {
     }
   }
   return measured;
+}
+
+}  // namespace
+
+PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRunner& probes) {
+  Build build = build_of(plan);
+  if (link != nullptr) build.add_recorded_link(plan.target, *link);
+  PlannedFigures figures{measure_planned(plan, std::move(build), probes), {}};
+  const Provenance& provenance = figures.measured.provenance;
+  std::set<Path> inputs = provenance.linked_inputs;
+  for (const Path& object : plan.as_target().objects) inputs.insert(object);
+  figures.basis.inputs.assign(inputs.begin(), inputs.end());
+  figures.basis.shared_libraries.assign(provenance.shared_libraries.begin(),
+                                        provenance.shared_libraries.end());
+  if (plan.file) figures.basis.linked_code = outline_of_code(*plan.file);
+  return figures;
+}
+
+PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
+  Mark mark = read_mark(plan);
+  const bool link_was_seen = plan.file && mark.figures_hold && mark.basis.linked_code;
+  if (link_was_seen && mark.basis.linked_code != outline_of_code(*plan.file)) {
+    trace("{} was changed after its link, so the figures of that link stand", plan.file->string());
+    if (!is_file(plan.paths.report()) && plan.coverage != Coverage::required)
+      return {{}, std::move(mark.basis)};
+    if (auto stored = read_stored_report(plan); stored && stored->complete) {
+      PlannedFigures figures{figures_of_saved(std::move(*stored)), std::move(mark.basis)};
+      figures.measured.roots = plan.roots;
+      return figures;
+    }
+  }
+  PlannedFigures figures = figures_after_link(plan, nullptr, probes);
+  if (plan.file && !link_was_seen) {
+    figures.basis.inputs.push_back(*plan.file);
+    figures.basis.linked_code.reset();
+  }
+  return figures;
 }
 
 ProbeSettings probe_settings_of(const Plan& plan) {

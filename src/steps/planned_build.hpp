@@ -3,6 +3,7 @@
 
 #include "measure/measure.hpp"
 #include "probe/runner.hpp"
+#include "state/marks.hpp"
 #include "state/plan.hpp"
 
 namespace cuda_budget {
@@ -13,9 +14,18 @@ Build build_of(const Plan& plan);
 /// compdb`.
 void add_generated_commands(Build& build);
 
-/// Measures a target that has just been built. If a record turns out to be missing, the target is
-/// measured again with the build folder's commands, and the record is written anew.
-Measured measure_planned(const Plan& plan, Build build, ProbeRunner& probes);
+struct PlannedFigures {
+  Measured measured;
+  Basis basis;
+};
+
+/// Measures a target whose last command has just ended. `link` is that command, if it is a host
+/// link.
+PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRunner& probes);
+
+/// Measures a target at some time after it was built. If a `POST_BUILD` step has since moved the
+/// output or changed its device code, the figures are those that were stored at the link.
+PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes);
 
 ProbeSettings probe_settings_of(const Plan& plan);
 

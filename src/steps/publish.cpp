@@ -12,20 +12,35 @@
 
 namespace cuda_budget {
 
-void publish(const Plan& plan, const Report& report, Finality finality) {
+void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality) {
+  const bool passed = report.verdict != Verdict::fail && finality == Finality::final;
+  // The old mark must not outlive a report that cannot be stored.
+  mark_unchecked(plan);
   try {
     const bool verdict_changed = store_report(plan, report);
-    if (report.verdict != Verdict::fail && finality == Finality::final) {
+    if (passed && report.complete) {
       // WARN lets a build pass that is over budget. Later builds must not be compared with that
       // one, or they would no longer show what put them over.
       const bool over = std::ranges::find(report.violations, Breach::over, &Violation::breach) !=
                         report.violations.end();
       if (!over || plan.mode != Mode::warn) store_as_last_pass(plan, report);
-      mark_checked(plan);
     }
+    write_mark(plan, basis, passed);
     // A build that passes writes the summary once, at its end.
     if (report.verdict == Verdict::fail || verdict_changed || !plan.in_all)
       write_index(plan.paths.state());
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
+}
+
+void publish_nothing(const Plan& plan, const Basis& basis) {
+  const bool had_report = is_file(plan.paths.report());
+  mark_unchecked(plan);
+  discard_file(plan.paths.report());
+  try {
+    write_mark(plan, basis, true);
+    if (had_report) write_index(plan.paths.state());
   } catch (const Error& error) {
     print_warning(error.what());
   }
@@ -46,17 +61,19 @@ void announce(const Plan& plan, const Report& report) {
     print(Stream::error, fmt::format("report: {}\n", plan.paths.state().index().string()));
 }
 
-void publish_stop(const Plan& plan, const Note& why) {
+void publish_stop(const Plan& plan, const Note& why, const Basis& basis, Severity severity) {
   Measured nothing;
   nothing.target = plan.name;
   if (!plan.config.empty()) nothing.config = plan.config;
   nothing.complete = false;
   nothing.warnings = {why};
-  mark_unchecked(plan);
-  publish(plan, explain(nothing, judge(nothing, {}), {}), Finality::provisional);
+  Report report = explain(nothing, judge(nothing, {}), {});
+  if (severity == Severity::warning) report.verdict = Verdict::warn;
+  for (Finding& finding : report.findings) finding.severity = severity;
+  publish(plan, report, basis, Finality::provisional);
 }
 
-bool stopping_on_errors(const Plan& plan, const std::function<bool()>& step) {
+bool stopping_on_errors(const Plan& plan, Severity severity, const std::function<bool()>& step) {
   Note why;
   try {
     return step();
@@ -67,10 +84,12 @@ bool stopping_on_errors(const Plan& plan, const std::function<bool()>& step) {
   }
   const std::string place =
       why.at ? to_text(Location{plan.roots.absolute(*why.at), why.at->line}) : "cuda-budget";
-  print(Stream::error,
-        printable(fmt::format("{}: error: {}: {}", place, plan.name, why.text)) + "\n");
-  publish_stop(plan, why);
-  return false;
+  print(Stream::error, printable(fmt::format("{}: {}: {}: {}", place,
+                                             severity == Severity::error ? "error" : "warning",
+                                             plan.name, why.text)) +
+                           "\n");
+  publish_stop(plan, why, {}, severity);
+  return severity == Severity::warning;
 }
 
 }  // namespace cuda_budget

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "model/report.hpp"
+#include "state/marks.hpp"
 #include "state/plan.hpp"
 
 namespace cuda_budget {
@@ -12,14 +13,19 @@ namespace cuda_budget {
 enum class Finality : std::uint8_t { provisional, final };
 
 /// Stores the report, and brings the marks and the summary into line with it.
-void publish(const Plan& plan, const Report& report, Finality finality);
+void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality);
+
+/// Notes that a target which need not have device code has none. It then has no report.
+void publish_nothing(const Plan& plan, const Basis& basis);
 /// Prints the findings, or the one line of a pass.
 void announce(const Plan& plan, const Report& report);
 /// Replaces the report of a target that could not be measured or judged with one that says why.
-void publish_stop(const Plan& plan, const Note& why);
+/// That report stands until the files of `basis` change, or the target is checked again.
+void publish_stop(const Plan& plan, const Note& why, const Basis& basis,
+                  Severity severity = Severity::error);
 
-/// Returns what `step` returns. If it throws, the error is printed and published, and the result is
-/// false.
-bool stopping_on_errors(const Plan& plan, const std::function<bool()>& step);
+/// Returns what `step` returns. If it throws, the error is printed and published with `severity`,
+/// and the result is whether that was only a warning.
+bool stopping_on_errors(const Plan& plan, Severity severity, const std::function<bool()>& step);
 
 }  // namespace cuda_budget

@@ -6,6 +6,7 @@
 
 #include "analysis/analyse.hpp"
 #include "analysis/diff.hpp"
+#include "binary/content.hpp"
 #include "binary/device/cubin.hpp"
 #include "binary/device/fatbin.hpp"
 #include "binary/device/ptx.hpp"
@@ -36,6 +37,7 @@ void judge_and_show(const Measured& measured) {
   Rule& rule = criteria.rules.emplace_back();
   for (const ResourceInfo& resource : resources())
     rule.limits[resource.id] = Limit{resource.at_least ? 99.0 : 0.0};
+  rule.runs_on = {Arch{75}, Arch{90}};
   criteria.last_pass = Snapshot{};
   const Report report = explain(measured, judge(measured, criteria), {});
   findings_text(report.findings, {}, 3);
@@ -69,12 +71,16 @@ void fuzz_objects(std::string_view input) {
   }
   DeviceObject object;
   object.bytes = input;
-  read_host_object(object);
+  find_content(object);
   read_host_symbols(input);
+  needed_libraries(input);
 }
 
 void fuzz_fatbin(std::string_view input) {
-  for (const auto fatbin : split_fatbins(input)) analyse_images(read_images({fatbin, false, {}}));
+  for (const auto fatbin : split_fatbins(input)) {
+    unknown_code_in({fatbin, false, {}});
+    analyse_images(read_images({fatbin, false, {}}));
+  }
 }
 
 /// However the output is cut into pieces, the same must be printed.
@@ -100,6 +106,8 @@ void fuzz_build(std::string_view input) {
   line_of_call(input, {"app", "CMEM", "1K"});
   cache_value(input, "CMAKE_GENERATOR");
   makefile_compiles(input, input, "/build");
+  owner_of_rule(input, "Release");
+  listed_dependencies(input);
   if (!input.starts_with("name ")) return;
   for (const PlannedCall& call : parse_plan(input, "/build/app.plan").calls) {
     parse_rule(call.arguments);

@@ -20,6 +20,7 @@
 #include "binary/bytes.hpp"
 #include "binary/device/cubin_records.hpp"
 #include "binary/device/debug_info.hpp"
+#include "binary/device/spill_marks.hpp"
 #include "binary/host/elf_file.hpp"
 #include "model/stable_names.hpp"
 #include "support/text.hpp"
@@ -56,6 +57,10 @@ class CubinReader {
     read_variables();
     for (const ElfSection& section : elf_.sections()) read_section(section);
     if (!image_.relocatable) forget_merged_frames();
+    // Going by sections reads each once, however many symbols name it.
+    for (const Index i : function_of_section_) {
+      if (i != absent) read_spills(image_, code_[i], image_.functions[i]);
+    }
     for (Function& function : image_.functions) {
       sort_unique(function.calls);
       sort_unique(function.variables);
@@ -98,6 +103,10 @@ class CubinReader {
     return key < table.size() && table[key] != absent ? &image_.functions[table[key]] : nullptr;
   }
 
+  MarkedCode& code_of(const Function& function) {
+    return code_[static_cast<std::size_t>(&function - image_.functions.data())];
+  }
+
   static bool is_embedded(const ElfSymbol& symbol) {
     return symbol.type == elf::function_symbol && symbol.name.starts_with('$') &&
            symbol.section != 0 && (symbol.other & kernel_mark) == 0 && symbol.name.rfind('$') > 0;
@@ -115,6 +124,7 @@ class CubinReader {
       function.binding = binding_of(symbol);
       function.kernel = (symbol.other & kernel_mark) != 0;
       const ElfSection& text = section_of(symbol);
+      code_.emplace_back().bytes = text.bytes;
       function.defined = text.name.starts_with(".text");
       if (!function.defined) continue;
       if (function_of_section_[symbol.section] == absent || function.kernel) {
@@ -133,6 +143,8 @@ class CubinReader {
       if (host == nullptr || !is_embedded(symbol)) continue;
       // `$<kernel>$<callee>`, or `$__internal_0_$<helper>`.
       host->embedded.push_back({std::string(symbol.name.substr(symbol.name.find('$', 1) + 1)), {}});
+      code_of(*host).embedded.push_back(
+          {plausible_size(symbol.value), plausible_size(symbol.size)});
     }
   }
 
@@ -195,7 +207,9 @@ class CubinReader {
 
     Function* function = function_at(function_of_section_, section.info);
     if (function == nullptr) return;
-    if (name.starts_with(".nv.info.")) read_function_records(section.bytes, *function);
+    if (name.starts_with(".nv.info.")) {
+      read_function_records(section.bytes, *function, code_of(*function).marks);
+    }
     if (name.starts_with(".nv.constant2.")) function->literals = section.size;
     if (name.starts_with(".nv.shared.") && image_.relocatable) {
       add_unnamed_shared(section, *function);
@@ -284,6 +298,7 @@ class CubinReader {
   std::vector<Index> function_of_symbol_;
   std::vector<Index> variable_of_symbol_;
   std::vector<Index> function_of_section_;
+  std::vector<MarkedCode> code_;  ///< There is one for each function.
   Image image_;
 };
 

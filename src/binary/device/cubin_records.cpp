@@ -21,6 +21,7 @@ enum class RecordId : std::uint8_t {
   registers = 0x2f,
   large_argument = 0x45,  // replaces `argument` in kernels with over 4 KiB of them
   barriers = 0x4c,
+  annotations = 0x55,
 };
 
 struct InfoRecord {
@@ -76,7 +77,9 @@ void read_module_records(std::string_view section,
   });
 }
 
-void read_function_records(std::string_view section, Function& function) {
+void read_function_records(std::string_view section, Function& function,
+                           std::vector<std::uint32_t>& spill_marks) {
+  constexpr std::uint32_t spill_annotation = 1;
   for_each_record(section, [&](const InfoRecord& record) {
     switch (record.id) {
       case RecordId::max_threads:
@@ -99,6 +102,11 @@ void read_function_records(std::string_view section, Function& function) {
         break;
       case RecordId::large_argument:
         function.arguments.push_back({record.word(1) >> 16U, record.word(2) & 0xffffU});
+        break;
+      case RecordId::annotations:  // Pairs of a kind and an instruction's offset.
+        for (std::size_t i = 0; (i + 2) * 4 <= record.payload.size(); i += 2) {
+          if (record.word(i) == spill_annotation) spill_marks.push_back(record.word(i + 1));
+        }
         break;
       case RecordId::frame_size:
       case RecordId::min_stack:

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "model/image.hpp"
 
@@ -12,6 +13,7 @@ namespace cuda_budget {
 void read_module_records(std::string_view section,
                          const std::function<Function*(std::uint32_t)>& function_of);
 /// Reads `.nv.info.<function>`.
-void read_function_records(std::string_view section, Function& function);
+void read_function_records(std::string_view section, Function& function,
+                           std::vector<std::uint32_t>& spill_marks);
 
 }  // namespace cuda_budget

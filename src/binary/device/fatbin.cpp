@@ -37,11 +37,25 @@ std::string_view entries_of(std::string_view fatbin) {
   return slice(fatbin, header_size, load<std::uint64_t>(fatbin, 8, what), what);
 }
 
-Code code_of(std::uint16_t kind) {
+std::optional<Code> code_of(std::string_view header) {
+  const auto kind = load<std::uint16_t>(header, 0, "a fatbin entry");
   if (kind == 1) return Code::ptx;
   if (kind == 2) return Code::machine;
   if (kind == 8) return Code::lto;
-  fail("fatbin entries of kind {} are unknown to this release of CudaBudget", kind);
+  return std::nullopt;
+}
+
+/// Calls `visit` with the header and the padded payload of each entry.
+template <class Visit>
+void for_each_entry(std::string_view fatbin, Visit visit) {
+  constexpr std::string_view what = "a fatbin entry";
+  for (std::string_view rest = entries_of(fatbin); !rest.empty();) {
+    const std::string_view header = slice(rest, 0, load<std::uint32_t>(rest, 4, what), what);
+    const std::string_view padded =
+        slice(rest, header.size(), load<std::uint64_t>(header, 0x08, what), what);
+    visit(header, padded);
+    rest.remove_prefix(header.size() + padded.size());
+  }
 }
 
 }  // namespace
@@ -63,12 +77,11 @@ std::vector<std::string_view> split_fatbins(std::string_view section) {
 std::vector<FatbinEntry> read_fatbin(std::string_view fatbin) {
   constexpr std::string_view what = "a fatbin entry";
   std::vector<FatbinEntry> entries;
-  for (std::string_view rest = entries_of(fatbin); !rest.empty();) {
-    const std::string_view header = slice(rest, 0, load<std::uint32_t>(rest, 4, what), what);
-    const std::string_view padded =
-        slice(rest, header.size(), load<std::uint64_t>(header, 0x08, what), what);
+  for_each_entry(fatbin, [&](std::string_view header, std::string_view padded) {
+    const auto code = code_of(header);
+    if (!code) return;
     FatbinEntry entry;
-    entry.code = code_of(load<std::uint16_t>(header, 0, what));
+    entry.code = *code;
     entry.flags = load<std::uint64_t>(header, 0x28, what);
     entry.unpacked_size = load<std::uint64_t>(header, 0x38, what);
     entry.arch.number = load<std::uint32_t>(header, 0x1c, what);
@@ -82,8 +95,17 @@ std::vector<FatbinEntry> read_fatbin(std::string_view fatbin) {
     const auto compressed_size = load<std::uint32_t>(header, 0x10, what);
     entry.payload = compressed_size == 0 ? padded : slice(padded, 0, compressed_size, what);
     entries.push_back(entry);
-    rest.remove_prefix(header.size() + padded.size());
-  }
+  });
+  return entries;
+}
+
+std::vector<UnknownEntry> unknown_entries(std::string_view fatbin) {
+  std::vector<UnknownEntry> entries;
+  for_each_entry(fatbin, [&](std::string_view header, std::string_view /*padded*/) {
+    if (code_of(header)) return;
+    entries.push_back({load<std::uint16_t>(header, 0, "a fatbin entry"),
+                       load<std::uint32_t>(header, 0x1c, "a fatbin entry")});
+  });
   return entries;
 }
 

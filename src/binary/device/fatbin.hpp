@@ -21,7 +21,15 @@ struct FatbinEntry {
 bool is_fatbin(std::string_view bytes);
 /// Cuts a host section into the fatbins that lie back to back in it.
 std::vector<std::string_view> split_fatbins(std::string_view section);
+/// Returns the entries of machine code, PTX and LTO IR.
 std::vector<FatbinEntry> read_fatbin(std::string_view fatbin);
+
+/// An entry of any other kind. `--relocatable-ptx` makes kind 64.
+struct UnknownEntry {
+  unsigned kind = 0;
+  unsigned arch_number = 0;
+};
+std::vector<UnknownEntry> unknown_entries(std::string_view fatbin);
 
 /// Decompresses entries into one buffer that it reuses.
 class Unpacker {

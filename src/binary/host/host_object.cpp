@@ -4,16 +4,24 @@
 //   __nv_relfatbin    input for a device link. Executables keep it beside the link's result.
 //   __nv_module_id    the unit's id; after a device link, `def <id>` for each input
 //   .nvHRKE, .nvHRKI  the kernels that host code names, as globs; .nvHRCE and .nvHRCI for constants
+//
+// `nvcc -r` joins its inputs into one object and adds their incremental link, under the file symbol
+// `prelink.stub`. That fatbin repeats the others, so it is left out.
 #include "binary/host/host_object.hpp"
 
+#include <algorithm>
 #include <map>
 
+#include "binary/bytes.hpp"
 #include "binary/device/fatbin.hpp"
 #include "binary/host/elf_file.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
 namespace {
+
+constexpr std::string_view whole_program_registration = "__cudaRegisterFatBinary";
+constexpr std::string_view relocatable_registration = "__cudaRegisterLinkedBinary";
 
 Words strings_of(const ElfFile& elf, std::initializer_list<std::string_view> sections) {
   Words strings;
@@ -65,11 +73,13 @@ void read_host_object(DeviceObject& object) {
   object.host_linked = !elf.relocatable();
   if (elf.find(".nv_fatbin") == nullptr && elf.find("__nv_relfatbin") == nullptr) return;
 
+  Words own_ids;
   for (const std::string& id : strings_of(elf, {"__nv_module_id"})) {
     if (id.starts_with("def ")) {
       object.from_device_link = true;
+      object.linked_module_ids.push_back(id.substr(4));
     } else if (!object.host_linked && id != "__NV_MODULE_ID") {
-      object.module_id = id;
+      own_ids.push_back(id);
     }
   }
   object.host_references = {strings_of(elf, {".nvHRKE", ".nvHRKI"}),
@@ -79,14 +89,50 @@ void read_host_object(DeviceObject& object) {
     const ElfSection& section = elf.sections()[i];
     const bool relocatable = section.name == "__nv_relfatbin";
     if (!relocatable && section.name != ".nv_fatbin") continue;
-    for (const std::string_view fatbin : split_fatbins(section.bytes)) {
+    const std::vector<std::string_view> fatbins = split_fatbins(section.bytes);
+    for (std::size_t n = 0; n < fatbins.size(); ++n) {
       const Size address =
-          section.address + static_cast<Size>(fatbin.data() - section.bytes.data());
-      object.code.push_back(
-          {fatbin, relocatable, source_name_from(files[{i, address}], object.module_id)});
+          section.address + static_cast<Size>(fatbins[n].data() - section.bytes.data());
+      const std::string_view file = files[{i, address}];
+      if (relocatable && fatbins.size() > 1 && file == "prelink.stub") continue;
+      // Objects that were joined into one keep their ids in the order of their fatbins.
+      const std::string id = own_ids.size() == fatbins.size() ? own_ids[n] : "";
+      object.code.push_back({fatbins[n], relocatable, source_name_from(file, id), id});
     }
     if (object.file) object.file->release(section.bytes);
   }
+}
+
+bool names_a_registration(std::string_view bytes) {
+  return contains(bytes, whole_program_registration) || contains(bytes, relocatable_registration);
+}
+
+bool registers_device_code(std::string_view elf) {
+  const ElfFile file(elf);
+  const auto is_gcc_lto_table = [](const ElfSection& section) {
+    return section.name.starts_with(".gnu.lto_.symtab") && names_a_registration(section.bytes);
+  };
+  if (std::ranges::any_of(file.sections(), is_gcc_lto_table)) return true;
+  // Searching the names first spares most host objects the reading of their symbols.
+  return names_a_registration(file.content(".strtab")) &&
+         std::ranges::any_of(file.symbols(), [](const ElfSymbol& symbol) {
+           return symbol.section == 0 && (symbol.name.starts_with(whole_program_registration) ||
+                                          symbol.name.starts_with(relocatable_registration));
+         });
+}
+
+Words needed_libraries(std::string_view elf) {
+  constexpr std::size_t row_size = 16;
+  constexpr std::uint64_t needed_tag = 1;
+  const ElfFile file(elf);
+  const std::string_view rows = file.content(".dynamic");
+  Words names;
+  for (std::size_t at = 0; at + row_size <= rows.size(); at += row_size) {
+    if (load<std::uint64_t>(rows, at, "a dynamic entry") != needed_tag) continue;
+    names.emplace_back(
+        string_at(file.content(".dynstr"), load<std::uint64_t>(rows, at + 8, "a dynamic entry")));
+  }
+  return names;
 }
 
 HostSymbols read_host_symbols(std::string_view bytes) {

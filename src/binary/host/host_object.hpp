@@ -11,6 +11,15 @@ namespace cuda_budget {
 /// Fills in everything that follows from `object.bytes`.
 void read_host_object(DeviceObject& object);
 
+/// Whether the object calls the functions by which nvcc's host code hands device code to the
+/// runtime. Every object that nvcc compiles as CUDA does.
+bool registers_device_code(std::string_view elf);
+/// Whether the name of one of those functions occurs anywhere in the bytes.
+bool names_a_registration(std::string_view bytes);
+
+/// Returns the names by which a program or shared library asks the loader for other libraries.
+Words needed_libraries(std::string_view elf);
+
 struct HostSymbols {
   std::vector<std::string_view> defined;   ///< with any linkage
   std::vector<std::string_view> exported;  ///< not local

@@ -52,7 +52,8 @@ const kernelRows = cached((/** @type {TargetReport} */ report) => {
 function boundedFigure({ kernel, module }, resource, figure) {
   const partial =
     (module.kind === "unlinked" && resource !== "PARAMS") ||
-    (resource === "STACK" && kernel.stack_state === "may be low");
+    (resource === "STACK" && kernel.stack_state === "may be low") ||
+    (resource === "SPILLS" && kernel.spill_stores_at_most !== undefined);
   const sign = RESOURCES[resource].atLeast ? "≤" : "≥";
   return [partial && typeof figure === "number" && sign, figureNode(figure, resource)];
 }
@@ -129,7 +130,12 @@ function kernelsView(report) {
     report.modules.every(
       ({ kind, kernels }) =>
         kind !== "unlinked" &&
-        kernels.every((kernel) => figureOf(kernel) === 0 && kernel.stack_state !== "may be low"),
+        kernels.every(
+          (kernel) =>
+            figureOf(kernel) === 0 &&
+            kernel.stack_state !== "may be low" &&
+            kernel.spill_stores_at_most === undefined,
+        ),
     ),
   );
   const figures = KERNEL_FIGURES.filter((figure) => !idle.includes(figure));

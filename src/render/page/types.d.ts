@@ -82,6 +82,7 @@ interface Kernel extends Origin {
   stack_state: "exact" | "unbounded" | "not measured" | "may be low";
   spill_stores: number | null;
   spill_loads: number | null;
+  spill_stores_at_most?: number;
   params: number | null;
   literals: number | null;
   max_threads_per_block: number | null;
