@@ -22,7 +22,9 @@ void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<co
       return image_for_link(unit, image->arch) != nullptr;
     };
     if (unit.origin.toolkit || std::ranges::any_of(images, takes_it)) continue;
-    for (const Image* image : measured_images(unit)) archs.insert(image->arch);
+    for (const Image* image : measured_images(unit)) {
+      if (image->code != Code::lto) archs.insert(image->arch);
+    }
   }
   const auto has_own_kernel = [](const MeasuredModule& measured) {
     return std::ranges::any_of(measured.module.kernels,
@@ -43,8 +45,13 @@ void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<co
                      "dropped them all. Give the link the architectures of the compiles",
                      join(linked, ", "), join(compiled, ", "))});
   }
+  std::vector<const Unit*> units = inputs.units();
+  // The runtime never uses LTO IR.
+  std::erase_if(units, [](const Unit* unit) {
+    return !unit->holds(Code::machine) && !unit->holds(Code::ptx);
+  });
   for (const Arch& arch : archs) {
-    ModuleSource source = link_source(inputs.units(), arch, ModuleKind::rdc, nullptr);
+    ModuleSource source = link_source(units, arch, ModuleKind::rdc, nullptr);
     source.passed_over.clear();
     measurement.add(source);
   }

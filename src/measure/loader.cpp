@@ -1,6 +1,7 @@
 #include "measure/loader.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "analysis/logged_figures.hpp"
@@ -192,7 +193,14 @@ LinkUnits load_relocatable(const Build& build, const std::vector<DeviceObject>& 
     loaded[i] = load_unit(build, *pieces[i].first, *pieces[i].second, ptx_use);
   });
   LinkUnits link;
+  std::map<UnitKey, Size> uses;
   for (LoadedUnit& one : loaded) {
+    // Without their folders, two sources in one file or two members of an archive can have one
+    // name.
+    if (const Size nth = ++uses[one.unit.origin.unit()]; nth > 1) {
+      ObjectName& name = one.unit.origin.object;
+      (name.member ? *name.member : name.file) += fmt::format(" #{}", nth);
+    }
     link.loaded.push_back(std::move(one.unit));
     link.provenance.merge(std::move(one.provenance));
     if (one.gap) link.gaps.push_back(*one.gap);

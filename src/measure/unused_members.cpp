@@ -52,6 +52,10 @@ std::vector<ObjectName> find_unused_members(const Build& build,
     needed.insert(symbols.needed.begin(), symbols.needed.end());
     offers.emplace_back(name_of_object(object, build.roots()), std::move(symbols.exported));
   }
+  // A member that was numbered, to tell it from another of its name, has no host symbols here.
+  std::erase_if(unused, [&](const ObjectName& member) {
+    return std::ranges::none_of(offers, [&](const auto& offer) { return offer.first == member; });
+  });
   for (const Unit* unit : units) {
     auto& offered =
         offers.emplace_back(unit->origin.object, std::vector<std::string_view>{}).second;

@@ -16,9 +16,10 @@ ROWS = [
 
 
 @pytest.mark.parametrize(
-    "row", [pytest.param(row, marks=[pytest.mark.full] * (n % 8 > 0)) for n, row in enumerate(ROWS)]
+    "row",
+    [pytest.param(row, marks=[pytest.mark.full] * (n % 7 != 6)) for n, row in enumerate(ROWS)],
 )
-def test_the_kernels_that_did_not_launch_on_an_h100(tmp_path, row):
+def test_the_kernels_that_did_not_launch_on_an_h200(tmp_path, row):
     make = [ROOT / "tests/gpu/make_launches", NVCC, tmp_path]
     subprocess.run(make, input=row + "\n", text=True, check=True)
     program = next(path for path in tmp_path.iterdir() if path.is_file())
