@@ -149,4 +149,16 @@ need_lint_tools() {
   export CUDA_BUDGET_PYTEST=$CUDA_BUDGET_TOOLS/lint/bin/pytest
 }
 
+# The SARIF 2.1.0 schema, from the package of Microsoft's SARIF tool. It needs npm, from need_lint_tools.
+need_sarif_schema() {
+  local folder=$CUDA_BUDGET_TOOLS/sarif
+  [ -f "$folder/sarif-2.1.0.json" ] && return
+  say "Fetching the SARIF schema with npm into $folder"
+  mkdir -p "$folder"
+  PATH=$CUDA_BUDGET_TOOLS/lint/bin:$PATH npm pack --silent --pack-destination "$folder" \
+    @microsoft/sarif-multitool-linux@5.7.0 >/dev/null
+  tar -xzf "$folder"/*.tgz -C "$folder" --strip-components=1 package/sarif-2.1.0.json
+  rm "$folder"/*.tgz
+}
+
 need_vendor_libraries() { conda_install vendor-libraries libcusparse libcublas nccl cuda-version=13.0; }

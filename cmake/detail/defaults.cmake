@@ -38,14 +38,40 @@ function(_cuda_budget_chosen_targets result)
   set(${result} "${chosen}" PARENT_SCOPE)
 endfunction()
 
+# Sets <result> to the defaults, with the target's baseline if CUDA_BUDGET_BASELINE_DIR asks for one.
+function(_cuda_budget_default_rule result target)
+  set(${result} "${CUDA_BUDGET_DEFAULTS}" PARENT_SCOPE)
+  if("${CUDA_BUDGET_BASELINE_DIR}" STREQUAL "")
+    return()
+  endif()
+  get_filename_component(
+    folder
+    "${CUDA_BUDGET_BASELINE_DIR}"
+    ABSOLUTE
+    BASE_DIR "${CMAKE_SOURCE_DIR}"
+  )
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config)
+    string(APPEND folder "/$<CONFIG>")
+  endif()
+  set(rule BASELINE "${folder}/${target}.json" ${CUDA_BUDGET_DEFAULTS})
+  set(${result} "${rule}" PARENT_SCOPE)
+endfunction()
+
 function(_cuda_budget_apply_defaults)
-  _cuda_budget_ask_about_rule(problem baseline "${CUDA_BUDGET_DEFAULTS}")
+  if("BASELINE" IN_LIST CUDA_BUDGET_DEFAULTS)
+    set(rule "${CUDA_BUDGET_DEFAULTS}")
+  else()
+    _cuda_budget_default_rule(rule target)
+  endif()
+  _cuda_budget_ask_about_rule(problem baseline "${rule}")
   if(problem)
     message(FATAL_ERROR "CUDA_BUDGET_DEFAULTS: ${problem}")
-  elseif(NOT baseline STREQUAL "")
+  elseif(NOT baseline STREQUAL "" AND rule STREQUAL CUDA_BUDGET_DEFAULTS)
     message(
       FATAL_ERROR
-      "CUDA_BUDGET_DEFAULTS: a BASELINE belongs to one target, so it cannot be a default"
+      "CUDA_BUDGET_DEFAULTS: a BASELINE belongs to one target, so it cannot be a default. "
+      "CUDA_BUDGET_BASELINE_DIR gives each target its own."
     )
   endif()
   set(coverage if-it-links-code)
@@ -58,7 +84,8 @@ function(_cuda_budget_apply_defaults)
     if(NOT has_own_calls)
       set_property(TARGET "${target}" PROPERTY _CUDA_BUDGET_COVERAGE ${coverage})
     endif()
-    _cuda_budget_add_call("${target}" "" "${CMAKE_SOURCE_DIR}" "${target}" "${CUDA_BUDGET_DEFAULTS}")
+    _cuda_budget_default_rule(rule "${target}")
+    _cuda_budget_add_call("${target}" "" "${CMAKE_SOURCE_DIR}" "${target}" "${rule}")
   endforeach()
   if("${targets}" STREQUAL "")
     message(WARNING "CudaBudget found no CUDA target in this project, so nothing will be measured.")

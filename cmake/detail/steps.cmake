@@ -75,17 +75,25 @@ function(_cuda_budget_add_stamp_rule name target baselines)
   endif()
   # Only the check finds out which shared libraries were linked. CMake 3.20 takes no $<CONFIG> here.
   set(depfile "")
-  if(
-    has_shared_libraries
-    AND NOT type MATCHES "STATIC|OBJECT"
-    AND (CMAKE_VERSION VERSION_GREATER_EQUAL 3.21 OR NOT plans MATCHES "\\$<")
-  )
+  set(baseline_files "")
+  set(takes_depfile FALSE)
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.21 OR NOT plans MATCHES "\\$<")
+    set(takes_depfile TRUE)
+  endif()
+  # It also finds out whether an injected target has device code, and so a baseline, at all.
+  get_property(injected TARGET "${name}" PROPERTY _CUDA_BUDGET_COVERAGE SET)
+  if(takes_depfile AND injected AND NOT baselines STREQUAL "")
+    set(depfile DEPFILE "${plans}/${name}.d")
+  else()
+    _cuda_budget_baseline_dependencies(baseline_files "${name}")
+  endif()
+  if(takes_depfile AND has_shared_libraries AND NOT type MATCHES "STATIC|OBJECT")
     set(depfile DEPFILE "${plans}/${name}.d")
   endif()
   add_custom_command(
     OUTPUT "${plans}/${name}.stamp"
     COMMAND "${tools}/cuda-budget" gate check "${plans}/${name}.plan"
-    DEPENDS "${plans}/${name}.plan" "${built}" "${tools}/cuda-budget" ${baselines} ${depfile}
+    DEPENDS "${plans}/${name}.plan" "${built}" "${tools}/cuda-budget" ${baseline_files} ${depfile}
     COMMENT "Checking the CUDA budget of ${name}"
     VERBATIM
   )
@@ -115,8 +123,7 @@ function(_cuda_budget_add_check name target in_all)
   get_property(plans GLOBAL PROPERTY _CUDA_BUDGET_PLANS)
   get_property(baselines TARGET "${name}" PROPERTY _CUDA_BUDGET_BASELINES)
   if(CMAKE_GENERATOR MATCHES "Ninja")
-    _cuda_budget_baseline_dependencies(baseline_files "${name}")
-    _cuda_budget_add_stamp_rule("${name}" "${target}" "${baseline_files}")
+    _cuda_budget_add_stamp_rule("${name}" "${target}" "${baselines}")
   else()
     # Make would stop over an output that a POST_BUILD step has moved, so the program looks for changes.
     add_custom_target(
@@ -145,6 +152,14 @@ function(_cuda_budget_add_check name target in_all)
       VERBATIM
     )
     add_dependencies(${name}_budget_accept "${target}")
+    if(NOT TARGET cuda_budget_accept)
+      add_custom_target(cuda_budget_accept)
+    endif()
+    # A project's excluded targets need not even compile, so only those with a call of their own count.
+    get_property(injected TARGET "${name}" PROPERTY _CUDA_BUDGET_COVERAGE SET)
+    if(in_all OR NOT injected)
+      add_dependencies(cuda_budget_accept ${name}_budget_accept)
+    endif()
   endif()
 endfunction()
 

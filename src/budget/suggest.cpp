@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "budget/rule.hpp"
+#include "model/stable_names.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -17,11 +18,22 @@ constexpr auto suggested_resources =
     std::to_array({Resource::cmem, Resource::gmem, Resource::regs, Resource::smem, Resource::stack,
                    Resource::spills});
 
+/// The tags in the namespaces of CUB and Thrust change with the list of architectures.
+std::string with_any_tags(std::string_view name) {
+  std::string glob;
+  for (auto end = name.find("::"); end != std::string_view::npos; end = name.find("::")) {
+    const std::string scope(name.substr(0, end + 2));
+    glob += without_version_tags("::" + scope) == "::" ? "*::" : scope;
+    name.remove_prefix(end + 2);
+  }
+  return glob += name;
+}
+
 /// One glob stands for all instances of a template. What CMake or the grammar would read in its own
 /// way becomes a `?`.
 std::string glob_for(const std::string& name) {
   const auto open = name.find('<');
-  std::string glob = open == std::string::npos ? name : name.substr(0, open) + "<*>";
+  std::string glob = with_any_tags(name.substr(0, open)) + (open == std::string::npos ? "" : "<*>");
   if (!glob_matches(glob, name)) glob.pop_back();
   std::ranges::replace_if(
       glob,
@@ -62,6 +74,13 @@ bool is_measured(const Module& module, const ResourceInfo& resource) {
          });
 }
 
+/// With no log of ptxas, spills are only known to lie in a range. The build's check will have one.
+Figure figure_to_allow(const Kernel& kernel, Resource resource) {
+  if (resource == Resource::spills && kernel.spill_stores_at_most)
+    return {kernel.spill_stores_at_most};
+  return figure_of(kernel, resource);
+}
+
 Survey survey_of(const std::vector<Module>& modules, const ResourceInfo& resource) {
   Survey survey;
   for (const Module& module : modules) survey.archs.insert(module.arch);
@@ -80,7 +99,7 @@ Survey survey_of(const std::vector<Module>& modules, const ResourceInfo& resourc
     if (!resource.per_kernel()) note("", figure_of(module, resource.id));
     for (const Kernel& kernel : module.kernels) {
       if (resource.per_kernel() && !kernel.origin.toolkit)
-        note(glob_for(kernel.name), figure_of(kernel, resource.id));
+        note(glob_for(kernel.name), figure_to_allow(kernel, resource.id));
     }
   }
   return survey;

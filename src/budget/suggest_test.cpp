@@ -17,12 +17,13 @@ std::string suggestion_that_passes(const Measured& measured) {
 }
 
 TEST(Suggest, AnOutlierGetsACallOfItsOwn) {
-  const OutlinedProject project{{{"k.cu",
-                                  {{"a", 30}, {"b", 32}, {"gemm<1>", 200, 800}, {"gemm<2>", 250}},
-                                  {{"table", 62000}}}}};
+  const OutlinedProject project{
+      {{"k.cu",
+        {{"a", 30}, {"b", 32}, {"cub::@::gemm<1>", 200, 800}, {"cub::@::gemm<2>", 250}},
+        {{"table", 62000}}}}};
   EXPECT_EQ(suggestion_that_passes(project.measured()),
             "cuda_budget(app CMEM 64K GMEM 1K REGS 40 SMEM 1K STACK 0 SPILLS 0)\n"
-            "cuda_budget(app KERNELS \"gemm<*>\" REGS 255 STACK 880)\n");
+            "cuda_budget(app KERNELS \"cub::*::gemm<*>\" REGS 255 STACK 880)\n");
 }
 
 TEST(Suggest, WhatHasNoFigureGetsNoLimit) {

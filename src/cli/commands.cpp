@@ -53,6 +53,10 @@ int run_report(Request request) {
     request.inputs.measuring.ptx_use = PtxUse::if_figures_need_it;
   }
   request.inputs.with_budgets = true;
+  // People look at a build in the middle of their edits. These two formats are for CI.
+  request.inputs.must_be_current = request.format == OutputFormat::markdown ||
+                                   request.format == OutputFormat::sarif ||
+                                   !request.markdown_file.empty() || !request.sarif_file.empty();
   ScratchRunner probes;
   Input input = read_inputs(request.inputs, probes);
   Measured* measured = std::get_if<Measured>(&input);
@@ -99,9 +103,11 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
   }
   if (criteria.baselines.unreadable.empty())
     return show(request, report, sections, summary_line(report));
-  if (request.format != OutputFormat::text || !report.violations.empty())
-    show(request, report, sections, "");
-  throw Error(criteria.baselines.unreadable.begin()->second);
+  const bool says_more = request.format != OutputFormat::text || !report.violations.empty() ||
+                         !request.markdown_file.empty() || !request.sarif_file.empty();
+  if (says_more) show(request, report, sections, "");
+  print_error(criteria.baselines.unreadable.begin()->second);
+  return exit_bad_input;
 }
 
 int run_diff(const Request& request) {

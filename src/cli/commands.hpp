@@ -14,6 +14,7 @@ constexpr int exit_bad_input = 2;
 int run_report(Request request);
 /// Each call holds keywords and values, as for cuda_budget(). There is at least one.
 int run_check(const Request& request, const std::vector<Words>& calls, bool accept);
+int run_suggest(const Request& request);
 int run_why(const Request& request, const std::string& name);
 int run_diff(const Request& request);
 

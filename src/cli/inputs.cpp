@@ -62,8 +62,7 @@ Measured measure_binaries(const std::vector<Path>& paths, const InputOptions& op
   return measured;
 }
 
-Input read_build(const Path& path, const InputOptions& options, ProbeRunner& probes) {
-  const BuildFolder folder = read_build_folder(path);
+Build build_in(const BuildFolder& folder) {
   Build build(folder.roots, folder.compilers);
   build.add_commands(folder);
   for (const BuildTarget& target : folder.targets) {
@@ -74,6 +73,12 @@ Input read_build(const Path& path, const InputOptions& options, ProbeRunner& pro
       build.add_recorded_link(target.name, std::move(link));
     }
   }
+  return build;
+}
+
+Input read_build(const Path& path, const InputOptions& options, ProbeRunner& probes) {
+  const BuildFolder folder = read_build_folder(path);
+  const Build build = build_in(folder);
   const FolderTargets request{path.filename(), folder.targets, options.targets};
   const MeasureOptions measuring{.may_repeat_lto = options.measuring.may_repeat_lto};
   std::vector<Plan> plans = options.with_budgets
@@ -81,10 +86,25 @@ Input read_build(const Path& path, const InputOptions& options, ProbeRunner& pro
                                 : std::vector<Plan>{};
   std::erase_if(plans, [](const Plan& plan) { return plan.mode == Mode::off; });
   if (plans.empty()) return measure(build, request, probes, measuring);
-  return verdict_of_build(build, request, plans, probes, measuring);
+  PendingWork pending(folder, options.must_be_current);
+  return verdict_of_build(build, request, plans, pending, probes, measuring);
 }
 
 }  // namespace
+
+std::vector<Measured> read_each_target(const InputOptions& options, ProbeRunner& probes) {
+  const Path path = resolve(options.paths.at(0));
+  const BuildFolder folder = read_build_folder(path);
+  const Build build = build_in(folder);
+  FolderTargets request{path.filename(), folder.targets, options.targets};
+  for (const BuildTarget& target : folder.targets)
+    request.budgeted[{target.config, target.name}] = {Coverage::if_it_holds_code, false};
+  std::vector<Measured> targets;
+  for (TargetFigures& one : measure_each(build, request, probes, options.measuring)) {
+    if (!one.in_a_link) targets.push_back(for_target(std::move(one.measured), one.target->name));
+  }
+  return targets;
+}
 
 Input read_inputs(const InputOptions& options, ProbeRunner& probes) {
   std::vector<Path> paths;

@@ -13,6 +13,8 @@ struct InputOptions {
   Words targets;  ///< The targets of a build folder that are wanted. If it is empty, all are.
   /// A build folder that has budgets is judged by them, and so gives a report.
   bool with_budgets = false;
+  bool must_be_current =
+      true;  ///< A target that is older than its sources fails, and does not only warn.
   MeasureOptions measuring;
 };
 
@@ -21,5 +23,8 @@ using Input = std::variant<Measured, Report>;
 
 /// It throws if a path cannot be read.
 Input read_inputs(const InputOptions& options, ProbeRunner& probes);
+/// Measures each built target of one build folder as a budget on it would. A library that counts in
+/// a link is left out, unless it is named.
+std::vector<Measured> read_each_target(const InputOptions& options, ProbeRunner& probes);
 
 }  // namespace cuda_budget

@@ -11,6 +11,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/gate_steps.hpp"
+#include "cli/output.hpp"
 #include "cli/rule_flags.hpp"
 #include "os/console.hpp"
 #include "os/memory.hpp"
@@ -27,6 +28,8 @@ constexpr const char* examples = R"(Examples:
   cuda-budget report app --sort stack --archs 90
   cuda-budget check app --cmem 60K --regs 64
   cuda-budget check app --baseline budgets/app.json --format sarif -o app.sarif
+  cuda-budget check build --markdown summary.md --sarif results.sarif
+  cuda-budget suggest build                  cuda_budget() calls that pass today
   cuda-budget why gain build                 one symbol or kernel, in full
   cuda-budget diff old.so new.so
 
@@ -46,6 +49,17 @@ void show_progress(std::size_t done, std::size_t total) {
   }
 }
 
+/// Every command takes these.
+void add_common_options(CLI::App& command, Request& request) {
+  command.add_option("-o,--output", request.output, "Write to this file")->type_name("FILE");
+  command.add_option("--target", request.inputs.targets, "Only these targets of a build folder")
+      ->type_name("NAME");
+  command.add_flag("--link", request.inputs.link, "Take the inputs as one device link");
+  command.add_flag_callback("--verbose", enable_trace,
+                            "Trace each probe, input and error that was not fatal");
+  command.footer(examples);
+}
+
 void add_output_options(CLI::App& command, Request& request) {
   static const std::vector<std::pair<std::string, OutputFormat>> formats = {
       {"text", OutputFormat::text},
@@ -59,7 +73,6 @@ void add_output_options(CLI::App& command, Request& request) {
   };
   command.add_option_function<std::string>("--format", set_format, "The form of the output")
       ->check(CLI::IsMember(formats));
-  command.add_option("-o,--output", request.output, "Write to this file")->type_name("FILE");
   command.add_option("--top", request.view.top, "Rows for each table; 0 for all (default 10)")
       ->check(CLI::NonNegativeNumber)
       ->type_name("N");
@@ -68,18 +81,13 @@ void add_output_options(CLI::App& command, Request& request) {
   command.add_option("--archs,--arch", request.archs, "Only these architectures")
       ->delimiter(',')
       ->type_name("ARCH");
-  command.add_option("--target", request.inputs.targets, "Only these targets of a build folder")
-      ->type_name("NAME");
   command
       .add_option_function<std::string>(
           "--source-root", [&request](const std::string& folder) { request.source_root = folder; },
           "What paths in SARIF and Markdown are relative to (default: the Git work tree)")
       ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
       ->type_name("DIR");
-  command.add_flag("--link", request.inputs.link, "Take the inputs as one device link");
-  command.add_flag_callback("--verbose", enable_trace,
-                            "Trace each probe, input and error that was not fatal");
-  command.footer(examples);
+  add_common_options(command, request);
 }
 
 void add_paths(CLI::App& command, Request& request) {
@@ -109,6 +117,15 @@ int cli_main(int argc, char** argv) {
   CLI::App& check = *app.add_subcommand("check", "Hold the figures against limits or a baseline");
   CLI::App& why = *app.add_subcommand("why", "Show one symbol or kernel in full");
   CLI::App& diff = *app.add_subcommand("diff", "Compare two reports, baselines or binaries");
+  CLI::App& suggest = *app.add_subcommand("suggest", "Write cuda_budget() calls that pass today");
+  add_paths(suggest, request);
+  add_common_options(suggest, request);
+  for (CLI::App* command : {&report, &check}) {
+    command->add_option("--markdown", request.markdown_file, "Also write Markdown to this file")
+        ->type_name("FILE");
+    command->add_option("--sarif", request.sarif_file, "Also write SARIF to this file")
+        ->type_name("FILE");
+  }
   why.add_option("NAME", name, "A name, a glob or a mangled name")->required();
   diff.add_option("OLD_AND_NEW", request.inputs.paths, "The two things to compare")
       ->expected(2)
@@ -127,8 +144,15 @@ int cli_main(int argc, char** argv) {
   if (request.view.top == 0) request.view.top = std::numeric_limits<std::uint32_t>::max();
   if (is_terminal(Stream::error)) request.inputs.measuring.progress = show_progress;
   request.inputs.measuring.may_repeat_lto = environment_allows_lto_probe();
-  if (report.parsed()) return run_report(request);
-  if (check.parsed()) return run_check(request, rule.calls(request), accept);
+  try {
+    if (report.parsed()) return run_report(request);
+    if (check.parsed()) return run_check(request, rule.calls(request), accept);
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    write_failure(request, error.what());
+    return exit_bad_input;
+  }
+  if (suggest.parsed()) return run_suggest(request);
   if (why.parsed()) return run_why(request, name);
   if (diff.parsed()) return run_diff(request);
   print(Stream::error, app.help());

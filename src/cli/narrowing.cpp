@@ -62,13 +62,15 @@ Report narrowed(Report report, const Rule& filter) {
            std::ranges::none_of(violation.stranded, strands_a_wanted_kernel);
   };
   if (std::erase_if(report.violations, is_left_out) == 0) return report;
-  const bool has_error = std::ranges::find(report.violations, Severity::error,
-                                           &Violation::severity) != report.violations.end();
+  const bool has_error =
+      !report.errors.empty() || std::ranges::find(report.violations, Severity::error,
+                                                  &Violation::severity) != report.violations.end();
   if (!report.complete && !has_error)
     report.warnings.push_back({{}, "the build stopped over code that is not shown here"});
   if (report.complete && !has_error)
     report.verdict =
         report.violations.empty() && report.warnings.empty() ? Verdict::pass : Verdict::warn;
+  report.targets.clear();
   report.findings = findings_of(report);
   return report;
 }

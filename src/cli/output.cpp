@@ -58,17 +58,22 @@ std::optional<std::string> as_document(const Request& request, const Report& rep
   return to_html({{json}, {}, {}});
 }
 
-}  // namespace
-
-void write_report(const Request& request, const Report& report, const Sections& sections,
-                  const std::string& if_silent) {
+void write_one_format(const Request& request, const Report& report, Sections sections,
+                      const std::string& if_silent) {
+  // In text, the line of a pass says all that there is to say of a single target.
+  if (request.format == OutputFormat::markdown || report.targets.size() > 1) {
+    const Sections targets = target_sections(report);
+    sections.insert(sections.begin(), targets.begin(), targets.end());
+  }
   if (const auto document = as_document(request, report)) {
     emit(request, *document);
   } else if (request.format == OutputFormat::markdown) {
     const Repository repository = repository_for(request, report.roots);
-    emit(request, fitted_markdown(findings_markdown(report, request.view.top, repository) +
-                                  sections_markdown(relocated(sections, repository)) +
-                                  (report.modules.empty() ? "No device code seen.\n" : "")));
+    emit(request,
+         fitted_markdown(
+             findings_markdown(report, request.view.top, repository) +
+             sections_markdown(relocated(sections, repository)) +
+             (report.modules.empty() && report.findings.empty() ? "No device code seen.\n" : "")));
   } else {
     const TextStyle style = style_of(request, report.roots);
     const std::string findings =
@@ -78,6 +83,33 @@ void write_report(const Request& request, const Report& report, const Sections& 
     emit(request, text.empty() ? if_silent : text);
   }
 }
+
+void write_further_formats(Request request, const Report& report, const Sections& sections) {
+  for (const auto& [format, file] : {std::pair(OutputFormat::markdown, request.markdown_file),
+                                     std::pair(OutputFormat::sarif, request.sarif_file)}) {
+    request.format = format;
+    request.output = file;
+    if (!file.empty()) write_one_format(request, report, sections, {});
+  }
+}
+
+}  // namespace
+
+void write_report(const Request& request, const Report& report, const Sections& sections,
+                  const std::string& if_silent) {
+  write_one_format(request, report, sections, if_silent);
+  write_further_formats(request, report, sections);
+}
+
+void write_failure(const Request& request, const std::string& error) {
+  Report report;
+  report.target = join(request.inputs.paths, ", ");
+  report.verdict = Verdict::fail;
+  report.findings.emplace_back().headline = "nothing was checked: " + error;
+  write_further_formats(request, report, {});
+}
+
+void write_text(const Request& request, std::string_view text) { emit(request, text); }
 
 void write_sections(const Request& request, const Report& report, const Sections& sections) {
   const auto document = as_document(request, report);

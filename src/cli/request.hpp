@@ -16,6 +16,9 @@ struct Request {
   OutputFormat format = OutputFormat::text;
   std::string output;  ///< The file to write. If it is empty, the result goes to standard output.
   std::optional<Path> source_root;  ///< What paths in SARIF and Markdown are relative to.
+  /// Files that get these two formats as well, in the same run.
+  std::string markdown_file;
+  std::string sarif_file;
   View view;
   Words kernels;
   Words archs;

@@ -32,6 +32,7 @@ Report combined(std::string target, std::vector<Report> reports) {
     all.complete &= report.complete;
     append(all.violations, std::move(report.violations));
     append(all.gaps, std::move(report.gaps));
+    append(all.errors, std::move(report.errors));
     append(all.warnings, std::move(report.warnings));
     append(all.findings, std::move(report.findings));
     append(all.modules, std::move(report.modules));

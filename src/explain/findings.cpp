@@ -272,7 +272,8 @@ std::vector<Finding> findings_of(const Report& report) {
       finding.notes.push_back(
           {{},
            fmt::format("if the {} is intended, {} and commit the baseline.",
-                       lead.baseline ? "growth" : "addition", report.how_to_accept)});
+                       lead.baseline ? "growth" : "addition",
+                       report.how_to_accept.empty() ? "accept it" : report.how_to_accept)});
     }
     findings.push_back(std::move(finding));
   }

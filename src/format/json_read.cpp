@@ -146,7 +146,10 @@ std::string checked_kind(const Json& json) {
   reader("schema_version", version);
   std::string kind;
   reader.sparse("kind", kind);
-  const unsigned newest = kind == name_of(StoredKind::baseline) ? baseline_version : schema_version;
+  const unsigned newest =
+      enum_named<StoredKind>(kind).value_or(StoredKind::baseline) == StoredKind::baseline
+          ? baseline_version
+          : schema_version;
   if (version > newest) {
     throw Error(fmt::format("it has schema_version {}, and this release of CudaBudget reads up to "
                             "{}; upgrade CudaBudget",

@@ -207,6 +207,12 @@ void fields(auto& v, Is<Gap> auto& x) {
   v("reason", x.reason);
 }
 
+void fields(auto& v, Is<TargetVerdict> auto& x) {
+  v("target", x.target);
+  v("verdict", x.verdict);
+  v("summary", x.summary);
+}
+
 void fields(auto& v, Is<Report> auto& x) {
   v("target", x.target);
   v("verdict", x.verdict);
@@ -214,6 +220,7 @@ void fields(auto& v, Is<Report> auto& x) {
   v("config", x.config);
   v("declared_at", x.declared_at);
   v.or_empty("toolkit", x.toolkit);
+  v.sparse("targets", x.targets);
   v("violations", x.violations);
   v("gaps", x.gaps);
   v.sparse("errors", x.errors);

@@ -37,6 +37,13 @@ struct Finding {
   std::vector<Note> notes;
 };
 
+/// How one target of a build folder stands.
+struct TargetVerdict {
+  std::string target;
+  Verdict verdict = Verdict::pass;
+  std::string summary;
+};
+
 struct Report {
   std::string target;
   std::optional<std::string> config;
@@ -44,6 +51,7 @@ struct Report {
   Toolkit toolkit;
   Verdict verdict = Verdict::pass;
   bool complete = true;  ///< false if the build stopped before everything was measured
+  std::vector<TargetVerdict> targets;  ///< Only the report on a whole build folder has these.
   std::vector<Violation> violations;
   std::vector<Gap> gaps;
   std::vector<Note> errors;  ///< These fail the target and are about no figure: a missing baseline.

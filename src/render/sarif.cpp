@@ -183,7 +183,8 @@ class AlertMaker {
     }
     // A finding covers the instances of a template, and any of them may lead it.
     const Kernel* kernel = kernel_of(finding);
-    return finding.module->target + " " +
+    // The headline starts with the target, which the key of a build folder's module does not name.
+    return finding.headline.substr(0, finding.headline.find(": ")) + " " +
            (kernel != nullptr ? without_template_arguments(without_version_tags(kernel->name))
                               : "");
   }

@@ -24,6 +24,8 @@ Words sort_keys();
 
 /// The modules, their largest symbols and their heaviest kernels.
 Sections overview_sections(const Report& report, const View& view);
+/// A table of a build folder's targets and their verdicts, worst first. Other reports have none.
+Sections target_sections(const Report& report);
 Sections diff_sections(const Diff& diff, const View& view);
 
 /// Whether `why` would tell of something by this name. `wanted` may be a glob or a mangled name,

@@ -146,7 +146,7 @@ std::string sections_text(const Sections& sections, const TextStyle& style) {
   return join(blocks, "\n");
 }
 
-std::string summary_line(const Report& report) {
+std::string main_figures(const Report& report) {
   Words parts;
   for (const ResourceInfo& row : resources()) {
     const Resource resource = row.id;
@@ -158,11 +158,17 @@ std::string summary_line(const Report& report) {
                                 amount_text(resource, gauge->used.value_or(0)),
                                 amount_text(resource, limit)));
   }
-  if (report.history && report.history->before.kind == Reference::Kind::baseline) {
+  if (report.verdict != Verdict::fail && report.history &&
+      report.history->before.kind == Reference::Kind::baseline) {
     append(parts, baseline_remarks(*report.history));
   }
-  return printable(fmt::format("cuda-budget: {}: ok{}{}", report.target, parts.empty() ? "" : "; ",
-                               join(parts, "; "))) +
+  return join(parts, "; ");
+}
+
+std::string summary_line(const Report& report) {
+  const std::string figures = main_figures(report);
+  return printable(fmt::format("cuda-budget: {}: ok{}{}", report.target,
+                               figures.empty() ? "" : "; ", figures)) +
          "\n";
 }
 

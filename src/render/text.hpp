@@ -18,6 +18,8 @@ struct TextStyle {
 std::string findings_text(const std::vector<Finding>& findings, const TextStyle& style,
                           std::size_t in_full);
 std::string sections_text(const Sections& sections, const TextStyle& style);
+/// Returns the fullest resources, and what has changed since the baseline if that let it pass.
+std::string main_figures(const Report& report);
 /// The one line of a passing build.
 std::string summary_line(const Report& report);
 

@@ -71,8 +71,10 @@ void mark_unchecked(const Plan& plan) {
 void write_stamp(const Plan& plan) {
   std::string rule =
       as_make_spells_it(plan.paths.stamp()) + ": " + as_make_spells_it(plan.paths.plan());
-  for (const Path& library : read_mark(plan).basis.shared_libraries)
-    rule += " " + as_make_spells_it(library);
+  const Basis basis = read_mark(plan).basis;
+  for (const auto* files : {&basis.shared_libraries, &basis.baselines}) {
+    for (const Path& file : *files) rule += " " + as_make_spells_it(file);
+  }
   write_atomically(plan.paths.stamp_dependencies(), rule + "\n");
   write_atomically(plan.paths.stamp(), "");
 }

@@ -13,6 +13,8 @@ bool accept_baselines(const Plan& plan) {
     const std::vector<Rule> rules = rules_of(plan);
     ScratchRunner probes(probe_settings_of(plan));
     const Measured measured = figures_of_built(plan, probes).measured;
+    if (measured.modules.empty() && measured.gaps.empty() && plan.coverage != Coverage::required)
+      return true;
     for (const Rule& rule : rules) {
       // CMake can depend on the file only once it exists. This makes it run again and see.
       if (rule.baseline && !is_file(*rule.baseline))

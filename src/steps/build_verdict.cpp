@@ -4,14 +4,13 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "explain/combined.hpp"
+#include "render/text.hpp"
 #include "state/marks.hpp"
 #include "state/store.hpp"
-#include "steps/baseline_files.hpp"
 #include "steps/check.hpp"
 #include "steps/pipeline.hpp"
+#include "steps/unfinished_target.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -34,10 +33,8 @@ std::optional<Report> standing_report(const Plan& plan) {
 Report judged_by(const Plan& plan, const Measured& measured, ProbeRunner& probes) {
   Criteria criteria = criteria_of(plan);
   criteria.last_pass = read_last_pass(plan);
-  if (measured.complete && measured.gaps.empty()) {
-    criteria.baselines =
-        read_baselines(criteria.rules, fmt::format("build the target {}_budget_accept", plan.name));
-  }
+  if (measured.complete && measured.gaps.empty())
+    criteria.baselines = baselines_of(plan, criteria.rules);
   return assess(for_target(measured, plan.name), criteria, probes);
 }
 
@@ -76,7 +73,7 @@ Report as_one(const std::string& name, std::vector<TargetReport> all) {
 }  // namespace
 
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
-                        ProbeRunner& probes, const MeasureOptions& options) {
+                        PendingWork& pending, ProbeRunner& probes, const MeasureOptions& options) {
   std::multimap<std::pair<std::string, std::string>, const Plan*> plans_by_target;
   for (const Plan& plan : plans) {
     plans_by_target.emplace(std::pair(plan.config, plan.target), &plan);
@@ -92,27 +89,35 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
     figures.emplace(one.target, std::move(one));
 
   std::vector<TargetReport> reports;
+  std::vector<TargetVerdict> verdicts;
   for (const BuildTarget& target : request.targets) {
     if (!request.wanted.empty() && !is_among(target.name, request.wanted)) continue;
     const auto found = figures.find(&target);
     const TargetFigures* own = found == figures.end() ? nullptr : &found->second;
-    const auto add = [&](Report report) {
+    const auto add = [&](Report report, const Plan* plan) {
+      if (plan != nullptr) note_pending_work(report, *plan, pending);
+      if (!report.modules.empty() || report.verdict != Verdict::pass) {
+        verdicts.push_back({(target.config.empty() ? "" : target.config + "/") + report.target,
+                            report.verdict, main_figures(report)});
+      }
       leave_out_repeats(report, own != nullptr && own->in_a_link, shared_libraries);
       if (!report.modules.empty() || report.verdict != Verdict::pass)
         reports.push_back({&target, std::move(report)});
     };
     const auto [first, last] = plans_by_target.equal_range({target.config, target.name});
-    if (first == last && own != nullptr) add(assess(own->measured, {}, probes));
+    if (first == last && own != nullptr) add(assess(own->measured, {}, probes), nullptr);
     for (auto entry = first; entry != last; ++entry) {
       const Plan& plan = *entry->second;
       if (auto standing = standing_report(plan)) {
-        add(std::move(*standing));
+        add(std::move(*standing), &plan);
       } else if (own != nullptr && (is_file(plan.paths.report()) || !is_checked(plan))) {
-        add(judged_by(plan, own->measured, probes));
+        add(judged_by(plan, own->measured, probes), &plan);
       }
     }
   }
-  return as_one(request.name, std::move(reports));
+  Report all = as_one(request.name, std::move(reports));
+  all.targets = std::move(verdicts);
+  return all;
 }
 
 }  // namespace cuda_budget

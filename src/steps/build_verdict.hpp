@@ -1,6 +1,7 @@
 // The verdict on a whole build folder, by the budgets that its project has set. Nothing is written.
 #pragma once
 
+#include "build/pending_work.hpp"
 #include "measure/measure.hpp"
 #include "model/report.hpp"
 #include "state/plan.hpp"
@@ -8,8 +9,9 @@
 namespace cuda_budget {
 
 /// Judges each target by its own plan, or by the toolchain's limits alone if it has none, and
-/// returns one report. Where the build's own report still holds, that is the target's verdict.
+/// returns one report. Where the build's own report still holds, that is the target's verdict. A
+/// target whose files are older than its sources does not pass.
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
-                        ProbeRunner& probes, const MeasureOptions& options);
+                        PendingWork& pending, ProbeRunner& probes, const MeasureOptions& options);
 
 }  // namespace cuda_budget

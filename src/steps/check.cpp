@@ -47,8 +47,7 @@ bool check(const Plan& plan, Moment moment, const Record* link) {
   prepare_for_globs(measured, criteria.rules, probes);
   // A link that fails a limit ends the build, so no later step would tell of the baselines.
   if (finality == Finality::final || judge(measured, criteria).verdict == Verdict::fail) {
-    criteria.baselines =
-        read_baselines(criteria.rules, fmt::format("build the target {}_budget_accept", plan.name));
+    criteria.baselines = baselines_of(plan, criteria.rules);
   }
   basis.baselines.clear();
   for (const Rule& rule : criteria.rules) {
@@ -74,6 +73,13 @@ Criteria criteria_of(const Plan& plan) {
   criteria.rules = rules_of(plan);
   criteria.warn_only = plan.mode == Mode::warn;
   return criteria;
+}
+
+Baselines baselines_of(const Plan& plan, const std::vector<Rule>& rules) {
+  const bool is_injected =
+      std::ranges::any_of(rules, [](const Rule& rule) { return rule.baseline && rule.is_default; });
+  return read_baselines(rules, fmt::format("build the target {}_budget_accept",
+                                           is_injected && plan.in_all ? "cuda" : plan.name));
 }
 
 bool check_as_it_is_made(const Plan& plan, const Record* link) {

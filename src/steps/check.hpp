@@ -28,5 +28,7 @@ void write_summary(const Path& plans);
 
 /// Returns the plan's rules and mode, with no baseline read yet.
 Criteria criteria_of(const Plan& plan);
+/// Reads the baselines of the plan's rules.
+Baselines baselines_of(const Plan& plan, const std::vector<Rule>& rules);
 
 }  // namespace cuda_budget

@@ -35,7 +35,7 @@ def built(tmp_path_factory):
     lists += blocks("docs/cmake.md", "cmake")[0] + "".join(blocks("docs/baselines.md", "cmake"))
     files = {"a.cu": table("gain", 100), "b.cu": CHURN.replace("#pragma once", "") + gemm}
     project.define(lists, files, archs="90", find=False)
-    project.build("--target", "app_budget_accept", "tool_budget_accept").ok()
+    project.build("--target", "cuda_budget_accept").ok()
     project.build().ok()
     compile_files(project.source, files, "-arch=sm_90", "-dc")
     shutil.copy(project.output("app"), project.source)
@@ -52,8 +52,8 @@ def test_command_examples(built):
     script = blocks("docs/command-line.md", "sh")[0] + blocks("docs/baselines.md", "sh")[0]
     said = shell(script, built.source).ok().out
     assert "a.cu:1" in said
-    assert said.endswith("No change.\n")
-    assert "## CudaBudget: app: pass" in (built.source / "summary.md").read_text()
+    assert "No change.\n" in said
+    assert "| app | pass |" in (built.source / "summary.md").read_text()
     assert json.loads((built.source / "cuda-budget.sarif").read_text())["runs"][0]["results"] == []
 
 

@@ -1,0 +1,78 @@
+// `cuda-budget suggest`: a first cuda_budget() call for each target.
+#include <algorithm>
+#include <map>
+
+#include "budget/suggest.hpp"
+#include "build/build_folder.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "probe/runner.hpp"
+#include "support/error.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// `libsolver.so.2` most likely comes from the target `solver`.
+std::string likely_target(const Path& file) {
+  std::string name = file.filename();
+  if (name.starts_with("lib") && (contains(name, ".so") || name.ends_with(".a"))) name.erase(0, 3);
+  return name.substr(0, name.find('.', 1));
+}
+
+std::vector<Measured> targets_of(const InputOptions& inputs, ProbeRunner& probes) {
+  if (inputs.paths.size() == 1 && is_build_folder(inputs.paths.front()) && !inputs.link)
+    return read_each_target(inputs, probes);
+  std::vector<Measured> targets;
+  for (const std::string& path : inputs.paths) {
+    InputOptions one = inputs;
+    if (!inputs.link) one.paths = {path};
+    Input input = read_inputs(one, probes);
+    if (Report* saved = std::get_if<Report>(&input)) {
+      targets.push_back(figures_of_saved(std::move(*saved)));
+    } else {
+      targets.push_back(std::get<Measured>(std::move(input)));
+      targets.back().target = likely_target(path);
+    }
+    if (inputs.link) break;
+  }
+  return targets;
+}
+
+}  // namespace
+
+int run_suggest(const Request& request) {
+  ScratchRunner probes;
+  // A call holds for every configuration of its target, so their figures are taken together.
+  std::map<std::string, Measured> targets;
+  for (Measured& one : targets_of(request.inputs, probes)) {
+    Measured& all = targets[one.target];
+    all.complete &=
+        one.complete && one.refusals.end() ==
+                            std::ranges::find(one.refusals, Severity::error, &Violation::severity);
+    append(all.modules, std::move(one.modules));
+    append(all.gaps, std::move(one.gaps));
+  }
+  std::string text;
+  for (const auto& [name, measured] : targets) {
+    const std::string target = printable(name);
+    const std::vector<Words> calls = suggested_calls(measured);
+    if (!measured.gaps.empty()) {
+      text +=
+          fmt::format("# {} gets no call: {}\n", target, printable(measured.gaps.front().reason));
+    } else if (!measured.complete) {
+      text += fmt::format("# {} gets no call: it does not build. `cuda-budget report` says why.\n",
+                          target);
+    } else if (calls.empty() && !measured.modules.empty()) {
+      text +=
+          fmt::format("# {} gets no call: its code has no figures until it is linked.\n", target);
+    } else {
+      for (const Words& call : calls) text += call_text(target, call);
+    }
+  }
+  if (text.empty()) fail("no device code seen in {}", join(request.inputs.paths, ", "));
+  write_text(request, text);
+  return exit_ok;
+}
+
+}  // namespace cuda_budget

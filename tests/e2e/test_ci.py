@@ -1,0 +1,191 @@
+"""Taking CudaBudget up in a project, and running it in CI."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+import pytest
+from jsonschema import validators
+
+from harness import PREFIX, TOOLS, Json, Project, Result, blocks, cli, messages, run, table, write
+from schemas import validate
+
+SARIF_SCHEMA = TOOLS / "sarif/sarif-2.1.0.json"
+
+
+def sarif_results(path: Path) -> list[Json]:
+    """Checks the file against the standard's schema, and for what GitHub requires beyond that."""
+    if not SARIF_SCHEMA.exists():
+        pytest.skip("the SARIF schema is not installed; scripts/test installs it")
+    schema = json.loads(SARIF_SCHEMA.read_text(encoding="utf-8-sig"))
+    document = json.loads(path.read_text())
+    validators.validator_for(schema)(schema).validate(document)
+    (only_run,) = document["runs"]
+    rules = {rule["id"]: rule for rule in only_run["tool"]["driver"]["rules"]}
+    results: list[Json] = only_run["results"]
+    for result in results:
+        rule = rules[result["ruleId"]]
+        assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+        assert result["partialFingerprints"]["primaryLocationLineHash"]
+        region = result["locations"][0]["physicalLocation"]["region"]
+        assert region.keys() == {"startLine", "startColumn", "endLine", "endColumn"}
+    return results
+
+
+def place_of(result: Json) -> tuple[str, int]:
+    place = result["locations"][0]["physicalLocation"]
+    return place["artifactLocation"]["uri"], place["region"]["startLine"]
+
+
+def test_the_recipe_from_a_pass_to_growth_to_a_build_that_stops_early(project: Project) -> None:
+    repository = project.source
+    project.source = repository / "cpp"
+    project.binary = repository / "build"
+    old = "__constant__ float old_and_unread[4];\n__global__ void k(float* p) { *p = 1; }\n"
+    lists = """
+        add_library(host STATIC host.cpp)
+        add_library(parts STATIC parts.cu)
+        add_executable(app main.cpp k.cu)
+        add_dependencies(app host)
+        cuda_budget(app BASELINE app.json)
+        cuda_budget(parts CMEM 1K)
+        """
+    project.define(lists, {"k.cu": old, "parts.cu": table("gain", 100), "host.cpp": ""}, rdc=False)
+    (repository / ".git").mkdir()
+    project.build("--target", "cuda_budget_accept").ok()
+
+    def job() -> tuple[Result, str, list[Json]]:
+        env = {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary.md"}
+        result = run("bash", "-ec", blocks("docs/baselines.md", "sh")[-1], cwd=repository, env=env)
+        return (
+            result,
+            (repository / "summary.md").read_text(),
+            sarif_results(repository / "cuda-budget.sarif"),
+        )
+
+    result, summary, alerts = job()
+    assert (result.code, alerts) == (0, []), result.text
+    assert "| app | pass |" in summary
+    assert "| parts | pass |" in summary
+
+    added = (
+        "__constant__ float added[4096];\n__global__ void g(float* p, int i) { *p = added[i]; }\n"
+    )
+    write(project.source, {"k.cu": old + added})
+    result, summary, (alert,) = job()
+    assert result.code != 0
+    assert "| app | fail |" in summary
+    assert "- cpp/k.cu:3: since the baseline, 'added' adds 16,384 bytes" in summary
+    assert place_of(alert) == ("cpp/k.cu", 3)
+    validate(cli("check", project.binary, "--format", "json").json())
+    cli(
+        "report",
+        project.binary / "cuda-budget/app.json",
+        "--format",
+        "sarif",
+        "-o",
+        "saved.sarif",
+        "--source-root",
+        project.source,
+        cwd=repository,
+    ).failed()
+    (saved,) = sarif_results(repository / "saved.sarif")
+    assert (place_of(saved), saved["partialFingerprints"]) == (
+        ("k.cu", 3),
+        alert["partialFingerprints"],
+    )
+
+    project.build("--target", "cuda_budget_accept").ok()
+    write(project.source, {"k.cu": old + added + table("more", 8), "host.cpp": "#error stop"})
+    result, summary, alerts = job()
+    assert result.code != 0
+    assert "| app | fail |" in summary
+    assert "build it first" in alerts[0]["message"]["text"]
+
+    (project.binary / "CMakeCache.txt").unlink()
+    result, summary, alerts = job()
+    assert result.code != 0
+    assert "not a CMake build folder" in summary
+    assert [alert["level"] for alert in alerts] == ["error"]
+
+
+@pytest.mark.parametrize(
+    "generator",
+    ["Ninja", "Unix Makefiles", pytest.param("Ninja Multi-Config", marks=pytest.mark.full)],
+)
+def test_work_that_the_build_has_not_done_is_no_pass(new_project, generator: str) -> None:
+    project = new_project(generator)
+    files = {
+        "k.cu": '#include "my size.h"\n__constant__ char gain[SIZE];',
+        "my size.h": "#define SIZE 8",
+    }
+    lists = 'add_library(app STATIC k.cu)\ntarget_compile_definitions(app PRIVATE "NOTE=\\"a b\\"")\ncuda_budget(app CMEM 1K)'
+    project.define(lists, files, rdc=False)
+    project.build().ok()
+    project.configure().ok()
+    cli("check", project.binary).ok()
+
+    def with_newer(name: str) -> str:
+        file = project.source / name
+        before = file.stat().st_mtime_ns
+        os.utime(file, (time.time() + 1,) * 2)
+        said = cli("check", project.binary).failed().out
+        os.utime(file, ns=(before, before))
+        return said
+
+    assert "my size.h has changed since k.cu was compiled" in with_newer("my size.h")
+    assert "CMakeLists.txt has changed since CMake last finished" in with_newer("CMakeLists.txt")
+    project.configure("-DCMAKE_CUDA_FLAGS=-G").ok()
+    assert "the options of k.cu have changed" in cli("check", project.binary).failed().out
+    project.configure("-DCMAKE_CUDA_FLAGS=").ok()
+    project.edit("CMakeLists.txt", "k.cu", "k.cu main.cpp")
+    project.edit("CMakeLists.txt", " CMEM 1K", "")
+    project.configure().ok()
+    assert "some of its files are missing" in cli("check", project.binary).failed().out
+
+
+def test_suggested_calls_pass_and_catch_growth(project: Project) -> None:
+    deep = "__device__ int walk(int* p, int n) { return n < 2 ? *p : walk(p, n - 1) * walk(p + 1, n - 2); }\n"
+    deep += "__global__ void visit(int* p) { *p = walk(p, *p); }\nvoid go() { visit<<<1, 1>>>(0); }"
+    lists = "add_executable(app main.cpp a.cu b.cu)\nadd_library(host STATIC main.cpp)\n"
+    project.define(lists, {"a.cu": table("gain", 10000), "b.cu": deep})
+    project.build().ok()
+    calls = cli("suggest", project.binary).ok().out
+    assert calls.startswith("cuda_budget(app CMEM 11K ")  # A tenth more is 11,000 bytes.
+    assert 'cuda_budget(app KERNELS "visit" EXEMPT ' in calls
+    assert "host" not in calls
+    assert cli("suggest", project.output("app")).ok().out.startswith("cuda_budget(app CMEM 11K ")
+    project.define(lists + calls)
+    project.build().ok()
+    write(project.source, {"a.cu": table("gain", 12000)})
+    assert "736 bytes over budget" in messages(project.build().failed())
+
+
+@pytest.mark.parametrize(
+    "generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.full)]
+)
+def test_a_baseline_for_each_injected_target(new_project, generator: str) -> None:
+    project = new_project(generator)
+    lists = "add_library(one STATIC a.cu)\nadd_executable(two main.cpp b.cu)\nadd_executable(host main.cpp)"
+    project.define(
+        lists, {"a.cu": table("left", 100), "b.cu": table("right", 100)}, rdc=False, find=False
+    )
+    project.configure(
+        f"-DCMAKE_PROJECT_INCLUDE={PREFIX}/lib/cmake/CudaBudget/Inject.cmake",
+        "-DCUDA_BUDGET_BASELINE_DIR=budgets",
+        "-DCUDA_BUDGET_DEFAULTS=TOLERANCE;CMEM:10",
+    ).ok()
+    assert "build the target cuda_budget_accept" in messages(project.build().failed())
+    assert project.build("--target", "cuda_budget_accept").ok().out.count("wrote") == 2
+    assert sorted(os.listdir(project.source / "budgets")) == ["one.json", "two.json"]
+    assert [project.report(name)["verdict"] for name in ("one", "two")] == ["pass", "pass"]
+    project.build().ok()
+    assert "Checking" not in project.build().ok().out
+
+    project.edit("budgets/two.json", '"constant": 100', '"constant": 90')
+    project.build().ok()
+    project.edit("budgets/two.json", '"constant": 90', '"constant": 89')
+    assert "two: constant memory of b.cu is 11 bytes over the baseline" in messages(
+        project.build().failed()
+    )
