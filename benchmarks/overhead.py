@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from harness import CLI, CUOBJDUMP, LAUNCHER, NVCC, ROOT, TOOLS, Project
-from timing import Command, Cost, compare
+from timing import Command, Cost, compare, run_once
 from workloads import large_link, many_targets, nvlink_command, replayed_compile
 
 WORK = ROOT / "build/benchmark"
@@ -96,10 +96,31 @@ def targets() -> None:
     row("Configure, 300 targets", f"without: {many_bare}", large, ratios(large, many_bare))
 
 
+def explaining() -> None:
+    folder = WORK / "explaining"
+    folder.mkdir(exist_ok=True)
+    compile_kernel: Command = [NVCC, "-arch=sm_80", "-c", ROOT / "tests/kernels/carry.cu", "-o"]
+    run_once([LAUNCHER, *compile_kernel, "k.o"], folder)
+    check = 'XDG_CACHE_HOME="$PWD/$1" "$0" check k.o --regs 64 | grep -q tried'
+    commands: list[Command] = [
+        [*compile_kernel, "again.o"],
+        ["sh", "-c", f"rm -rf cold; {check}", CLI, "cold"],
+        ["sh", "-c", check, CLI, "warm"],
+    ]
+    peer, first, second = compare(commands, folder, 5)
+    row(
+        "Trace a kernel's registers and try a fix",
+        f"its compile: {peer}",
+        first,
+        ratios(first, peer),
+    )
+    row("The same, a second time", f"its compile: {peer}", second, ratios(second, peer))
+
+
 def main(wanted: list[str]) -> None:
     Path(WORK).mkdir(parents=True, exist_ok=True)
     print("| Work | Peer | CudaBudget | Result |\n|---|---|---|---|")
-    for part in (launcher, links, library, targets):
+    for part in (launcher, links, library, targets, explaining):
         if not wanted or part.__name__ in wanted:
             part()
 

@@ -5,6 +5,7 @@ set(CMAKE_CUDA_ARCHITECTURES 80 90 CACHE STRING "The GPUs to build for")
 project(Prism LANGUAGES CXX CUDA)
 
 option(OVER_BUDGET "Add a finer table of daylight, in a way that goes over budget" OFF)
+option(OVER_REGISTERS "Add a blur, in a way that takes too many registers" OFF)
 option(USE_LTO "Link the device code with -dlto (needs CMake 3.25)" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -16,6 +17,9 @@ if(USE_LTO)
 endif()
 if(OVER_BUDGET)
   add_compile_definitions(PRISM_FINE_DAYLIGHT)
+endif()
+if(OVER_REGISTERS)
+  add_compile_definitions(PRISM_BLUR)
 endif()
 include_directories(include)
 

@@ -61,6 +61,14 @@ function(_cuda_budget_write_plan name target libraries in_all)
   if(coverage)
     string(APPEND text "coverage ${coverage}\n")
   endif()
+  get_directory_property(seconds DIRECTORY "${folder}" DEFINITION CUDA_BUDGET_PROBE_SECONDS)
+  if(NOT seconds MATCHES "^[0-9]*$")
+    message(
+      FATAL_ERROR
+      "CUDA_BUDGET_PROBE_SECONDS takes a whole number of seconds, not \"${seconds}\""
+    )
+  endif()
+  string(APPEND text "probe-seconds ${seconds}\n")
   if(NOT type STREQUAL "OBJECT_LIBRARY")
     string(APPEND text "file $<TARGET_FILE:${target}>\n")
   endif()

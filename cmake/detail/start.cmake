@@ -24,6 +24,14 @@ function(_cuda_budget_start tools)
     set(CUDA_BUDGET_MODE ERROR CACHE STRING "What a budget violation does: ERROR, WARN or OFF")
     set_property(CACHE CUDA_BUDGET_MODE PROPERTY STRINGS ERROR WARN OFF)
   endif()
+  if(NOT DEFINED CUDA_BUDGET_PROBE_SECONDS)
+    set(
+      CUDA_BUDGET_PROBE_SECONDS
+      60
+      CACHE STRING
+      "The most time that explaining a failure may take"
+    )
+  endif()
   set(CUDA_BUDGET_PROBE ON CACHE BOOL "Repeat a failed LTO link to explain it")
   set(
     CUDA_BUDGET_HOST_TOOLS

@@ -20,6 +20,22 @@ __global__ void trace(float3* radiance, int side) {
   radiance[pixel] = sum;
 }
 
+#ifdef PRISM_BLUR
+/// Averages each value with those of the next pixels, and tones down the brightest.
+__global__ void blur(const float* sharp, float* soft, int count) {
+  constexpr int taps = 64;
+  const int at = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (at >= count) return;
+  float row[taps];
+  for (int i = 0; i < taps; ++i) row[i] = sharp[min(at + 3 * i, count - 1)];
+  float brightest = 0;
+  for (int i = 0; i < count; ++i) brightest = fmaxf(brightest, sharp[i]);
+  float sum = 0;
+  for (const float value : row) sum += fminf(value, brightest / 2);
+  soft[at] = sum / taps;
+}
+#endif
+
 __global__ void develop(const float* radiance, unsigned char* pixels, int count) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i < count) {
@@ -39,6 +55,13 @@ std::string render(int side, std::vector<unsigned char>& pixels) {
   cudaMalloc(&radiance, count * sizeof(float));
   cudaMalloc(&developed, count);
   trace<<<(side * side + block - 1) / block, block>>>(radiance, side);
+#ifdef PRISM_BLUR
+  float* soft = nullptr;
+  cudaMalloc(&soft, count * sizeof(float));
+  blur<<<(count + block - 1) / block, block>>>(reinterpret_cast<float*>(radiance), soft, count);
+  cudaMemcpy(radiance, soft, count * sizeof(float), cudaMemcpyDeviceToDevice);
+  cudaFree(soft);
+#endif
   develop<<<(count + block - 1) / block, block>>>(reinterpret_cast<float*>(radiance), developed,
                                                   count);
   cudaMemcpy(pixels.data(), developed, count, cudaMemcpyDeviceToHost);

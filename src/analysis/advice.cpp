@@ -30,9 +30,9 @@ class Adviser {
     // Code outside a library may read its external symbols.
     const bool all_readers_seen =
         module_->kind != ModuleKind::unlinked || symbol.linkage == Binding::local;
-    if (group.unread() && all_readers_seen) {
-      add(AdviceKind::remove_unread, group, group.copies,
-          fmt::format("no device code refers to '{}'.\nRemove it", name));
+    if (group.unread() && all_readers_seen &&
+        std::ranges::all_of(group.copies, &Symbol::unused_by_host)) {
+      consider_unread(group, name);
       return;
     }
     if (group.copies.size() > 1) {
@@ -67,6 +67,23 @@ class Adviser {
   }
 
  private:
+  /// Other files that include a header may read its variable, also those of other targets.
+  void consider_unread(const SymbolGroup& group, const std::string& name) {
+    const auto at = group.declared_at();
+    const auto& source = group.first().origin.source;
+    const bool in_header = at && source && at->file != source->file;
+    if (!in_header && std::ranges::none_of(group.copies, &Symbol::read_elsewhere)) {
+      add(AdviceKind::remove_unread, group, group.copies,
+          fmt::format("neither device code nor host code refers to '{}'.\nRemove it", name));
+      return;
+    }
+    const std::string file = source && group.copies.size() == 1 ? to_text(*source) : "these files";
+    add(AdviceKind::unread_here, group, group.copies,
+        fmt::format("the code of {} for {} does not read '{}', though other code may.\n"
+                    "Define it only where it is read",
+                    file, module_->arch.name(), name));
+  }
+
   static std::string copies_text(const SymbolGroup& group, const std::string& name) {
     if (std::ranges::any_of(group.copies, &Symbol::dead)) {
       return fmt::format(
@@ -159,6 +176,27 @@ std::vector<SymbolGroup> group_symbols(const Bank& bank) {
   }
   std::ranges::stable_sort(groups, std::greater{}, &SymbolGroup::bytes);
   return groups;
+}
+
+void mark_other_readers(std::vector<Module>& modules) {
+  std::map<std::string_view, std::vector<Symbol*>> unread;
+  const auto for_each_symbol = [&](auto visit) {
+    for (Module& module : modules) {
+      for (const Resource resource : bank_resources()) {
+        for (Symbol& symbol : bank_of(module, resource).symbols)
+          visit(symbol, symbol.read_by && symbol.read_by->empty());
+      }
+    }
+  };
+  for_each_symbol([&](Symbol& symbol, bool is_unread) {
+    if (is_unread) unread[symbol.name].push_back(&symbol);
+  });
+  for_each_symbol([&](const Symbol& symbol, bool is_unread) {
+    if (const auto copies =
+            is_unread ? decltype(unread)::node_type{} : unread.extract(symbol.name)) {
+      for (Symbol* copy : copies.mapped()) copy->read_elsewhere = true;
+    }
+  });
 }
 
 std::vector<Advice> advise(const Module& module, Resource resource,

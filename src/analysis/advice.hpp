@@ -21,6 +21,9 @@ struct SymbolGroup {
 /// Largest first.
 std::vector<SymbolGroup> group_symbols(const Bank& bank);
 
+/// Sets `read_elsewhere` of each symbol that another file or architecture reads, or may read.
+void mark_other_readers(std::vector<Module>& modules);
+
 /// Changes that shrink the bank, best first. Each figure is for that change alone, and comes from
 /// laying the bank out again without the symbols. `unused_members` are archive members that nothing
 /// refers to.

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "analysis/diff.hpp"
+#include "compiler/lambdas.hpp"
 #include "model/names.hpp"
 
 namespace cuda_budget {
@@ -22,14 +23,7 @@ std::string culprit_of(const Kernel& kernel, const Violation& violation) {
   if (resource == Resource::threads && kernel.block_limited_by == Limiter::launch_bounds) {
     return "__launch_bounds__";
   }
-  if (resource == Resource::params) {
-    const Words types = parameter_types(kernel.signature);
-    const auto largest = std::ranges::max_element(kernel.argument_sizes);
-    if (types.empty() || types.size() != kernel.argument_sizes.size() || *largest <= 8) {
-      return kernel.name;
-    }
-    return types[static_cast<std::size_t>(largest - kernel.argument_sizes.begin())];
-  }
+  if (resource == Resource::params) return largest_argument_type(kernel).value_or(kernel.name);
   const std::vector<Share>& shares = shares_of(kernel, resource_behind(violation));
   if (shares.empty()) return kernel.name;
   if (&shares == &kernel.register_chain) return shares.back().name;
@@ -42,6 +36,20 @@ std::string culprit_of(const Kernel& kernel, const Violation& violation) {
 }
 
 }  // namespace
+
+std::optional<std::string> largest_argument_type(const Kernel& kernel) {
+  const Words types = parameter_types(kernel.signature);
+  const auto& sizes = kernel.argument_sizes;
+  // The front end cannot be asked for the size of a lambda, which has no name.
+  if (const auto lambda = std::ranges::find_if(types, mentions_lambda);
+      sizes.empty() && lambda != types.end()) {
+    return *lambda;
+  }
+  const auto largest = std::ranges::max_element(sizes);
+  if (types.empty() || types.size() != sizes.size() || *largest <= pointer_bytes)
+    return std::nullopt;
+  return types[static_cast<std::size_t>(largest - sizes.begin())];
+}
 
 Resource resource_behind(const Violation& violation) {
   if (violation.limited_by == Limiter::registers) return Resource::regs;

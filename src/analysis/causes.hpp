@@ -30,6 +30,12 @@ std::vector<Cause> causes_of(const std::vector<Module>& modules,
 /// whichever of registers and shared memory holds it back.
 Resource resource_behind(const Violation& violation);
 
+constexpr Size pointer_bytes = 8;
+
+/// Returns the type of the kernel's largest argument, if its name tells and it is larger than a
+/// pointer.
+std::optional<std::string> largest_argument_type(const Kernel& kernel);
+
 /// Returns the symbols of a bank that get a row: the `most` largest, and a few that have grown,
 /// however small they are.
 std::vector<SymbolGroup> shown_groups(const Module& module, Resource resource,
@@ -38,5 +44,7 @@ std::vector<SymbolGroup> shown_groups(const Module& module, Resource resource,
 /// How many causes are looked into and told in full, and how many rows a breakdown has.
 constexpr std::size_t causes_in_full = 3;
 constexpr std::size_t rows_shown = 8;
+/// Past this many causes, a finding is only its headline and summary.
+constexpr std::size_t causes_with_details = 200;
 
 }  // namespace cuda_budget

@@ -8,12 +8,10 @@
 #include "analysis/call_graph.hpp"
 #include "analysis/occupancy.hpp"
 #include "model/names.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-/// Lists are cut to this, so that a report does not grow with kernels times callees.
-constexpr std::size_t most_shares = 32;
 
 /// A library holds the same kernels for each architecture, and demangling is most of their cost.
 ReadableName remembered_name(const std::string& mangled) {
@@ -28,6 +26,26 @@ std::vector<std::vector<Index>> calls_of(const Program& program) {
   std::vector<std::vector<Index>> calls;
   for (const Node& node : program.nodes()) calls.push_back(node.calls);
   return calls;
+}
+
+/// The same calls, less those through a pointer.
+std::vector<std::vector<Index>> direct_calls_of(const Program& program) {
+  std::vector<std::vector<Index>> calls = calls_of(program);
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    if (program.nodes()[i].is_junction()) calls[i].clear();
+  }
+  return calls;
+}
+
+/// They come from the run of ptxas that made the function's code.
+const PerfWarnings& warnings_of(const Node& node) {
+  return (node.input != nullptr && node.input->perf_warnings ? *node.input : node.function())
+      .perf_warnings;
+}
+
+bool is_warned_of(const Node& node) {
+  const PerfWarnings& warnings = warnings_of(node);
+  return warnings && !warnings->empty();
 }
 
 /// Code from `-ewp` has its callees embedded before the link, and only that input has their spills.
@@ -74,12 +92,14 @@ class KernelAnalyser {
       registers.push_back(own.registers.value_or(0));
       frames.push_back(own.frame.value_or(0));
       notable.push_back(node.is_junction() || !own.registers || !own.frame || own.literals != 0 ||
-                        own.spills != Spills{} || node.function().barriers > 0 ||
+                        own.spills != Spills{} || is_warned_of(node) ||
+                        node.function().barriers > 0 ||
                         (node.input != nullptr && node.input->uses_alloca) ||
                         std::ranges::any_of(node.variables, [&](Index i) { return is_shared(i); }));
     }
     registers_ = graph_.heaviest_node(registers);
     stacks_ = graph_.heaviest_path(frames);
+    follow_direct_cycles(frames);
     leads_to_notable_ = graph_.leads_to(notable);
   }
 
@@ -92,6 +112,7 @@ class KernelAnalyser {
     add_stack(kernel, index, reached);
     add_spills(kernel, node, reached);
     add_literals(kernel, node, reached);
+    add_warnings(kernel, node, reached);
     apply_messages(kernel);
     const ArchLimits* limits = limits_of(source_->arch);
     if (const auto demand = demand_of(kernel); demand && limits != nullptr) {
@@ -104,6 +125,18 @@ class KernelAnalyser {
   }
 
  private:
+  /// A cycle through a pointer may exist only by prototype. So where a kernel also reaches a cycle
+  /// of direct calls, its path leads to that one.
+  void follow_direct_cycles(const std::vector<Size>& frames) {
+    if (!is_among(true, stacks_.endless)) return;
+    const Paths direct = CallGraph(direct_calls_of(*program_)).heaviest_path(frames);
+    const Paths nearest = graph_.heaviest_node({direct.endless.begin(), direct.endless.end()});
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+      if (nearest.total[i] > 0)
+        stacks_.next[i] = direct.endless[i] ? direct.next[i] : nearest.next[i];
+    }
+  }
+
   [[nodiscard]] bool is_final_and_inlined() const {
     return source_->self_contained() && source_->result != nullptr;
   }
@@ -141,12 +174,14 @@ class KernelAnalyser {
     kernel.register_cap = function.register_cap;
     kernel.launch_bound = function.launch_bound;
     kernel.required_threads = function.required_threads;
+    kernel.cluster_blocks = function.cluster_blocks;
     return kernel;
   }
 
   static Share share_of(const std::string& mangled, const Unit* unit, std::optional<Size> amount) {
     Share share;
     share.name = remembered_name(mangled).name;
+    share.mangled = mangled;
     share.amount = amount;
     if (unit != nullptr) {
       share.source = unit->origin.source;
@@ -287,7 +322,11 @@ class KernelAnalyser {
       kernel.stack_state = StackState::exact;
     }
     if (stacks_.next[index] && recurses == stacks_.endless[index]) {
-      kernel.stack_path = chain_of(stacks_.from(index), &OwnFigures::frame);
+      std::vector<Index> path = stacks_.from(index);
+      // A cycle that closes at a call through a pointer must still end in a function that repeats.
+      const auto next = stacks_.next[path.back()];
+      if (next && program_->nodes()[path.back()].is_junction()) path.push_back(*next);
+      kernel.stack_path = chain_of(path, &OwnFigures::frame);
     }
   }
 
@@ -348,11 +387,25 @@ class KernelAnalyser {
     }
   }
 
+  void add_warnings(Kernel& kernel, const Node& node, const std::vector<Index>& reached) const {
+    kernel.perf_warnings = warnings_of(node);
+    for (const Index i : reached) {
+      const Node& callee = program_->nodes()[i];
+      if (!kernel.perf_warnings || callee.is_junction() || !is_warned_of(callee)) continue;
+      for (const PerfWarning& warning : warnings_of(callee).value_or(std::vector<PerfWarning>{})) {
+        if (!is_among(warning, *kernel.perf_warnings)) kernel.perf_warnings->push_back(warning);
+      }
+    }
+  }
+
   /// Where the toolchain has given a figure, it outranks the model.
   void apply_messages(Kernel& kernel) const {
     for (const ToolchainMessage& message : source_->messages) {
       if (!message.used || message.kernel != kernel.mangled) continue;
       if (message.resource == Resource::smem) kernel.shared = message.used;
+      if (message.resource == Resource::stack && !kernel.stack) {
+        std::tie(kernel.stack, kernel.stack_state) = std::pair(message.used, StackState::exact);
+      }
       if (message.resource == Resource::regs) {
         kernel.registers = std::max(kernel.registers, message.used);
       }

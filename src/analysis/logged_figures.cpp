@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/logged_warnings.hpp"
+
 namespace cuda_budget {
 namespace {
 
@@ -79,12 +81,14 @@ void apply_spills(std::vector<Image>& images, const ToolchainLog& log) {
         lines[{line.mangled, {}}].push_back(&line);
         if (!line.under.empty()) lines[{line.mangled, line.under}].push_back(&line);
       }
+      apply_warnings(*cubins[i], runs[run], ptx_of(images, *cubins[i]));
     }
     apply_lines(*cubins[i], lines);
   }
 }
 
 void apply_figures(Image& ptx, const PtxasRun& run) {
+  apply_warnings(ptx, run, &ptx);
   std::map<std::string_view, const LoggedFunction*> logged;
   for (const LoggedFunction& function : run.functions) logged[function.mangled] = &function;
   for (Function& function : ptx.functions) {

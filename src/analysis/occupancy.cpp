@@ -65,9 +65,8 @@ Size natural_block(const ArchLimits& limits, const Demand& demand) {
   return best;
 }
 
-/// Finds the least that must go for one more block to fit.
-void add_next_step(const ArchLimits& limits, const Demand& demand, Occupancy& occupancy) {
-  const Size wanted = occupancy.blocks + 1;
+/// Finds the least that must go for `wanted` blocks to fit.
+void add_step(const ArchLimits& limits, const Demand& demand, Size wanted, Occupancy& occupancy) {
   Demand lean = demand;
   lean.registers = lean.shared = lean.dynamic_shared = 0;
   if (resident_blocks(limits, lean, occupancy.threads) < wanted) return;
@@ -137,7 +136,17 @@ Occupancy occupancy_of(const ArchLimits& limits, const Demand& demand,
   without_registers.registers = 0;
   occupancy.ceiling = percent_of(
       limits, resident_blocks(limits, without_registers, occupancy.threads), occupancy.threads);
-  add_next_step(limits, demand, occupancy);
+  add_step(limits, demand, occupancy.blocks + 1, occupancy);
+  return occupancy;
+}
+
+Occupancy occupancy_aiming_at(const ArchLimits& limits, const Demand& demand, Size threads,
+                              double percent) {
+  Occupancy occupancy = occupancy_of(limits, demand, threads);
+  occupancy.next_percent.reset();
+  Size wanted = occupancy.blocks + 1;
+  while (wanted <= limits.blocks && percent_of(limits, wanted, threads) < percent) ++wanted;
+  add_step(limits, demand, wanted, occupancy);
   return occupancy;
 }
 

@@ -35,6 +35,10 @@ Size registers_for_block(const ArchLimits& limits, Size threads);
 Size resident_blocks(const ArchLimits& limits, const Demand& demand, Size threads);
 /// With no `threads`: at the kernel's required size or launch bound, else at its best block size.
 Occupancy occupancy_of(const ArchLimits& limits, const Demand& demand, std::optional<Size> threads);
+/// The same, but its next step is the least change that gives `percent`. It has no next step if no
+/// change to registers or shared memory does.
+Occupancy occupancy_aiming_at(const ArchLimits& limits, const Demand& demand, Size threads,
+                              double percent);
 OccupancyCurve occupancy_curve(const ArchLimits& limits, Size threads);
 
 /// What the driver sets aside on the architecture's typical GPU for a stack of this size.

@@ -124,9 +124,14 @@ void Program::match_with_result(const Image& result) {
     if (!index) continue;
     Node& node = nodes_[*index];
     // An input's own list is better: CUDA 12.0 adds the targets of pointers to the result's.
-    if (node.input != nullptr && node.input->frame) continue;
+    // But it lacks the callees that got their machine code only in an LTO link.
+    const bool has_own_list = node.input != nullptr && node.input->frame;
     for (const Index callee : node.linked->calls) {
-      if (const auto target = table[callee]) node.calls.push_back(*target);
+      const auto target = table[callee];
+      if (!target) continue;
+      const bool made_by_link =
+          source_->kind == ModuleKind::lto && nodes_[*target].input == nullptr;
+      if (!has_own_list || made_by_link) node.calls.push_back(*target);
     }
   }
 }

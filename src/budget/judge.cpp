@@ -5,6 +5,7 @@
 #include "analysis/diff.hpp"
 #include "budget/baseline.hpp"
 #include "budget/coverage.hpp"
+#include "budget/perf_notices.hpp"
 #include "budget/runs_on.hpp"
 #include "support/lists.hpp"
 
@@ -91,6 +92,9 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
     append(of_budgets, std::move(one.violations));
     judgement.readings.push_back(std::move(one.readings));
   }
+  Objections notices = unbudgeted_perf_warnings(measured.modules, criteria.rules);
+  append(of_budgets, std::move(notices.violations));
+  if (measured.complete) append(judgement.warnings, std::move(notices.warnings));
   // If the build has failed already, then that is why a figure was not measured.
   std::erase_if(of_budgets, [&](const Violation& violation) {
     return !measured.complete && violation.breach == Breach::not_measured;

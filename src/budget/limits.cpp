@@ -32,6 +32,10 @@ std::string why_not_measured(const Module& module, Resource resource) {
            "the "
            "CudaBudget launcher writes when it runs nvcc itself";
   }
+  if (resource == Resource::perf_warnings) {
+    return "ptxas's warnings are known only from the log of a compile through this release's "
+           "launcher, and there is none for this code";
+  }
   if (limits_of(module.arch) == nullptr) {
     return fmt::format("this release of CudaBudget does not know the limits of {}",
                        module.arch.name());
@@ -192,9 +196,13 @@ class ModuleJudge {
     }
     if (kernel != nullptr && info(gauge.resource).at_least) {
       const auto& occupancy = result_.readings.occupancies.back();
-      violation.limited_by = gauge.resource == Resource::occupancy && occupancy
-                                 ? occupancy->limited_by
-                                 : kernel->block_limited_by;
+      const ArchLimits* limits = limits_of(module_->arch);
+      if (gauge.resource == Resource::occupancy && occupancy) {
+        violation.limited_by = occupancy->limited_by;
+      } else if (const auto demand = demand_of(*kernel, rule.dynamic_shared);
+                 demand && limits != nullptr) {
+        violation.limited_by = largest_block(*limits, *demand).limited_by;
+      }
     }
     result_.violations.push_back(std::move(violation));
   }

@@ -5,9 +5,9 @@
 #include "analysis/diff.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
+#include "cli/probe_settings.hpp"
 #include "format/json.hpp"
 #include "os/console.hpp"
-#include "probe/runner.hpp"
 #include "probe/whole_names.hpp"
 #include "render/text.hpp"
 #include "steps/baseline_files.hpp"
@@ -38,7 +38,7 @@ Snapshot snapshot_at(const Request& request, const std::string& path) {
   }
   InputOptions one = request.inputs;
   one.paths = {path};
-  ScratchRunner probes;
+  ScratchRunner probes(probe_settings_for(request));
   const Input input = read_inputs(one, probes);
   if (modules_of(input).empty()) fail("no device code seen in {}", path);
   return std::visit([](const auto& either) { return snapshot_of(either.modules, either.toolkit); },
@@ -57,7 +57,7 @@ int run_report(Request request) {
   request.inputs.must_be_current = request.format == OutputFormat::markdown ||
                                    request.format == OutputFormat::sarif ||
                                    !request.markdown_file.empty() || !request.sarif_file.empty();
-  ScratchRunner probes;
+  ScratchRunner probes(probe_settings_for(request));
   Input input = read_inputs(request.inputs, probes);
   Measured* measured = std::get_if<Measured>(&input);
   // Static, and main() runs no destructors: freeing a large library's kernels would only cost time.
@@ -74,7 +74,7 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
   for (const Words& call : calls) criteria.rules.push_back(parse_rule(call));
   const auto baseline = criteria.rules.front().baseline;
   if (accept && !baseline) fail("--accept needs --baseline");
-  ScratchRunner probes;
+  ScratchRunner probes(probe_settings_for(request));
   InputOptions inputs = request.inputs;
   inputs.with_budgets = calls.front().empty();
   Input input = read_inputs(inputs, probes);

@@ -31,6 +31,7 @@ constexpr const char* examples = R"(Examples:
   cuda-budget check build --markdown summary.md --sarif results.sarif
   cuda-budget suggest build                  cuda_budget() calls that pass today
   cuda-budget why gain build                 one symbol or kernel, in full
+  cuda-budget why gemm build --lines         what each source line of a kernel takes and touches
   cuda-budget diff old.so new.so
 
 Exit status: 0 if all is well, 1 on a violation, 2 on bad usage or unreadable input.)";
@@ -127,6 +128,7 @@ int cli_main(int argc, char** argv) {
         ->type_name("FILE");
   }
   why.add_option("NAME", name, "A name, a glob or a mangled name")->required();
+  why.add_flag("--lines", request.lines, "Trace each kernel to its source lines");
   diff.add_option("OLD_AND_NEW", request.inputs.paths, "The two things to compare")
       ->expected(2)
       ->required();

@@ -71,7 +71,7 @@ Report narrowed(Report report, const Rule& filter) {
     report.verdict =
         report.violations.empty() && report.warnings.empty() ? Verdict::pass : Verdict::warn;
   report.targets.clear();
-  report.findings = findings_of(report);
+  report.findings = findings_of(report, {});
   return report;
 }
 

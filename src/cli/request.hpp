@@ -22,6 +22,7 @@ struct Request {
   View view;
   Words kernels;
   Words archs;
+  bool lines = false;  ///< `why` also traces each kernel to its source lines.
 };
 
 }  // namespace cuda_budget

@@ -1,10 +1,11 @@
 // run_why() of commands.hpp.
+#include "analysis/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
+#include "cli/probe_settings.hpp"
 #include "explain/explain.hpp"
 #include "probe/investigate.hpp"
-#include "probe/runner.hpp"
 #include "probe/whole_names.hpp"
 
 namespace cuda_budget {
@@ -21,33 +22,42 @@ Figures only_named(Figures figures, const Request& request, const std::string& n
 }
 
 /// `why` tells of figures, and leaves the verdict on them to `report` and `check`.
-Report told_in_full(Measured measured, const std::string& name, ProbeRunner& probes) {
+Report told_in_full(Measured measured, const Request& request, const std::string& name,
+                    ProbeRunner& probes) {
+  mark_other_readers(measured.modules);
+  measured = only_named(std::move(measured), request, name, probes);
   measured.refusals.clear();
-  const Evidence evidence = investigate_named(
+  Evidence evidence = investigate_named(
       measured,
       [&](const std::string& readable, const std::string& mangled) {
         return answers_to(name, readable, mangled);
       },
       probes);
+  if (request.lines) trace_kernels(measured, probes, evidence);
   Judgement judgement = judge(measured, {});
   return explain(std::move(measured), std::move(judgement), evidence);
 }
 
-Report told_in_full(Report saved, const std::string& /*name*/, ProbeRunner& /*probes*/) {
+Report told_in_full(Report saved, const Request& request, const std::string& name,
+                    ProbeRunner& probes) {
+  saved = only_named(std::move(saved), request, name, probes);
   saved.violations.clear();
   saved.findings.clear();
   saved.history.reset();
+  for (Module& module : saved.modules) {
+    for (Kernel& kernel : module.kernels) {
+      if (request.lines && kernel.trace.empty()) kernel.trace.obstacle = Obstacle::no_command;
+    }
+  }
   return saved;
 }
 
 }  // namespace
 
 int run_why(const Request& request, const std::string& name) {
-  ScratchRunner probes;
+  ScratchRunner probes(probe_settings_for(request));
   const Report report = std::visit(
-      [&](auto figures) {
-        return told_in_full(only_named(std::move(figures), request, name, probes), name, probes);
-      },
+      [&](auto figures) { return told_in_full(std::move(figures), request, name, probes); },
       read_inputs(request.inputs, probes));
   write_sections(request, report, why_sections(report, name));
   return exit_ok;

@@ -5,6 +5,7 @@
 #include "compiler/declarations.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -114,6 +115,12 @@ class DeclarationScanner {
     declaration.function = function;
     const SourceFile& file = source_.files[source_.tokens[token].file];
     declaration.at = {file.path, source_.tokens[token].line};
+    if (!function) {
+      if (mentions_.empty()) {
+        for (const SourceToken& each : source_.tokens) ++mentions_[each.text];
+      }
+      declaration.named_again = mentions_[at(token)] > 1;
+    }
     declaration.in_toolkit = file.in_toolkit;
     declaration.included_at = file.included_at;
     declaration.included_header = file.included_header;
@@ -171,6 +178,7 @@ class DeclarationScanner {
   }
 
   TokenisedSource source_;
+  std::unordered_map<std::string_view, std::size_t> mentions_;
   Words scopes_;
   std::vector<Declaration> found_;
 };

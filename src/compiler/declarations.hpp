@@ -15,6 +15,7 @@ struct Declaration {
   bool function = false;
   Location at;
   bool in_toolkit = false;
+  bool named_again = true;  ///< For a variable: whether its name stands anywhere else in the text.
   /// For a toolkit header: the project's `file:line` that includes it, and the header named there.
   std::optional<Location> included_at;
   std::optional<std::string> included_header;

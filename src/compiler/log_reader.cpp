@@ -1,7 +1,9 @@
 #include "compiler/log_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "compiler/perf_warnings.hpp"
 #include "support/limits.hpp"
 
 namespace cuda_budget {
@@ -132,7 +134,7 @@ bool LogReader::read_verbose(std::string_view line) {
   const std::string_view text = line.substr(ptxas_info.size());
   constexpr std::string_view properties = "Function properties for ";
   if (number_before(text, " bytes gmem")) {
-    log_.runs.emplace_back();
+    log_.runs.emplace_back().perf_warnings = std::exchange(perf_warnings_, {});
     kernel_.clear();
   } else if (text.starts_with("Compiling entry function '")) {
     kernel_ = between(text, "'", "'").value_or("");
@@ -161,7 +163,12 @@ void LogReader::read_message(std::string_view line) {
   if (line.starts_with("Floating point exception") || contains(line, "died due to signal 8")) {
     log_.crashed = true;
   }
+  if (auto warning = parse_perf_warning(line);
+      warning && perf_warnings_.size() < limits::toolchain_messages) {
+    perf_warnings_.push_back(std::move(*warning));
+  }
   auto message = parse_tool_message(line);
+  if (!message) message = parse_promoted_warning(line);
   if (!message) message = parse_overflowed_parameters(line);
   if (!message || log_.messages.size() >= limits::toolchain_messages) return;
   log_.messages.push_back(std::move(*message));

@@ -31,6 +31,7 @@ class LogReader {
   std::string kernel_;
   /// ptxas prints its messages before it names the architecture.
   std::size_t first_without_arch_ = 0;
+  std::vector<PerfWarning> perf_warnings_;  ///< They come before the figures of their run.
   ToolchainLog log_;
 };
 

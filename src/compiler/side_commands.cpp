@@ -1,8 +1,10 @@
 #include "compiler/side_commands.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "compiler/log_reader.hpp"
 #include "compiler/toolkit.hpp"
@@ -29,6 +31,14 @@ std::string gencode(const std::string& virtual_arch, const Arch& arch) {
 Words device_pass(const Invocation& compile, const std::optional<Arch>& arch) {
   Words words{compile.relocatable ? "-rdc=true" : "-rdc=false"};
   if (arch) words.push_back("-arch=" + virtual_name(compile, *arch));
+  // Thrust and CUB put the list of all the build's architectures into their kernels' names.
+  std::set<unsigned> numbers;
+  for (const CodeTarget& target : compile.targets) numbers.insert(target.source.number * 10);
+  for (const Arch& ptx : compile.ptx_only) numbers.insert(ptx.number * 10);
+  if (numbers.size() > 1) {
+    words.push_back(fmt::format("-Xcompiler=-U__CUDA_ARCH_LIST__,-D__CUDA_ARCH_LIST__={}",
+                                fmt::join(numbers, "\\,")));
+  }
   return words;
 }
 
@@ -77,6 +87,28 @@ std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocatio
   probe.measures = true;
   probe.notice = notice;
   return probes.run(probe).file(probe_output);
+}
+
+std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile& compile) {
+  Command command = compile.invocation.command;
+  const auto wrapper = std::ranges::find_if(command.words, [](const std::string& word) {
+    return Path(word).filename() == "nvcc_wrapper" ||
+           Path(word).filename() == "kokkos_launch_compiler";
+  });
+  if (wrapper == command.words.end()) return std::nullopt;
+  command.words.erase(command.words.begin(), wrapper);
+  command.words.emplace_back("--show");
+  const Captured shown = probes
+                             .run({"the command of a compiler wrapper",
+                                   [&](const Path& /*folder*/) { return command; }})
+                             .run;
+  for (const std::string_view line : split(shown.output, '\n')) {
+    // The wrapper may chain a second command after nvcc's.
+    const Invocation nvcc =
+        parse_invocation({command.folder, shell_words(line.substr(0, line.find(" && ")))});
+    if (shown.exit.ok() && nvcc.is_cuda()) return Compile{nvcc, compile.source, compile.object};
+  }
+  return std::nullopt;
 }
 
 Probe declarations_probe(const Compile& compile, const Arch& arch) {

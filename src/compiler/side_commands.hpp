@@ -27,6 +27,9 @@ Probe declarations_probe(const Compile& compile, const Arch& arch);
 /// Reads that probe's result. The locations are absolute.
 std::vector<Declaration> declarations_from(const ProbeResult& result);
 
+/// Returns the nvcc command that Kokkos's `nvcc_wrapper` runs for a compile, by asking it.
+std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile& compile);
+
 /// Returns the sizes of C++ types as `source` knows them, or none unless all are found.
 std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, const Path& source,
                               const Words& types);

@@ -64,7 +64,7 @@ std::optional<std::string> toolkit_change(const Diff& diff) {
   if (!diff.toolkit_before || !diff.toolkit_after || diff.toolkit_before == diff.toolkit_after) {
     return std::nullopt;
   }
-  return fmt::format("the toolkit changed from CUDA {} to {}, which is the likely cause.",
+  return fmt::format("the toolkit changed from CUDA {} to {}, which alone can change figures.",
                      to_text(diff.toolkit_before), to_text(diff.toolkit_after));
 }
 

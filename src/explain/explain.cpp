@@ -20,26 +20,29 @@ void add_lines(Symbol& symbol, const Evidence& evidence) {
   symbol.included_header = found->second.included_header;
 }
 
-void add_lines(Kernel& kernel, const Evidence& evidence) {
-  const auto found = evidence.kernels.find(key_of(kernel));
-  if (found == evidence.kernels.end()) return;
-  const KernelLines& lines = found->second;
-  if (!kernel.declared_at) kernel.declared_at = lines.declared_at;
-  for (auto* shares : all_shares(kernel)) {
-    for (Share& share : *shares) {
-      const auto line = lines.shares.find({share.name, share.source});
-      if (!share.declared_at && line != lines.shares.end()) share.declared_at = line->second;
+Module with_evidence(Module module, const Evidence& evidence) {
+  for (const Resource resource : bank_resources()) {
+    for (Symbol& symbol : bank_of(module, resource).symbols) {
+      if (!evidence.symbols.empty()) add_lines(symbol, evidence);
+      symbol.unused_by_host =
+          !evidence.unused_by_host.empty() && evidence.unused_by_host.contains(key_of(symbol));
     }
   }
+  if (evidence.kernels.empty() && evidence.traces.empty()) return module;
+  for (Kernel& kernel : module.kernels) {
+    kernel = with_lines(std::move(kernel), evidence);
+    const auto trace = evidence.traces.find({module.id, key_of(kernel)});
+    if (trace != evidence.traces.end()) kernel.trace = trace->second;
+  }
+  return module;
 }
 
-Module with_lines(Module module, const Evidence& evidence) {
-  if (evidence.symbols.empty() && evidence.kernels.empty()) return module;
-  for (const Resource resource : bank_resources()) {
-    for (Symbol& symbol : bank_of(module, resource).symbols) add_lines(symbol, evidence);
-  }
-  for (Kernel& kernel : module.kernels) add_lines(kernel, evidence);
-  return module;
+void add_inquiry(Violation& violation, const Evidence& evidence) {
+  const auto found = evidence.inquiries.find(inquiry_key(violation));
+  if (found == evidence.inquiries.end()) return;
+  violation.where = found->second.where;
+  violation.fixes = found->second.fixes;
+  violation.obstacle = found->second.obstacle;
 }
 
 Module with_readings(Module module, Readings readings) {
@@ -74,9 +77,11 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
   report.how_to_accept = std::move(judgement.how_to_accept);
   report.warnings = std::move(judgement.warnings);
   report.history = std::move(judgement.history);
+  for (Violation& violation : report.violations) add_inquiry(violation, evidence);
+  mark_other_readers(measured.modules);
   report.modules.reserve(measured.modules.size());
   for (std::size_t i = 0; i < measured.modules.size(); ++i) {
-    Module module = with_readings(with_lines(std::move(measured.modules[i]), evidence),
+    Module module = with_readings(with_evidence(std::move(measured.modules[i]), evidence),
                                   std::move(judgement.readings.at(i)));
     for (const Resource resource : bank_resources()) {
       if (!measured.saved)
@@ -87,7 +92,7 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
     }
     report.modules.push_back(std::move(module));
   }
-  report.findings = findings_of(report);
+  report.findings = findings_of(report, evidence);
   return report;
 }
 

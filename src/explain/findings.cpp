@@ -16,14 +16,12 @@
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
 #include "explain/stranded_kernels.hpp"
+#include "explain/where_tables.hpp"
 #include "format/spelling.hpp"
 #include "model/names.hpp"
 
 namespace cuda_budget {
 namespace {
-
-/// Past this many causes, a finding is only its headline and summary.
-constexpr std::size_t most_detailed = 200;
 
 std::string used_text(const Violation& violation) {
   if (violation.used) return amount_text(violation.resource, *violation.used);
@@ -76,6 +74,15 @@ std::string headline_of(const Case& lead) {
                                                            : " may spill more than its code shows");
   }
   if (resource.at_least) return launch_headline(violation, kernel);
+  if (violation.used && is_promoted_warning(violation)) {
+    return fmt::format("{} has {}{}, which -Werror makes an error", kernel,
+                       amount_with_unit(violation.resource, *violation.used),
+                       resource.scale == Scale::bytes ? fmt::format(" of {}", resource.noun) : "");
+  }
+  if (violation.used && resource.scale == Scale::warnings) {
+    return fmt::format("{} has {} from ptxas", kernel,
+                       amount_with_unit(violation.resource, *violation.used));
+  }
   if (!violation.used) return fmt::format("{} has too many {}", kernel, resource.noun);
   return fmt::format("{} is {}{}", kernel, margin_text(violation),
                      resource.scale == Scale::bytes ? fmt::format(" in {}", resource.noun) : "");
@@ -86,6 +93,7 @@ Words figures_of(const Violation& violation) {
   const Resource resource = violation.resource;
   const std::string limit = amount_text(resource, violation.limit.value_or(0));
   if (resource == Resource::occupancy && !violation.baseline) return {};
+  if (resource == Resource::perf_warnings && !has_budget(violation)) return {};
   if (resource == Resource::threads && !violation.baseline) {
     return {"largest block " + used_text(violation), "asked for " + limit};
   }
@@ -121,7 +129,7 @@ std::optional<std::string> module_history(const Report& report, const Module& mo
                      after > before ? "more" : "less", to_text(report.history->before));
 }
 
-std::string summary_of(const Report& report, const Case& lead) {
+std::string summary_of(const Report& report, const Case& lead, const Inquiry& inquiry) {
   const Violation& violation = *lead.violation;
   const Resource resource = violation.resource;
   Words parts = figures_of(violation);
@@ -139,6 +147,11 @@ std::string summary_of(const Report& report, const Case& lead) {
   }
   Words lines;
   if (!parts.empty()) lines.push_back(join(parts, "; "));
+  if (lead.kernel != nullptr && resource == Resource::occupancy &&
+      violation.breach == Breach::over) {
+    lines.push_back(describe_least_change({*lead.module, *lead.kernel, violation, inquiry}));
+    return join(lines, "\n");
+  }
   const bool bears_on_occupancy = resource == Resource::occupancy ||
                                   (resource == Resource::regs && !violation.toolchain_limit) ||
                                   resource == Resource::smem;
@@ -163,6 +176,15 @@ std::optional<std::string> kernel_history(const Report& report, const Case& lead
              : fmt::format("since the {}: {}", to_text(report.history->before), describe(*change));
 }
 
+/// Gives " (78, most at k.cu:11)". The line tells apart the kernels that one library launches.
+std::string brief_figure(const Violation& violation) {
+  if (!violation.used) return {};
+  const bool has_line = !violation.where.empty() && !violation.where.front().at.empty();
+  return fmt::format(
+      " ({}{})", used_text(violation),
+      has_line ? ", most at " + brief_place(violation.where.front().at.front()) : "");
+}
+
 /// What the other cases add: figures that differ by architecture, and further kernels.
 Words other_cases(const Cause& cause) {
   const Violation& lead = *cause.lead().violation;
@@ -176,8 +198,7 @@ Words other_cases(const Cause& cause) {
       add_once(archs, fmt::format("{} on {}", used_text(violation), violation.arch->name()));
       figures_differ |= violation.used != lead.used;
     } else if (seen.insert(violation.mangled).second) {
-      kernels.push_back(shortened(violation.kernel.value_or(""), 40) +
-                        (violation.used ? " (" + used_text(violation) + ")" : ""));
+      kernels.push_back(shortened(violation.kernel.value_or(""), 40) + brief_figure(violation));
     }
   }
   Words lines;
@@ -201,11 +222,19 @@ void word_unmeasured(const Cause& cause, Finding& finding) {
   finding.summary = lead.reason.value_or("") + ".";
 }
 
-void add_details(const Report& report, const Case& lead, Finding& finding) {
+void add_details(const Report& report, const Case& lead, const Inquiry& inquiry, Finding& finding) {
   const Violation& violation = *lead.violation;
   if (lead.kernel != nullptr) {
-    finding.table = kernel_table(*lead.kernel, resource_behind(violation), rows_shown);
-    finding.notes = kernel_notes(*lead.module, *lead.kernel, violation);
+    // A table of lines is longer than one of functions, and must leave room for the fixes.
+    constexpr std::size_t lines_shown = 5;
+    const Resource resource = resource_behind(violation);
+    const bool names_variables = resource == Resource::smem &&
+                                 !lead.kernel->shared_variables.empty() &&
+                                 !inquiry.spills_to_shared;
+    finding.table = violation.where.empty() || names_variables
+                        ? kernel_table(*lead.kernel, resource, rows_shown)
+                        : where_table(violation.where, resource, lines_shown);
+    finding.notes = kernel_notes({*lead.module, *lead.kernel, violation, inquiry});
   } else if (lead.module != nullptr && info(violation.resource).bank != nullptr) {
     finding.table = bank_table(report, *lead.module, violation.resource, rows_shown);
     finding.notes = bank_notes(report, *lead.module, violation.resource);
@@ -213,9 +242,12 @@ void add_details(const Report& report, const Case& lead, Finding& finding) {
   if (violation.reason) finding.notes.push_back({{}, *violation.reason});
 }
 
-Finding finding_for(const Report& report, const Cause& cause, bool detailed) {
+Finding finding_for(const Report& report, const Cause& cause, const Evidence& evidence,
+                    bool detailed) {
   const Case& lead = cause.lead();
   const Violation& violation = *lead.violation;
+  const auto found = evidence.inquiries.find(inquiry_key(violation));
+  const Inquiry inquiry = found != evidence.inquiries.end() ? found->second : Inquiry{};
   Finding finding;
   finding.severity = violation.severity;
   finding.at = violation.rule ? violation.rule : report.declared_at;
@@ -239,13 +271,13 @@ Finding finding_for(const Report& report, const Cause& cause, bool detailed) {
     word_stranded_kernels(on_each_gpu, finding);
   } else {
     finding.headline = headline_of(lead);
-    finding.summary = summary_of(report, lead);
+    finding.summary = summary_of(report, lead, inquiry);
     if (const auto history = detailed ? kernel_history(report, lead) : std::nullopt) {
       finding.summary += "\n" + *history;
     }
     const bool may_not_spill =
         violation.breach == Breach::may_be_low && violation.resource == Resource::spills;
-    if (detailed && !may_not_spill) add_details(report, lead, finding);
+    if (detailed && !may_not_spill) add_details(report, lead, inquiry, finding);
   }
   for (const std::string& line : other_cases(cause)) finding.summary += "\n" + line;
   finding.headline = report.target + ": " + finding.headline;
@@ -254,7 +286,18 @@ Finding finding_for(const Report& report, const Cause& cause, bool detailed) {
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Report& report) {
+std::string early_verdict(const std::string& target, const std::vector<Violation>& violations) {
+  const auto first = std::ranges::find(violations, Severity::error, &Violation::severity);
+  if (first == violations.end()) return {};
+  const auto more =
+      static_cast<Size>(std::ranges::count(violations, Severity::error, &Violation::severity) - 1);
+  return fmt::format("{} fails on {}{}{}; looking for the cause", target,
+                     info(first->resource).keyword,
+                     first->kernel ? " of " + shortened(*first->kernel, 40) : "",
+                     more > 0 ? fmt::format(" and {} more", commas(more)) : "");
+}
+
+std::vector<Finding> findings_of(const Report& report, const Evidence& evidence) {
   std::vector<Finding> findings;
   bool toolkit_told = false;
   bool accepting_told = false;
@@ -263,7 +306,8 @@ std::vector<Finding> findings_of(const Report& report) {
     const Violation& lead = *cause.lead().violation;
     // A figure that fails both a limit and a baseline gets one breakdown.
     const bool is_first = broken_down.insert(lead.figure()).second;
-    Finding finding = finding_for(report, cause, is_first && findings.size() < most_detailed);
+    Finding finding =
+        finding_for(report, cause, evidence, is_first && findings.size() < causes_with_details);
     const auto toolkit = report.history ? toolkit_change(*report.history) : std::nullopt;
     if (toolkit && !std::exchange(toolkit_told, true)) {
       finding.notes.insert(finding.notes.begin(), {{}, *toolkit});

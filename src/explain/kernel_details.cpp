@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/occupancy.hpp"
 #include "format/json.hpp"
 #include "model/names.hpp"
 
@@ -114,6 +115,25 @@ std::string describe_occupancy(const Occupancy& occupancy) {
   }
   return fmt::format("{}; shed {} to reach {}", text, join(shed, " and "),
                      percent(*occupancy.next_percent));
+}
+
+std::string describe_least_change(const KernelCase& subject) {
+  const Kernel& kernel = subject.kernel;
+  const ArchLimits* limits = limits_of(subject.module.arch);
+  const auto demand = demand_of(kernel, subject.violation.dynamic_shared);
+  if (limits == nullptr || !demand || !kernel.occupancy) return {};
+  const double wanted = subject.violation.limit.value_or(0);
+  Occupancy step = occupancy_aiming_at(*limits, *demand, kernel.occupancy->threads, wanted);
+  // Where no rule fixes the block size, another size may need a smaller change.
+  const Inquiry& inquiry = subject.inquiry;
+  if (!inquiry.most_registers || inquiry.most_shared != kernel.shared ||
+      (step.next_percent && demand->registers - *inquiry.most_registers >= step.shed_registers)) {
+    return describe_occupancy(step);
+  }
+  step.next_percent = wanted;
+  step.shed_registers = demand->registers - *inquiry.most_registers;
+  step.shed_shared = 0;
+  return describe_occupancy(step) + " with another block size";
 }
 
 }  // namespace cuda_budget

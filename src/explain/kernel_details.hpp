@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/report.hpp"
+#include "explain/kernel_notes.hpp"
 
 namespace cuda_budget {
 
@@ -20,5 +20,7 @@ Table kernel_table(const Kernel& kernel, Resource resource, std::size_t most);
 std::string describe_block(const Kernel& kernel);
 /// "occupancy 25% with blocks of 256", and the way to the next step.
 std::string describe_occupancy(const Occupancy& occupancy);
+/// The same for a violation of `OCCUPANCY`, with the least change that meets the budget.
+std::string describe_least_change(const KernelCase& subject);
 
 }  // namespace cuda_budget

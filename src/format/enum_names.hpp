@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "format/where_fields.hpp"
 #include "model/report.hpp"
 
 namespace cuda_budget {
@@ -123,6 +124,7 @@ constexpr std::string_view name_of(AdviceKind value) {
     case AdviceKind::drop_member: return "drop-member";
     case AdviceKind::remove_unread: return "remove-unread";
     case AdviceKind::move_to_global: return "move-to-global";
+    case AdviceKind::unread_here: return "unread-here";
   }
   return {};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/fields.hpp"
+#include "format/where_fields.hpp"
 #include "model/record.hpp"
 
 namespace cuda_budget::stored {
@@ -27,6 +28,7 @@ void fields(auto& v, Is<LoggedFunction> auto& x) {
 void fields(auto& v, Is<PtxasRun> auto& x) {
   v("arch", x.arch);
   v("functions", x.functions);
+  v.sparse("perf_warnings", x.perf_warnings);
 }
 
 void fields(auto& v, Is<ToolchainMessage> auto& x) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/fields.hpp"
+#include "format/where_fields.hpp"
 #include "model/report.hpp"
 
 namespace cuda_budget::stored {
@@ -97,6 +98,8 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v.sparse("register_cap", x.register_cap);
   v.sparse("launch_bound", x.launch_bound);
   v.sparse("required_threads", x.required_threads);
+  v.sparse("cluster_blocks", x.cluster_blocks);
+  v.sparse("perf_warnings", x.perf_warnings);
   v.sparse("uses_alloca", x.uses_alloca);
   v.sparse("argument_sizes", x.argument_sizes);
   v.sparse("register_chain", x.register_chain);
@@ -104,6 +107,7 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v.sparse("shared_variables", x.shared_variables);
   v.sparse("spill_functions", x.spill_functions);
   v.sparse("literal_functions", x.literal_functions);
+  v.sparse("trace", x.trace);
 }
 
 void fields(auto& v, Is<UnitFigures> auto& x) {
@@ -176,6 +180,9 @@ void fields(auto& v, Is<Violation> auto& x) {
   v.sparse("rule", x.rule);
   v.sparse("reason", x.reason);
   v.sparse("stranded", x.stranded);
+  v.sparse("where", x.where);
+  v.sparse("fixes", x.fixes);
+  v.sparse("obstacle", x.obstacle);
 }
 
 void fields(auto& v, Is<Note> auto& x) {

@@ -146,6 +146,8 @@ std::string amount_with_unit(Resource resource, double amount) {
       return counted(whole, "thread");
     case Scale::gpus:
       return counted(whole, "kernel");
+    case Scale::warnings:
+      return counted(whole, "performance warning");
     case Scale::percent:
       break;
   }

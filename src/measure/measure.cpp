@@ -4,6 +4,7 @@
 
 #include "format/spelling.hpp"
 #include "measure/built_files.hpp"
+#include "measure/code_files.hpp"
 #include "measure/failures.hpp"
 #include "measure/relink.hpp"
 #include "measure/targets.hpp"
@@ -76,7 +77,10 @@ Measured measure_request(const Context& context, const FailedCommand& request) {
 Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner& probes,
                  const MeasureOptions& options) {
   const Context context{build, probes, options};
-  return std::visit([&](const auto& chosen) { return measure_request(context, chosen); }, request);
+  Measured measured =
+      std::visit([&](const auto& chosen) { return measure_request(context, chosen); }, request);
+  measured.provenance.files = code_files_of(build, request);
+  return measured;
 }
 
 std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets& request,
@@ -85,6 +89,7 @@ std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets&
   std::vector<TargetFigures> all;
   for (auto& [target, measurement, in_a_link] : measure_folder_targets(context, request)) {
     all.push_back({target, named_after(*target, std::move(measurement), context), in_a_link});
+    all.back().measured.provenance.files = code_files_of(build, BuiltTarget{*target});
   }
   return all;
 }

@@ -15,6 +15,8 @@ namespace cuda_budget {
 /// What the build knows of the measured code. Later stages need it to probe and to advise.
 struct Provenance {
   std::map<UnitKey, Compile> compiles;
+  /// The objects and libraries that hold the target's code, whether for the device or the host.
+  std::vector<Path> files;
   std::vector<ObjectName> unused_members;  ///< Archive members that nothing refers to.
   /// The project's objects that hold device code and have no current record.
   std::set<Path> unrecorded_objects;

@@ -61,7 +61,7 @@ class RefusalFinder {
   }
 
   bool add_if_confirmed(const Kernel& kernel, const ToolchainMessage& message) {
-    const bool about_stack = message.resource == Resource::stack;
+    const bool about_stack = message.resource == Resource::stack && !message.used;
     // A warning that names no architecture reaches them all, but holds only where the code
     // recurses.
     if (about_stack && kernel.stack_state != StackState::unbounded) return false;

@@ -8,6 +8,7 @@
 
 #include "model/arch.hpp"
 #include "model/location.hpp"
+#include "model/perf_warning.hpp"
 #include "model/version.hpp"
 
 namespace cuda_budget {
@@ -86,6 +87,10 @@ struct Function {
   std::optional<Size> register_cap;
   std::optional<Size> launch_bound;
   std::optional<Size> required_threads;
+  std::optional<Size> cluster_blocks;
+  /// It has a `setmaxnreg`. In machine code that means one that ptxas did not ignore.
+  bool sets_registers = false;
+  PerfWarnings perf_warnings;
 
   std::vector<Index> calls;
   std::vector<Index> variables;

@@ -9,13 +9,20 @@
 #include "model/bank_inputs.hpp"
 #include "model/resource.hpp"
 #include "model/unit.hpp"
+#include "model/where.hpp"
 
 namespace cuda_budget {
 
 enum class ModuleKind : std::uint8_t { rdc, lto, whole_program, unlinked };
 enum class StackState : std::uint8_t { exact, unbounded, not_measured, may_be_low };
 enum class CallKind : std::uint8_t { direct, indirect, virtual_call };
-enum class AdviceKind : std::uint8_t { define_once, drop_member, remove_unread, move_to_global };
+enum class AdviceKind : std::uint8_t {
+  define_once,
+  drop_member,
+  remove_unread,
+  move_to_global,
+  unread_here
+};
 enum class Limiter : std::uint8_t {
   hardware,
   registers,
@@ -39,7 +46,10 @@ struct Symbol {
   std::optional<Location> included_at;  ///< of a toolkit header: the project's #include
   std::optional<std::string> included_header;
   std::optional<Words> read_by;
-  std::optional<Index> piece;  ///< its place in Bank::inputs; not stored
+  /// No device code of this module reads it, but that of another one may. It is not stored.
+  bool read_elsewhere = false;
+  bool unused_by_host = false;  ///< This is set only on evidence. It is not stored.
+  std::optional<Index> piece;   ///< its place in Bank::inputs; not stored
 };
 
 struct Advice {
@@ -71,6 +81,7 @@ struct Share {
   std::optional<Location> declared_at;
   CallKind call = CallKind::direct;  ///< in a chain: how the one before reaches it
   ObjectName object;                 ///< The object that defines it. Reports do not store this.
+  std::string mangled;               ///< Reports do not store this either.
 };
 
 struct Occupancy {
@@ -112,6 +123,8 @@ struct Kernel {
   Size barriers = 0;
   std::optional<Size> launch_bound;
   std::optional<Size> required_threads;
+  std::optional<Size> cluster_blocks;
+  PerfWarnings perf_warnings;
   std::optional<Size> max_threads_per_block;
   Limiter block_limited_by = Limiter::hardware;
   std::optional<Occupancy> occupancy;
@@ -123,6 +136,7 @@ struct Kernel {
   std::vector<Share> literal_functions;
   std::vector<Share> shared_variables;
   std::vector<Size> argument_sizes;
+  KernelTrace trace;  ///< Only `why --lines` fills this.
 };
 
 /// What one translation unit brings to the module.

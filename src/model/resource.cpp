@@ -1,5 +1,6 @@
 #include "model/resource.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "model/module.hpp"
@@ -39,6 +40,13 @@ Figure stack_of(const Kernel& kernel) {
 
 std::optional<Size> stack_bound(const Kernel& kernel) {
   return kernel.stack_state == StackState::may_be_low ? std::optional(~Size{0}) : std::nullopt;
+}
+
+Figure perf_warnings_of(const Kernel& kernel) {
+  const auto& warnings = kernel.perf_warnings;
+  const auto is_certain = [](const PerfWarning& warning) { return warning.function.has_value(); };
+  if (!warnings || !std::ranges::all_of(*warnings, is_certain)) return {};
+  return {warnings->size()};
 }
 
 constexpr auto resource_table = std::to_array<ResourceInfo>({
@@ -149,6 +157,11 @@ constexpr auto resource_table = std::to_array<ResourceInfo>({
      .hardware_limit = everywhere<100>,
      .at_least = true},
     {.id = Resource::runs_on, .keyword = "RUNS_ON", .noun = "code for a GPU", .scale = Scale::gpus},
+    {.id = Resource::perf_warnings,
+     .keyword = "PERF_WARNINGS",
+     .noun = "performance warnings",
+     .scale = Scale::warnings,
+     .of_kernel = perf_warnings_of},
 });
 
 constexpr bool rows_follow_enumerators() {

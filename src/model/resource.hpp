@@ -29,6 +29,7 @@ enum class Resource : std::uint8_t {
   threads,
   occupancy,
   runs_on,
+  perf_warnings,
 };
 
 /// What a figure counts, and so how a limit on it is written.
@@ -37,6 +38,7 @@ enum class Scale : std::uint8_t {
   registers,
   threads,
   percent,
+  warnings,
   gpus,  ///< The limit is a list of GPUs. It is about the whole target, which has no figure for it.
 };
 

@@ -30,6 +30,7 @@ struct LoggedFunction {
 struct PtxasRun {
   std::optional<Arch> arch;  ///< ptxas names it only when the file has a kernel
   std::vector<LoggedFunction> functions;
+  PerfWarnings perf_warnings;  ///< The records of earlier releases do not have them.
 };
 
 /// An error or warning about a resource.

@@ -38,6 +38,10 @@ struct Violation {
   std::vector<StrandedKernels> stranded;  ///< For `RUNS_ON`: the kernels that cannot launch.
   /// What holds back the launch that the rule asked about. Reports have it in the kernel.
   std::optional<Limiter> limited_by;
+  /// The largest come first. They add up to the figure, or for a launch to what limits it.
+  std::vector<WhereRow> where;
+  std::vector<Fix> fixes;            ///< The best comes first.
+  std::optional<Obstacle> obstacle;  ///< Why rows or fixes are missing.
 
   [[nodiscard]] FigureKey figure() const { return {resource, module, mangled}; }
 };

@@ -29,7 +29,7 @@ void DeclarationFinder::ask_about(const Symbol& symbol, const Arch& arch) {
        arch,
        [key = key_of(symbol)](Evidence& evidence, const Declaration& found) {
          evidence.symbols[key] = {found.at, found.in_toolkit, found.included_at,
-                                  found.included_header};
+                                  found.included_header, found.named_again};
        }});
 }
 

@@ -3,9 +3,11 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
-#include "model/module.hpp"
+#include "model/inquiry.hpp"
+#include "model/violation.hpp"
 
 namespace cuda_budget {
 
@@ -28,6 +30,7 @@ struct SymbolLines {
   /// For a symbol of a toolkit header, these give the project's #include and the header it names.
   std::optional<Location> included_at;
   std::optional<std::string> included_header;
+  bool named_again = true;  ///< Its file names it somewhere other than in its definition.
 };
 
 struct KernelLines {
@@ -36,9 +39,22 @@ struct KernelLines {
   std::map<std::pair<std::string, std::optional<Location>>, Location> shares;
 };
 
+/// A kernel can be past a rule and past a baseline, and each has its own fixes.
+using InquiryKey = std::pair<FigureKey, Authority>;
+inline InquiryKey inquiry_key(const Violation& violation) {
+  return {violation.figure(), violation.authority};
+}
+
 struct Evidence {
   std::map<EntityKey, SymbolLines> symbols;
   std::map<EntityKey, KernelLines> kernels;
+  std::map<InquiryKey, Inquiry> inquiries;
+  std::map<std::pair<ModuleKey, EntityKey>, KernelTrace> traces;
+  /// Of the symbols that their module's device code does not read, these are not the host's either.
+  std::set<EntityKey> unused_by_host;
 };
+
+/// Returns the kernel with the lines that were found for it and for its shares.
+Kernel with_lines(Kernel kernel, const Evidence& evidence);
 
 }  // namespace cuda_budget

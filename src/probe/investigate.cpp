@@ -1,10 +1,15 @@
 #include "probe/investigate.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "analysis/causes.hpp"
 #include "analysis/diff.hpp"
 #include "probe/declaration_finder.hpp"
+#include "probe/host_code.hpp"
+#include "probe/kernel_inquirer.hpp"
+#include "probe/launch_checks.hpp"
+#include "probe/referee.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -20,17 +25,18 @@ void ask_about_bank(DeclarationFinder& finder, const Module& module,
   }
 }
 
-}  // namespace
+bool is_worth_probes(const Case& subject) {
+  return subject.module != nullptr && subject.violation->severity == Severity::error &&
+         subject.violation->breach != Breach::not_measured &&
+         subject.violation->breach != Breach::added;
+}
 
-Evidence investigate(const Measured& measured, const Judgement& judgement, ProbeRunner& probes) {
-  if (judgement.verdict != Verdict::fail) return {};
+Evidence find_declarations_of(std::span<const Cause> causes, const Measured& measured,
+                              const Judgement& judgement, ProbeRunner& probes) {
   DeclarationFinder finder(measured);
-  const std::vector<Cause> causes = causes_of(measured.modules, judgement.violations);
-  for (std::size_t i = 0; i < std::min(causes.size(), causes_in_full); ++i) {
-    const auto [violation, module, kernel] = causes[i].lead();
-    if (module == nullptr || violation->severity != Severity::error ||
-        violation->breach == Breach::not_measured)
-      continue;
+  for (const Cause& cause : causes) {
+    const auto [violation, module, kernel] = cause.lead();
+    if (!is_worth_probes(cause.lead())) continue;
     if (kernel != nullptr) {
       finder.ask_about(*kernel, shares_of(*kernel, resource_behind(*violation)), module->arch);
     } else if (info(violation->resource).bank != nullptr) {
@@ -40,6 +46,100 @@ Evidence investigate(const Measured& measured, const Judgement& judgement, Probe
     }
   }
   return std::move(finder).find(probes);
+}
+
+/// This needs no tool, so warnings get it too.
+void add_what_is_free(const std::vector<Cause>& causes, const Measured& measured,
+                      const std::vector<Rule>& rules, Evidence& evidence) {
+  for (std::size_t i = 0; i < std::min(causes.size(), causes_with_details); ++i) {
+    const Kernel* lead = causes[i].lead().kernel;
+    if (lead == nullptr) continue;
+    for (const Case& subject : causes[i].cases) {
+      if (subject.kernel != nullptr && subject.kernel->mangled == lead->mangled) {
+        Referee(subject, rules)
+            .find_least_change(evidence.inquiries[inquiry_key(*subject.violation)]);
+      }
+    }
+    std::optional<Location>& declared_at = evidence.kernels[key_of(*lead)].declared_at;
+    if (declared_at || i >= causes_in_full) continue;
+    if (const auto place = line_without_probes(measured, *lead); place && place->line)
+      declared_at = place;
+  }
+}
+
+/// The order is that of worth to the user, since the time may run out.
+void inquire_into_kernels(const std::vector<Cause>& causes, const std::vector<Rule>& rules,
+                          KernelInquirer& inquirer) {
+  constexpr std::size_t most_further = 16;
+  std::vector<const Case*> other_archs;
+  std::vector<const Case*> other_kernels;
+  for (std::size_t i = 0; i < causes.size(); ++i) {
+    const Case& lead = causes[i].lead();
+    if (lead.kernel == nullptr || !is_worth_probes(lead)) continue;
+    for (const Case& subject : causes[i].cases) {
+      if (i < causes_in_full && &subject == &lead) {
+        inquirer.trace(lead);
+        inquirer.try_fixes(causes[i], rules);
+      } else if (subject.kernel != nullptr) {
+        const bool is_lead = i < causes_in_full && key_of(*subject.kernel) == key_of(*lead.kernel);
+        (is_lead ? other_archs : other_kernels).push_back(&subject);
+      }
+    }
+  }
+  for (const Case* subject : other_archs) inquirer.trace(*subject);
+  std::erase_if(other_kernels, [&](const Case* subject) { return !inquirer.is_at_hand(*subject); });
+  other_kernels.resize(std::min(other_kernels.size(), most_further));
+  for (const Case* subject : other_kernels) inquirer.trace(*subject);
+}
+
+/// The host's files are read only if some variable is of no use to its module's device code.
+void find_unused_by_host(const Measured& measured, Evidence& evidence) {
+  std::optional<HostCode> host;
+  for (const Module& module : measured.modules) {
+    for (const Resource resource : bank_resources()) {
+      for (const Symbol& symbol : bank_of(module, resource).symbols) {
+        if (symbol.origin.toolkit || !symbol.read_by || !symbol.read_by->empty()) continue;
+        if (!host) host = read_host_code(measured.provenance.files);
+        const auto lines = evidence.symbols.find(key_of(symbol));
+        const bool never_named = module.kind == ModuleKind::whole_program &&
+                                 !host->may_look_up_names && lines != evidence.symbols.end() &&
+                                 !lines->second.named_again;
+        if (never_named || !host->may_use(module, symbol))
+          evidence.unused_by_host.insert(key_of(symbol));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Evidence investigate(const Measured& measured, const Judgement& judgement,
+                     const std::vector<Rule>& rules, ProbeRunner& probes) {
+  const std::vector<Cause> causes = causes_of(measured.modules, judgement.violations);
+  const bool may_probe = judgement.verdict == Verdict::fail && !measured.saved;
+  Evidence evidence;
+  if (may_probe) {
+    evidence =
+        find_declarations_of(std::span(causes).first(std::min(causes.size(), causes_in_full)),
+                             measured, judgement, probes);
+  }
+  add_what_is_free(causes, measured, rules, evidence);
+  if (!measured.saved) find_unused_by_host(measured, evidence);
+  if (may_probe) {
+    KernelInquirer inquirer(measured, probes, evidence);
+    inquire_into_kernels(causes, rules, inquirer);
+  }
+  return evidence;
+}
+
+void trace_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence) {
+  KernelInquirer inquirer(measured, probes, evidence);
+  for (const Module& module : measured.modules) {
+    for (const Kernel& kernel : module.kernels) {
+      if (module.code == Code::machine)
+        evidence.traces[{module.id, key_of(kernel)}] = inquirer.trace_everything(module, kernel);
+    }
+  }
 }
 
 Evidence investigate_named(const Measured& measured, const NameFilter& is_wanted,
@@ -59,7 +159,9 @@ Evidence investigate_named(const Measured& measured, const NameFilter& is_wanted
       }
     }
   }
-  return std::move(finder).find(probes);
+  Evidence evidence = std::move(finder).find(probes);
+  find_unused_by_host(measured, evidence);
+  return evidence;
 }
 
 }  // namespace cuda_budget

@@ -11,13 +11,17 @@
 namespace cuda_budget {
 
 /// Looks into the worst causes of a failure. A build that passes, even with warnings, runs no
-/// probe.
-Evidence investigate(const Measured& measured, const Judgement& judgement, ProbeRunner& probes);
+/// probe. Fixes are held against `rules`.
+Evidence investigate(const Measured& measured, const Judgement& judgement,
+                     const std::vector<Rule>& rules, ProbeRunner& probes);
 
 using NameFilter = std::function<bool(const std::string& name, const std::string& mangled)>;
 
 /// Looks into every symbol and kernel that `is_wanted`, whether or not anything is wrong with it.
 Evidence investigate_named(const Measured& measured, const NameFilter& is_wanted,
                            ProbeRunner& probes);
+
+/// Adds the source lines of every kernel that was measured.
+void trace_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence);
 
 }  // namespace cuda_budget

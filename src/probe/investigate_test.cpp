@@ -16,10 +16,10 @@ TEST(Investigate, OnlyAFailureIsLookedInto) {
     write_atomically(result.command.words.back(),
                      "# 9 \"k.cu\"\n__attribute__((constant)) char table[3000];\n");
   };
-  investigate(measured, judge(measured, criteria_from({"CMEM 2K WARN_ONLY"})), probes);
+  investigate(measured, judge(measured, criteria_from({"CMEM 2K WARN_ONLY"})), {}, probes);
   EXPECT_TRUE(probes.commands.empty());
   const Evidence evidence =
-      investigate(measured, judge(measured, criteria_from({"CMEM 2K"})), probes);
+      investigate(measured, judge(measured, criteria_from({"CMEM 2K"})), {}, probes);
   EXPECT_EQ(probes.commands.size(), 1U);
   EXPECT_EQ(evidence.symbols.at(key_of(symbol)).declared_at, (Location{"k.cu", 9}));
 }

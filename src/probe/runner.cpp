@@ -1,13 +1,30 @@
 #include "probe/runner.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "os/console.hpp"
 #include "probe/cache.hpp"
+#include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
+
+std::chrono::seconds parse_probe_seconds(std::string_view text) {
+  constexpr std::uint64_t a_week = std::uint64_t{7} * 24 * 60 * 60;
+  const auto seconds = parse_number(trim(text));
+  if (!seconds) fail("CUDA_BUDGET_PROBE_SECONDS takes a whole number of seconds, not \"{}\"", text);
+  return std::chrono::seconds(std::min(*seconds, a_week));
+}
+
+ProbeSettings with_environment(ProbeSettings settings) {
+  if (const std::string seconds = environment("CUDA_BUDGET_PROBE_SECONDS"); !seconds.empty()) {
+    settings.time_limit = parse_probe_seconds(seconds);
+  }
+  settings.may_repeat_lto &= switch_in_environment("CUDA_BUDGET_PROBE").value_or(true);
+  return settings;
+}
 
 Path ScratchRunner::new_folder() {
   if (!scratch_) scratch_.emplace();
@@ -18,6 +35,7 @@ Path ScratchRunner::new_folder() {
 
 std::vector<ProbeResult> ScratchRunner::run_all(const std::vector<Probe>& probes) {
   if (probes.empty()) return {};
+  if (!announcement_.empty()) print_notice(std::exchange(announcement_, {}));
   if (!deadline_ && !std::ranges::all_of(probes, &Probe::measures)) {
     deadline_ = std::chrono::steady_clock::now() + settings_.time_limit;
   }

@@ -10,12 +10,20 @@
 
 namespace cuda_budget {
 
+/// Reads a value of `CUDA_BUDGET_PROBE_SECONDS`, and throws if it is not a whole number of seconds.
+std::chrono::seconds parse_probe_seconds(std::string_view text);
+
 struct ProbeSettings {
   /// The time that all the probes which do not measure may take, from the start of the first.
   std::chrono::milliseconds time_limit = std::chrono::seconds(60);
   /// Results are kept here for later runs. Without it, they last only as long as the runner.
   std::optional<Path> cache_folder = std::nullopt;
+  bool may_repeat_lto = true;
 };
+
+/// Returns the settings as `CUDA_BUDGET_PROBE_SECONDS` and `CUDA_BUDGET_PROBE` in the environment
+/// change them.
+ProbeSettings with_environment(ProbeSettings settings);
 
 /// Only one thread at a time may call it. Its scratch folder goes when it is destroyed.
 class ScratchRunner : public ProbeRunner {
@@ -24,6 +32,8 @@ class ScratchRunner : public ProbeRunner {
 
   std::vector<ProbeResult> run_all(const std::vector<Probe>& probes) override;
   Path new_folder() override;
+  [[nodiscard]] bool may_repeat_lto() const override { return settings_.may_repeat_lto; }
+  void announce_first(const std::string& notice) override { announcement_ = notice; }
 
  private:
   [[nodiscard]] ProbeResult run_in(const Path& folder, const Probe& probe, const Path& cache) const;
@@ -32,6 +42,7 @@ class ScratchRunner : public ProbeRunner {
   std::optional<TemporaryFolder> scratch_;  ///< A build that passes never makes one.
   std::size_t folders_made_ = 0;
   Deadline deadline_;
+  std::string announcement_;
 };
 
 }  // namespace cuda_budget

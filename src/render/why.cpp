@@ -4,6 +4,7 @@
 
 #include "explain/bank_details.hpp"
 #include "explain/kernel_details.hpp"
+#include "explain/where_tables.hpp"
 #include "format/spelling.hpp"
 #include "model/names.hpp"
 #include "render/sections.hpp"
@@ -39,8 +40,35 @@ Section symbol_section(const Module& module, Resource resource, const SymbolGrou
   return section;
 }
 
-void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& sections) {
+/// The rows of `why --lines` take the place of the functions behind a figure.
+Table figure_table(const Kernel& kernel, Resource resource) {
   constexpr std::size_t all_rows = 100;
+  const KernelTrace& trace = kernel.trace;
+  for (const auto& [traced, rows] :
+       {std::pair(Resource::regs, &trace.registers), std::pair(Resource::spills, &trace.spills),
+        std::pair(Resource::stack, &trace.stack)}) {
+    if (traced == resource && !rows->empty()) return where_table(*rows, resource, all_rows);
+  }
+  return kernel_table(kernel, resource, all_rows);
+}
+
+Section lines_section(const KernelTrace& trace) {
+  Section section;
+  section.table = lines_table(trace.lines);
+  if (!trace.lines.empty())
+    section.lines = {
+        "by source line; what a line touches is counted in instructions, not in executions:"};
+  if (trace.obstacle) {
+    section.notes.push_back({{},
+                             fmt::format("{}, because {}",
+                                         trace.lines.empty() ? "no source lines are shown"
+                                                             : "some lines may be missing",
+                                         obstacle_text(*trace.obstacle))});
+  }
+  return section;
+}
+
+void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& sections) {
   Section head{
       fmt::format("{}{} in {}", kernel.name, kernel.signature, to_text(module.id)), {}, {}, {}};
   head.lines = {"mangled " + kernel.mangled, "from " + describe_origin(kernel.origin),
@@ -58,13 +86,18 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
     const std::string line =
         fmt::format("{}: {}{}{}", resource.noun, low ? "at least " : "", to_text(figure),
                     figure.value && resource.scale == Scale::bytes ? " bytes" : "");
-    Table table = kernel_table(kernel, resource.id, all_rows);
+    Table table = figure_table(kernel, resource.id);
     if (!sections.back().table.rows.empty() || !sections.back().title.empty()) {
       sections.emplace_back();
     }
     sections.back().lines.push_back(line);
     sections.back().table = std::move(table);
   }
+  for (const PerfWarning& warning : kernel.perf_warnings.value_or(std::vector<PerfWarning>{})) {
+    sections.back().notes.push_back(
+        {kernel.declared_at, fmt::format("ptxas says: {}.", warning.text)});
+  }
+  if (!kernel.trace.empty()) sections.push_back(lines_section(kernel.trace));
 }
 
 }  // namespace

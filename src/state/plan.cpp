@@ -5,6 +5,7 @@
 #include <map>
 
 #include "build/call_site.hpp"
+#include "probe/runner.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -47,6 +48,10 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
        }},
       {"config", [](Plan& plan, Text value) { plan.config = value; }},
       {"probe", [](Plan& plan, Text value) { plan.probe = value == "1"; }},
+      {"probe-seconds",
+       [](Plan& plan, Text value) {
+         if (!value.empty()) plan.probe_time = parse_probe_seconds(value);
+       }},
       {"in-all", [](Plan& plan, Text value) { plan.in_all = value == "1"; }},
       {"coverage",
        [](Plan& plan, Text value) {

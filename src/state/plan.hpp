@@ -2,6 +2,7 @@
 // cmake/detail/plan.cmake writes it as lines of `<key> <value>`, with `end` last.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ struct Plan {
   std::string config;  ///< This is empty unless the generator has several configurations.
   Mode mode = Mode::error;
   bool probe = true;
+  std::optional<std::chrono::seconds> probe_time;
   bool in_all = true;  ///< The default build is certain to make the target.
   Coverage coverage = Coverage::required;
   Roots roots;

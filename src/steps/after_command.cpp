@@ -39,7 +39,7 @@ bool is_compile(const Invocation& command) {
 void explain_alone(const Wiring& wiring, const Outcome& outcome) {
   const Invocation& command = outcome.command;
   const Path output = is_compile(command) ? command.objects().front() : command.linked_file();
-  ScratchRunner probes;
+  ScratchRunner probes(with_environment({}));
   Measured measured = measure(Build({command.command.folder, {}}, wiring.compilers()),
                               FailedCommand{output.filename(), command, outcome.log, outcome.exit},
                               probes, {.may_repeat_lto = environment_allows_lto_probe()});

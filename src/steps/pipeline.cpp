@@ -4,9 +4,12 @@
 
 #include "analysis/causes.hpp"
 #include "explain/explain.hpp"
+#include "explain/findings.hpp"
 #include "os/console.hpp"
 #include "probe/investigate.hpp"
+#include "probe/launch_checks.hpp"
 #include "probe/whole_names.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 
@@ -27,8 +30,12 @@ void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, Probe
 
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) {
   prepare_for_globs(measured, criteria.rules, probes);
+  name_warned_kernels(measured, criteria.rules, probes);
   Judgement judgement = judge(measured, criteria);
-  const Evidence evidence = investigate(measured, judgement, probes);
+  append(judgement.warnings, missing_opt_ins(measured, judgement));
+  if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
+  probes.announce_first(early_verdict(measured.target, judgement.violations));
+  const Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
   return explain(std::move(measured), std::move(judgement), evidence);
 }
 

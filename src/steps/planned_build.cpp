@@ -103,7 +103,10 @@ PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
 }
 
 ProbeSettings probe_settings_of(const Plan& plan) {
-  return {.cache_folder = plan.paths.state().probe_cache()};
+  ProbeSettings settings{.cache_folder = plan.paths.state().probe_cache(),
+                         .may_repeat_lto = plan.probe};
+  if (plan.probe_time) settings.time_limit = *plan.probe_time;
+  return with_environment(settings);
 }
 
 }  // namespace cuda_budget

@@ -9,7 +9,10 @@ import pytest
 from harness import CHATTER, NVCC, ROOT, assert_adds_up, by_name, cli, messages, run
 
 CASES = ROOT / "tests/cases"
-NAMES = sorted(path.parent.name for path in CASES.glob("*/expect.json"))
+ALL_NAMES = sorted(path.parent.name for path in CASES.glob("*/expect.json"))
+# These rest on ptxas's log and on 13.0's choices, so they stay out of the matrices.
+CAUSES = [name for name in ALL_NAMES if name.startswith("cause-")]
+NAMES = [name for name in ALL_NAMES if name not in CAUSES]
 ABOUT_BANKS = [name for name in NAMES if name.startswith(("bank-", "lto-"))]
 ARCHS = re.compile(r"set\(CMAKE_CUDA_ARCHITECTURES .*\)")
 
@@ -60,9 +63,10 @@ def check_case(project, expected):
     assert (result.code == 0) == (expected["build"] == "pass"), result.text
     said = messages(result)
     assert [text for text in expected.get("log", []) if text not in said] == [], said
-    assert [text for text in (*expected.get("not_in_log", []), *CHATTER) if text in said] == []
+    chatter = () if expected.get("toolchain_chatters") else CHATTER
+    assert [text for text in (*expected.get("not_in_log", []), *chatter) if text in said] == []
     report = project.report()
-    assert report["verdict"] == expected["build"]
+    assert report["verdict"] == expected.get("verdict", expected["build"])
     check_figures(expected, report)
     if "violations" in expected:
         wanted, found = expected["violations"], report["violations"]
@@ -77,7 +81,12 @@ def on_toolkit(version):
     return None if f"release {version}," in run(NVCC, "--version").out else version
 
 
-@pytest.mark.parametrize("name", NAMES)
+def cause_cases():
+    also_tested_without_cmake = ("argument-copy", "block-of-512", "error-check", "large-cluster")
+    return [full(name) if name.endswith(also_tested_without_cmake) else name for name in CAUSES]
+
+
+@pytest.mark.parametrize("name", NAMES + cause_cases())
 def test_case(new_project, name):
     project = new_project(cuda=on_toolkit("13.0"))
     check_case(project, load(project, name))

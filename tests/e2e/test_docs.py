@@ -95,6 +95,9 @@ def test_the_failure_in_the_readme_is_the_examples(new_project):
     project.configure("-DOVER_BUDGET=ON").ok()
     said = re.sub(r"/\S*/", "", messages(project.build().failed()))
     assert " ".join(blocks("README.md", "text")[0].split()) in " ".join(said.split())
+    project.configure("-DOVER_BUDGET=OFF", "-DOVER_REGISTERS=ON").ok()
+    said = re.sub(r"/\S*/", "", messages(project.build().failed()))
+    assert " ".join(blocks("README.md", "text")[1].split()) in " ".join(said.split())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

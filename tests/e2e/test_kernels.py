@@ -112,7 +112,7 @@ def test_rules_win_by_keyword_kernel_and_architecture(project):
         ("SMEM", "small", "sm_90", "warning", 4000, "CMakeLists.txt:8"),
     }
     assert 'CMakeLists.txt:9: warning: app: KERNELS "missing*" matches no kernel' in said
-    assert "k.cu:3: note: without -rdc" in said
+    assert "k.cu:3: note: tried: __maxnreg__(63)" in said
 
 
 def test_occupancy_and_dynamic_shared_memory(tmp_path):
@@ -195,7 +195,7 @@ def test_a_cause_that_many_kernels_share_is_told_once(tmp_path):
     assert said.count("with max regcount of 64") == 30
     assert sum("error:" in line for line in ours) == 1
     assert "likewise 29 other kernels" in said
-    assert len(ours) < 20
+    assert len(ours) < 24
 
 
 @pytest.mark.parametrize(
@@ -386,7 +386,7 @@ def test_kernel_budgets_under_lto(project):
     assert (kernel["registers"], kernel["stack"]) == (int(linked["REG"]), int(linked["STACK"]))
     assert (kernel["registers_from"], kernel["declared_at"]) == (["k"], "k.cu:2")
     assert kernel["spill_stores"] > 0
-    assert "-dlto compiles each kernel with its callees as one" in said
+    assert "churn.cuh:6: note" in said
 
 
 def test_device_runtime_kernels_are_listed_but_exempt(project):

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from harness import NVCC
+from harness import NVCC, ROOT, compile_files
 from page.browser import MISSING, find_browser, open_browser
 from page.sample import HOSTILE, VARIANTS, build_twice, cuda_budget, expect
 
@@ -66,6 +66,28 @@ def test_the_watch_on_errors_and_requests_sees_them(browser, tmp_path):
     assert any("oops is not defined" in problem for problem in browser.problems)
 
 
+def test_a_kernel_shows_its_source_lines_beside_their_figures(tab, tmp_path):
+    source = (
+        (ROOT / "tests/kernels/carry.cu")
+        .read_text()
+        .replace("+ i];\n  float b", "+ i]; // </script><b>\n  float b")
+    )
+    compile_files(tmp_path, {"k.cu": source}, "-arch=sm_80", "-c", recorded=True)
+    held = source.splitlines()[10].strip()
+    tab.open(
+        html_of(tmp_path, "check", tmp_path / "k.o", "--regs", "64", status=1),
+        "#target=k.o&kernel=carry",
+    )
+    assert (tab.texts(".where .number")[0], tab.texts(".where .source")[0]) == ("48", held)
+    assert tab.texts(".traced .fix code") == ["__maxnreg__(64)"]
+    tab.open(
+        html_of(tmp_path, "why", "carry", tmp_path / "k.o", "--lines"), "#target=k.o&kernel=carry"
+    )
+    (row,) = [cells for cells in tab.each(".lines tr", CELLS) if cells[0].endswith("k.cu:11")]
+    assert row[1] == "48"
+    assert row[4].startswith(held)
+
+
 def test_violations_come_first_with_their_advice(tab, page, app):
     tab.open(page)
     finding, warning = app["findings"]
@@ -96,7 +118,7 @@ def test_gauges_equal_the_report(tab, page, app):
     tab.open(page, "target=app")
     assert len(app["modules"]) == 2
     for module in app["modules"]:
-        assert len(module["gauges"]) == 10
+        assert len(module["gauges"]) == 11
         for gauge in module["gauges"]:
             tile = f"[data-arch={module['arch']}] [data-resource={gauge['resource']}]"
             used = "unbounded" if gauge.get("unbounded") else shown(gauge["used"])

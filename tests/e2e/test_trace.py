@@ -9,10 +9,14 @@ def test_trace_shows_probes_skipped_inputs_and_errors_that_were_not_fatal(tmp_pa
     run("ar", "rc", "lib.a", "notes.txt", cwd=tmp_path).ok()
     command = ("check", "a.o", "b.o", "lib.a", "--cmem", "1K")
     quiet = cli(*command, cwd=tmp_path).failed()
-    assert quiet.err == ""
+    assert quiet.err == "cuda-budget: inputs fails on CMEM; looking for the cause\n"
     for traced in (
-        cli(*command, "--verbose", cwd=tmp_path),
-        cli(*command, cwd=tmp_path, env={"CUDA_BUDGET_TRACE": "1"}),
+        cli(*command, "--verbose", cwd=tmp_path, env={"XDG_CACHE_HOME": str(tmp_path / "first")}),
+        cli(
+            *command,
+            cwd=tmp_path,
+            env={"CUDA_BUDGET_TRACE": "1", "XDG_CACHE_HOME": str(tmp_path / "second")},
+        ),
     ):
         assert traced.out == quiet.out
         assert f"-E {tmp_path}/a.cu" in traced.err

@@ -6,10 +6,14 @@
 
 #include "analysis/analyse.hpp"
 #include "analysis/diff.hpp"
+#include "analysis/line_activity.hpp"
+#include "analysis/stack_rows.hpp"
 #include "binary/content.hpp"
 #include "binary/device/cubin.hpp"
 #include "binary/device/fatbin.hpp"
+#include "binary/device/function_code.hpp"
 #include "binary/device/ptx.hpp"
+#include "binary/device/ptx_bodies.hpp"
 #include "binary/device_file.hpp"
 #include "binary/host/archive.hpp"
 #include "binary/host/host_object.hpp"
@@ -17,6 +21,9 @@
 #include "build/build_files.hpp"
 #include "build/call_site.hpp"
 #include "compiler/declarations.hpp"
+#include "compiler/disassembly.hpp"
+#include "compiler/kernel_source.hpp"
+#include "compiler/lambdas.hpp"
 #include "compiler/log_reader.hpp"
 #include "explain/explain.hpp"
 #include "format/baseline_file.hpp"
@@ -83,6 +90,40 @@ void fuzz_fatbin(std::string_view input) {
   }
 }
 
+void fuzz_cubin(std::string_view input) {
+  const Image image = read_cubin(input);
+  analyse_images({image});
+  const ElfFile cubin(input);
+  for (const Function& function : image.functions) {
+    if (const auto code = find_function(cubin, function.mangled)) {
+      read_line_table(cubin, *code);
+      spill_addresses(cubin, *code);
+    }
+  }
+}
+
+Owner always_the_user(const std::string& /*file*/) { return Owner::user; }
+
+void fuzz_ptx(std::string_view input) {
+  analyse_images({read_ptx(input, true)});
+  const PtxOutline outline = outline_ptx(input);
+  if (outline.functions.empty()) return;
+  with_attributes(input, outline.functions.back(), {});
+  RowTally tally(always_the_user);
+  add_stack_rows({64, 8, read_bodies(outline, outline.functions.back()), {}}, tally);
+  if (tally.total() != 64) std::abort();
+}
+
+void fuzz_listing(std::string_view input) {
+  const MachineCode code = read_disassembly(input);
+  const ControlFlow flow(code);
+  const Liveness liveness(flow);
+  Size sum = 0;
+  for (const WhereRow& row : register_rows(liveness, {}, 256, always_the_user)) sum += row.amount;
+  if (sum != 256) std::abort();
+  LineTally(always_the_user).add_instructions(flow, {});
+}
+
 /// However the output is cut into pieces, the same must be printed.
 void fuzz_logs(std::string_view input) {
   LogReader whole(true);
@@ -136,6 +177,10 @@ void fuzz_json(std::string_view input) {
 
 void fuzz_sources(std::string_view input) {
   find_declarations(input);
+  kernel_line(input, "k");
+  with_kernel_attributes(input, "k", {128, {}, {}, {}});
+  with_grid_constant(input, "k", 1);
+  find_lambda(input, "f()::{lambda(int)#1}");
   const ReadableName name = readable(input);
   parameter_types(name.signature);
   shortened(name.name);
@@ -145,14 +190,9 @@ void fuzz_sources(std::string_view input) {
 
 bool run_fuzz_target(std::string_view target, std::string_view input) {
   static const std::map<std::string_view, std::function<void(std::string_view)>> targets = {
-      {"objects", fuzz_objects},
-      {"fatbin", fuzz_fatbin},
-      {"cubin", [](std::string_view bytes) { analyse_images({read_cubin(bytes)}); }},
-      {"ptx", [](std::string_view text) { analyse_images({read_ptx(text, true)}); }},
-      {"logs", fuzz_logs},
-      {"commands", fuzz_commands},
-      {"build", fuzz_build},
-      {"json", fuzz_json},
+      {"objects", fuzz_objects},   {"fatbin", fuzz_fatbin},   {"cubin", fuzz_cubin},
+      {"ptx", fuzz_ptx},           {"listing", fuzz_listing}, {"logs", fuzz_logs},
+      {"commands", fuzz_commands}, {"build", fuzz_build},     {"json", fuzz_json},
       {"sources", fuzz_sources},
   };
   try {

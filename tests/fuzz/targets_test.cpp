@@ -14,6 +14,7 @@ TEST(FuzzTargets, AcceptRealInputAndSurviveDamage) {
       {"fatbin", {"binaries/zstd.fatbin", "binaries/lz4.fatbin"}},
       {"cubin", {"binaries/debug.cubin"}},
       {"ptx", {"binaries/caller.ptx"}},
+      {"listing", {"fuzz/listing.txt"}},
       {"logs", {"fuzz/errors.log"}},
       {"build",
        {"fuzz/build-files/app.plan", "fuzz/build-files/makefiles.txt",

@@ -19,9 +19,11 @@ enum class RecordId : std::uint8_t {
   argument_bytes = 0x19,
   register_cap = 0x1b,
   registers = 0x2f,
+  cluster_size = 0x3d,
   large_argument = 0x45,  // replaces `argument` in kernels with over 4 KiB of them
   barriers = 0x4c,
   annotations = 0x55,
+  sets_registers = 0x54,
 };
 
 struct InfoRecord {
@@ -87,6 +89,12 @@ void read_function_records(std::string_view section, Function& function,
         break;
       case RecordId::required_threads:
         function.required_threads = record.block_size();
+        break;
+      case RecordId::cluster_size:
+        function.cluster_blocks = record.block_size();
+        break;
+      case RecordId::sets_registers:
+        function.sets_registers = true;
         break;
       case RecordId::argument_bytes:
         function.params = record.value;

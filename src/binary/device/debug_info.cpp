@@ -6,7 +6,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "binary/bytes.hpp"
+#include "binary/device/dwarf_cursor.hpp"
 #include "model/names.hpp"
 #include "os/files.hpp"
 #include "support/text.hpp"
@@ -15,50 +15,17 @@
 namespace cuda_budget {
 namespace {
 
-class DwarfCursor {
- public:
-  explicit DwarfCursor(std::string_view bytes) : rest_(bytes) {}
-  [[nodiscard]] bool done() const { return rest_.empty(); }
-
-  std::string_view take(Size size) {
-    const std::string_view taken = slice(rest_, 0, size, "debug information");
-    rest_.remove_prefix(size);
-    return taken;
-  }
-  Size fixed(Size width) {
-    Size value = 0;
-    std::memcpy(&value, take(width).data(), width);
-    return value;
-  }
-  Size leb128() {
-    Size value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-      const Size byte = fixed(1);
-      if (shift < 64) value |= (byte & 0x7fU) << shift;
-      if (byte < 0x80) return value;
-    }
-  }
-  std::string_view text() {
-    const std::string_view found = string_at(rest_, 0);
-    take(found.size() + 1);
-    return found;
-  }
-
-  /// A value that is not a number is skipped and gives 0.
-  Size number(Size form) {
-    static const std::map<Size, Size> fixed_widths = {{0x01, 8}, {0x05, 2}, {0x06, 4}, {0x07, 8},
-                                                      {0x0b, 1}, {0x0c, 1}, {0x13, 4}};
-    static const std::map<Size, Size> block_length_widths = {{0x03, 2}, {0x04, 4}, {0x0a, 1}};
-    if (form == 0x0d || form == 0x0f) return leb128();
-    if (fixed_widths.contains(form)) return fixed(fixed_widths.at(form));
-    if (!block_length_widths.contains(form)) fail("unknown DWARF form {}", form);
-    take(fixed(block_length_widths.at(form)));
-    return 0;
-  }
-
- private:
-  std::string_view rest_;
-};
+/// Reads an attribute's value. One that is not a number is skipped, and gives 0.
+Size read_number(DwarfCursor& cursor, Size form) {
+  static const std::map<Size, Size> fixed_widths = {{0x01, 8}, {0x05, 2}, {0x06, 4}, {0x07, 8},
+                                                    {0x0b, 1}, {0x0c, 1}, {0x13, 4}};
+  static const std::map<Size, Size> block_length_widths = {{0x03, 2}, {0x04, 4}, {0x0a, 1}};
+  if (form == 0x0d || form == 0x0f) return cursor.leb128();
+  if (fixed_widths.contains(form)) return cursor.fixed(fixed_widths.at(form));
+  if (!block_length_widths.contains(form)) fail("unknown DWARF form {}", form);
+  cursor.take(cursor.fixed(block_length_widths.at(form)));
+  return 0;
+}
 
 struct DwarfAttribute {
   Size name;
@@ -122,7 +89,8 @@ std::unordered_map<std::string_view, Location> read_lines(const ElfFile& cubin) 
       if (attribute.form == string_form) {
         const std::string_view text = cursor.text();
         if (attribute.name == linkage_name) name = text;
-      } else if (const Size value = cursor.number(attribute.form); attribute.name == decl_file) {
+      } else if (const Size value = read_number(cursor, attribute.form);
+                 attribute.name == decl_file) {
         file = value;
       } else if (attribute.name == decl_line) {
         line = value;

@@ -246,6 +246,7 @@ class PtxReader {
       const std::string_view token = lexer_.take();
       if (token == ".maxntid") function.launch_bound = read_block_size();
       if (token == ".reqntid") function.required_threads = read_block_size();
+      if (token == ".reqnctapercluster") function.cluster_blocks = read_block_size();
       if (token == ".maxnreg") function.register_cap = take_number();
       if (token == ".pragma") {
         lexer_.take();
@@ -274,6 +275,8 @@ class PtxReader {
         if (callee != nullptr && callee->is_function) function.calls.push_back(callee->index);
       } else if (token.starts_with("alloca.")) {
         function.uses_alloca = true;
+      } else if (token.starts_with("setmaxnreg.")) {
+        function.sets_registers = true;
       } else if (const Symbol* symbol = contains(token, ".") ? nullptr : find(token)) {
         note_reference(*symbol, function);
       }

@@ -49,7 +49,9 @@ function breakdown(build, resource, figure, shares, remark) {
         ),
     ),
     shares && el("ol", "", shares.map(step)),
+    traced(build, resource),
     !shares &&
+      tracedRows(build, resource).length === 0 &&
       Boolean(figure) &&
       figure !== "unbounded" &&
       el("p", "muted", "All in the kernel itself, with what was inlined into it."),
@@ -137,6 +139,8 @@ function occupancySection(build) {
       "Occupancy",
       el("strong", "", boundedFigure(build, "OCCUPANCY", occupancy?.percent ?? null)),
     ),
+    traced(build, "THREADS"),
+    traced(build, "OCCUPANCY"),
     occupancy && [
       el("p", "remedy", nextStepText(occupancy)),
       curve && registers !== null && occupancyPlot(curve, registers, occupancy),
@@ -150,6 +154,19 @@ function occupancySection(build) {
         `; limited by ${occupancy.limited_by}. Largest block: ${figureText(largest)} (${block_limited_by ?? "hardware"}).`,
       ),
     ],
+  );
+}
+
+/** @param {Build} build */
+function warningsSection(build) {
+  const warnings = build.kernel.perf_warnings ?? [];
+  if (warnings.length === 0) return null;
+  return el(
+    "section",
+    { class: "breakdown", "data-resource": "PERF_WARNINGS" },
+    el("h4", "", RESOURCES.PERF_WARNINGS.noun, el("strong", "", commas(warnings.length))),
+    warnings.map(({ text }) => el("p", "muted", text)),
+    traced(build, "PERF_WARNINGS"),
   );
 }
 
@@ -191,6 +208,7 @@ function buildDetail(report, build) {
         ),
       kernel.literals !== 0 &&
         breakdown(build, "LITERALS", kernel.literals, kernel.literal_functions),
+      warningsSection(build),
     ),
     occupancySection(build),
   );
@@ -221,6 +239,7 @@ function kernelDetail(report, { kernel, builds }, moduleId) {
           }),
       ),
       buildDetail(report, build),
+      linesSection(build.kernel),
     );
   };
   draw(

@@ -71,6 +71,39 @@ interface Occupancy {
   shed_shared?: number;
 }
 
+interface WhereRow {
+  amount: number;
+  at: string[];
+  what?: string;
+  functions?: string[];
+  inside?: string;
+  held_across?: string;
+  held_at?: string;
+  text?: string;
+}
+
+interface Fix {
+  change: string;
+  kind: string;
+  registers: number | null;
+  spill_stores: number | null;
+  stack: number | null;
+  max_threads_per_block: number | null;
+  estimated?: boolean;
+  breaks?: string[];
+}
+
+interface LineActivity {
+  at: string;
+  registers?: number;
+  spill_stores?: number;
+  stack?: number;
+  constants?: string[];
+  memory?: { space: string; loads?: number; stores?: number; atomics?: number }[];
+  double_precision?: number;
+  text?: string;
+}
+
 interface Kernel extends Origin {
   name: string;
   mangled: string;
@@ -98,6 +131,8 @@ interface Kernel extends Origin {
   shared_variables?: Share[];
   spill_functions?: Share[];
   literal_functions?: Share[];
+  perf_warnings?: { text: string }[];
+  trace?: { registers: WhereRow[]; spills: WhereRow[]; stack: WhereRow[]; lines: LineActivity[] };
 }
 
 interface Unit extends Origin {
@@ -143,6 +178,8 @@ interface Violation extends Gauge {
   mangled: string | null;
   severity: Severity;
   toolchain_limit?: number;
+  where?: WhereRow[];
+  fixes?: Fix[];
   authority: "budget" | "toolchain" | "baseline";
   breach: "over" | "near" | "unbounded" | "not measured" | "may be low" | "new";
 }

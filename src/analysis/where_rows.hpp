@@ -1,0 +1,50 @@
+// Gathers the parts of a figure into rows, by the line of the user's that each part belongs to.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "model/where.hpp"
+
+namespace cuda_budget {
+
+/// Whose a source file is. The user can act on the first kind, and knows the second best after it.
+enum class Owner : std::uint8_t { user, library, toolkit };
+using OwnerOf = std::function<Owner(const std::string& file)>;
+
+/// The place in `chain` of the line to lead with: the innermost of those with the nearest owner.
+std::size_t leading_frame(const SourceChain& chain, const OwnerOf& owner_of);
+
+/// `inner`, which lies in the function `mangled`, followed by the chain of a call of that function.
+SourceChain called_from(SourceChain inner, std::string_view mangled, const SourceChain& call);
+
+class RowTally {
+ public:
+  explicit RowTally(OwnerOf owner_of) : owner_of_(std::move(owner_of)) {}
+
+  /// Adds `row`, whose place is `chain`, to an earlier row with the same place, kind and label.
+  void add(WhereRow row, const SourceChain& chain);
+  /// Adds an amount that has no line.
+  void add_rest(Size amount, const std::string& what, RowKind kind = RowKind::rest);
+
+  [[nodiscard]] Size total() const { return total_; }
+  [[nodiscard]] const OwnerOf& owner_of() const { return owner_of_; }
+  /// The largest come first.
+  [[nodiscard]] std::vector<WhereRow> rows() const;
+
+ private:
+  using Key = std::tuple<std::vector<Location>, RowKind, std::optional<std::string>>;
+
+  OwnerOf owner_of_;
+  std::map<Key, WhereRow> rows_;
+  Size total_ = 0;
+};
+
+/// Keeps the `most` largest rows that have a line, and joins the others in one row. The rows stay
+/// in order, and their sum is the same.
+std::vector<WhereRow> largest_rows(const std::vector<WhereRow>& rows, std::size_t most);
+
+}  // namespace cuda_budget

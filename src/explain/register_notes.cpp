@@ -1,0 +1,149 @@
+#include "explain/register_notes.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/occupancy.hpp"
+#include "compiler/kernel_source.hpp"
+#include "explain/kernel_details.hpp"
+#include "explain/where_tables.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+Note holder_note(const KernelCase& subject, const WhereRow& row) {
+  if (row.kind == RowKind::call) {
+    return subject.at_row(
+        row, fmt::format("{} takes {} by the calling convention, even if the call never runs.",
+                         row.what.value_or("this call"), counted(row.amount, "register")));
+  }
+  std::string text = fmt::format("this line fills {} of the registers that are live at the peak",
+                                 commas(row.amount));
+  if (row.held_across)
+    text += fmt::format(".\n{} live through {}", row.amount == 1 ? "It stays" : "They stay",
+                        held_text(row));
+  return subject.at_row(row, text + ".");
+}
+
+Note hungriest_callee_note(const std::vector<Share>& chain) {
+  std::string text =
+      fmt::format("{} sets the count: a kernel needs the registers of its hungriest callee.\n{}",
+                  quoted_name(chain.back().name), chain_text(chain));
+  if (std::ranges::any_of(chain, [](const Share& step) { return step.call != CallKind::direct; })) {
+    text +=
+        "\nAn indirect or virtual call counts every function of that prototype whose address is "
+        "taken.";
+  }
+  return {place_of(chain.back()), text};
+}
+
+std::vector<Note> register_source_notes(const KernelCase& subject) {
+  std::vector<Note> notes;
+  if (const WhereRow* row = subject.leading_row()) notes.push_back(holder_note(subject, *row));
+  if (!subject.kernel.register_chain.empty())
+    notes.push_back(hungriest_callee_note(subject.kernel.register_chain));
+  return notes;
+}
+
+/// What keeps more or larger blocks off a multiprocessor.
+std::optional<std::string> limiter_text(const KernelCase& subject, const ArchLimits& limits,
+                                        const Demand& demand, const Occupancy& occupancy) {
+  switch (subject.violation.limited_by.value_or(occupancy.limited_by)) {
+    case Limiter::registers:
+      if (subject.violation.resource != Resource::threads && occupancy.blocks > 0)
+        return std::nullopt;
+      return fmt::format("it has {}, and a block of {} allows {}.",
+                         counted(demand.registers, "register"), commas(occupancy.threads),
+                         registers_for_block(limits, occupancy.threads));
+    case Limiter::launch_bounds:
+      return fmt::format("its __launch_bounds__ caps the block at {}.",
+                         counted(demand.launch_bound.value_or(0), "thread"));
+    case Limiter::required_size:
+      return fmt::format("it requires blocks of exactly {}.",
+                         counted(demand.required_threads.value_or(0), "thread"));
+    case Limiter::shared_memory:
+      return fmt::format(
+          "a block takes {} static and {} dynamic bytes of shared memory. One block can have "
+          "{},\nand an SM holds {}.",
+          commas(demand.shared), commas(demand.dynamic_shared), commas(limits.shared_per_block),
+          commas(limits.shared));
+    case Limiter::barriers:
+      return fmt::format("a block takes {} of an SM's {} named barriers.", demand.barriers,
+                         limits.barriers);
+    case Limiter::hardware:
+    case Limiter::block_size:
+      break;
+  }
+  return fmt::format(
+      "an SM holds {} blocks and {} threads, and blocks of {} cannot fill it. Choose another size.",
+      limits.blocks, commas(limits.threads), commas(occupancy.threads));
+}
+
+}  // namespace
+
+std::optional<std::string> cap_text(const KernelCase& subject) {
+  const Kernel& kernel = subject.kernel;
+  const auto& attributes = subject.inquiry.attributes;
+  const auto cap = subject.violation.resource == Resource::regs ? subject.violation.toolchain_limit
+                                                                : kernel.register_cap;
+  std::string source = attribute_text(attributes.value_or(LaunchAttributes{}));
+  if (source.empty() && kernel.launch_bound)
+    source = fmt::format("__launch_bounds__({})", *kernel.launch_bound);
+  if (source.empty() && cap) source = attributes ? "-maxrregcount" : "__maxnreg__ or -maxrregcount";
+  if (source.empty()) return std::nullopt;
+  if (!cap)
+    return fmt::format("the kernel has {}, and ptxas gave it {}", source,
+                       counted(kernel.registers.value_or(0), "register"));
+  return fmt::format("{} caps the kernel at {}", source, counted(*cap, "register"));
+}
+
+std::vector<Note> register_notes(const KernelCase& subject) {
+  std::vector<Note> notes = register_source_notes(subject);
+  if (const auto cap = subject.violation.toolchain_limit ? cap_text(subject) : std::nullopt) {
+    notes.push_back(subject.at_kernel(*cap + ", but not what it calls."));
+  }
+  return notes;
+}
+
+Note shared_spills_note(const KernelCase& subject) {
+  const std::string text =
+      "the pragma enable_smem_spilling lets ptxas spill registers to shared memory.\n"
+      "They count as shared memory, for every thread of the largest block.";
+  const auto& pragma = subject.inquiry.spills_to_shared;
+  return pragma ? Note{pragma, text} : subject.at_kernel(text);
+}
+
+std::vector<Note> spill_notes(const KernelCase& subject) {
+  std::vector<Note> notes;
+  if (const WhereRow* row = subject.leading_row()) {
+    notes.push_back(subject.at_row(
+        *row, fmt::format("the values that this line fills take {} of the spilled bytes.",
+                          commas(row->amount))));
+  }
+  if (subject.inquiry.spills_to_shared) notes.push_back(shared_spills_note(subject));
+  if (subject.kernel.registers == hardware::registers_per_thread) {
+    notes.push_back(subject.at_kernel("it already has all 255 registers that a thread can have."));
+  } else if (const auto cap = cap_text(subject)) {
+    notes.push_back(subject.at_kernel(*cap + "."));
+  }
+  return notes;
+}
+
+std::vector<Note> launch_notes(const KernelCase& subject) {
+  const Kernel& kernel = subject.kernel;
+  const ArchLimits* limits = limits_of(subject.module.arch);
+  const auto demand = demand_of(kernel, subject.violation.dynamic_shared);
+  if (!demand || limits == nullptr || !kernel.occupancy) return {};
+  std::vector<Note> notes;
+  if (subject.violation.limited_by == Limiter::registers) notes = register_source_notes(subject);
+  if (const auto text = limiter_text(subject, *limits, *demand, *kernel.occupancy))
+    notes.push_back(subject.at_kernel(*text));
+  if (subject.violation.limited_by == Limiter::shared_memory && subject.inquiry.spills_to_shared) {
+    notes.push_back(shared_spills_note(subject));
+  }
+  return notes;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,144 @@
+#include "explain/where_tables.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/where_rows.hpp"
+#include "format/spelling.hpp"
+#include "model/names.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// In a table a function goes by its last name, since a library's scopes would fill the line.
+std::string brief_function(const std::string& name) {
+  constexpr std::size_t width = 32;
+  if (name.size() <= width) return name;
+  const std::string plain = without_template_arguments(name);
+  const std::size_t scope = plain.rfind("::");
+  if (contains(plain, "{lambda(")) return "a lambda";
+  const std::string last = scope == std::string::npos ? plain : plain.substr(scope + 2);
+  return shortened(last.starts_with("operator") && plain.size() <= 2 * width ? plain : last,
+                   2 * width);
+}
+
+/// The place in the row's chain of the first call that no other row of the same line shares.
+std::size_t distinct_caller(const WhereRow& row, const std::vector<WhereRow>& rows) {
+  std::ptrdiff_t shared = 1;
+  for (const WhereRow& other : rows) {
+    if (other.at != row.at)
+      shared = std::max(shared, std::ranges::mismatch(row.at, other.at).in1 - row.at.begin());
+  }
+  return std::min(static_cast<std::size_t>(shared), row.at.size() - 1);
+}
+
+/// Gives "in mix<24>, from k.cu:12", after the row's own label.
+std::string context_cell(const WhereRow& row, const std::vector<WhereRow>& rows) {
+  Words parts;
+  if (row.what) parts.push_back(row.at.empty() ? "(" + *row.what + ")" : *row.what);
+  if (row.inside && row.kind == RowKind::values)
+    parts.push_back("by " + brief_function(*row.inside));
+  if (!row.functions.empty() && !row.functions.front().empty()) {
+    parts.push_back("in " + brief_function(row.functions.front()));
+  }
+  if (row.at.size() > 1) parts.push_back("from " + brief_place(row.at[distinct_caller(row, rows)]));
+  return join(parts, ", ");
+}
+
+std::string touches_cell(const LineActivity& line) {
+  Words parts;
+  for (const LineActivity::Accesses& accesses : line.memory) {
+    if (accesses.loads > 0) parts.push_back(counted(accesses.loads, accesses.space + " load"));
+    if (accesses.stores > 0) parts.push_back(counted(accesses.stores, accesses.space + " store"));
+    if (accesses.atomics > 0)
+      parts.push_back(counted(accesses.atomics, accesses.space + " atomic"));
+  }
+  if (line.double_precision > 0) {
+    parts.push_back(commas(line.double_precision) + " in double precision");
+  }
+  if (!line.constants.empty()) parts.push_back("reads " + join(line.constants, " and "));
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+std::string brief_place(const Location& at) {
+  return to_text(Location{Path(at.file).filename().string(), at.line});
+}
+
+std::string held_text(const WhereRow& row) {
+  if (!row.held_across) return {};
+  return brief_function(*row.held_across) + (row.held_at ? " at " + brief_place(*row.held_at) : "");
+}
+
+Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::size_t most) {
+  const bool of_values = resource == Resource::regs || resource == Resource::spills;
+  Table table{{{resource == Resource::regs ? "registers" : "bytes", Table::Kind::number},
+               {of_values ? "filled at" : "at", Table::Kind::location},
+               {resource == Resource::smem ? "shared variable" : "what"}},
+              {}};
+  std::vector<WhereRow> shown = largest_rows(rows, most);
+  std::stable_partition(shown.begin(), shown.end(), [](const WhereRow& row) {
+    return row.kind != RowKind::rest || !row.at.empty();
+  });
+  const bool any_held =
+      std::ranges::any_of(shown, [](const WhereRow& row) { return row.held_across.has_value(); });
+  if (any_held) table.columns.push_back({"held across"});
+  Size total = 0;
+  for (const WhereRow& row : shown) {
+    table.rows.push_back({commas(row.amount), row.at.empty() ? "" : to_text(row.at.front()),
+                          context_cell(row, shown), held_text(row)});
+    total += row.amount;
+  }
+  if (!rows.empty()) table.rows.push_back({commas(total), "", "total"});
+  for (Words& row : table.rows) row.resize(table.columns.size());
+  return table;
+}
+
+Table lines_table(const std::vector<LineActivity>& lines) {
+  constexpr auto number = Table::Kind::number;
+  Table table{{{"line", Table::Kind::location},
+               {"registers", number},
+               {"spills", number},
+               {"stack", number},
+               {"touches"},
+               {"source"}},
+              {}};
+  const auto cell = [](Size amount) { return amount > 0 ? commas(amount) : ""; };
+  for (const LineActivity& line : lines) {
+    table.rows.push_back({to_text(line.at), cell(line.registers), cell(line.spill_stores),
+                          cell(line.stack), touches_cell(line),
+                          replace_all(line.text.value_or(""), "\t", " ")});
+  }
+  return table;
+}
+
+std::string obstacle_text(Obstacle obstacle) {
+  switch (obstacle) {
+    case Obstacle::no_command:
+      return "the command that compiled this code is not known.\n"
+             "Give its build folder, or compile it through the launcher. For lines alone, "
+             "-lineinfo is enough.";
+    case Obstacle::other_code:
+      return "compiling the file again gave other machine code than was built.\n"
+             "If the source has changed, build again. Otherwise compile it with -lineinfo.";
+    case Obstacle::out_of_time:
+      return "the time for explaining ran out.\n"
+             "Raise CUDA_BUDGET_PROBE_SECONDS. The steps that finished are kept for the next run.";
+    case Obstacle::no_disassembler:
+      return "nvdisasm was not found beside nvcc or on the PATH.\n"
+             "It is in the package cuda-nvdisasm, from NVIDIA or conda-forge.";
+    case Obstacle::other_disassembler:
+      return "the nvdisasm that was found cannot follow code from this toolkit.\n"
+             "Put the nvdisasm of nvcc's own version beside nvcc, or first on the PATH.";
+    case Obstacle::lto_forbidden:
+      return "that takes another LTO link, which CUDA_BUDGET_PROBE=OFF forbids.";
+    case Obstacle::tool_failed:
+      break;
+  }
+  return "the compiler or nvdisasm failed on this code.\nCUDA_BUDGET_TRACE=1 shows the command and "
+         "its error.";
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,126 @@
+// Where in the source a kernel's figure comes from, and the changes that were tried on it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/arch.hpp"
+#include "model/location.hpp"
+#include "support/text.hpp"
+
+namespace cuda_budget {
+
+/// A source line, and the inlined or called function that holds it.
+struct SourceFrame {
+  Location at;
+  std::string function;  ///< It is empty for a line of the function that is being explained.
+  auto operator<=>(const SourceFrame&) const = default;
+};
+
+/// A line, then each place that it was inlined or called from. It is empty for code with no line.
+using SourceChain = std::vector<SourceFrame>;
+
+/// What the amount of a row is spent on.
+enum class RowKind : std::uint8_t {
+  values,           ///< Values that a line computes or loads, in registers or spilled.
+  call,             ///< What the calling convention takes.
+  indexed,          ///< A local variable that is indexed at run time.
+  address_taken,    ///< A local variable whose address leaves the function.
+  variable,         ///< A local variable that is on the stack for no reason that was found.
+  argument_copy,    ///< The copy of a kernel argument.
+  printf_buffer,    ///< The arguments of a call of printf.
+  maths,            ///< The slow path of a function of the maths library.
+  spill_space,      ///< The part of a frame, or of shared memory, that holds spilled registers.
+  shared_variable,  ///< A `__shared__` variable.
+  rest,             ///< What belongs to no line, or to lines that are too many to list.
+};
+
+/// One part of a figure. The amounts of a figure's rows add up to the figure.
+struct WhereRow {
+  Size amount = 0;
+  RowKind kind = RowKind::values;
+  /// The innermost line that is the user's, then each place that it was inlined or called from.
+  std::vector<Location> at;
+  Words functions;                    ///< For each of `at`, the function that holds it, or "".
+  std::optional<std::string> what;    ///< A label, for a row that is more than its line.
+  std::optional<std::string> inside;  ///< The library function that the first line calls.
+  /// For registers: the call or loop that they stay live through, as "mix<24>" or "a loop".
+  std::optional<std::string> held_across;
+  std::optional<Location> held_at;
+  std::optional<Location> because_at;  ///< Where a variable is indexed, or its address leaves.
+  std::optional<Size> argument;        ///< Which argument is copied. The first is 1.
+  std::optional<std::string> text;     ///< The first line's source text.
+};
+
+enum class FixKind : std::uint8_t {
+  attribute,     ///< An attribute of the kernel.
+  argument,      ///< An attribute of one of the kernel's arguments.
+  flag,          ///< A flag to add to the compile of one file.
+  without_flag,  ///< A flag to take from the compile of one file.
+  lto,           ///< Compiling one file for link-time optimisation.
+};
+
+/// A change that was compiled and met the budget, with the figures that it gave.
+struct Fix {
+  FixKind kind = FixKind::attribute;
+  std::string change;  ///< An attribute replaces any launch bound or register cap of the kernel.
+  std::optional<Location> at;    ///< The kernel's line, or the file that takes the flag.
+  std::optional<Size> argument;  ///< Which argument takes the attribute. The first is 1.
+  std::optional<Size> registers;
+  std::optional<Size> spill_stores;
+  std::optional<Size> stack;
+  std::optional<Size> max_threads_per_block;
+  std::optional<double> occupancy;
+  /// The change was made in the PTX, not in the source, so a build may give other spills.
+  bool estimated = false;
+  Words breaks;  ///< The kernel's other budgets that pass now, and would fail with the change.
+  Words archs;   ///< Every architecture for which it was tried.
+};
+
+/// What one source line of a kernel does. Counts are of instructions, not of executions.
+struct LineActivity {
+  Location at;
+  std::string function;
+  Size registers = 0;  ///< How many of those that are live at the peak it filled.
+  Size spill_stores = 0;
+  Size stack = 0;
+  Words constants;  ///< The `__constant__` variables that it reads.
+  /// Its accesses to one memory space.
+  struct Accesses {
+    std::string space;
+    Size loads = 0;
+    Size stores = 0;
+    Size atomics = 0;
+  };
+  std::vector<Accesses> memory;
+  Size double_precision = 0;
+  std::optional<std::string> text;
+};
+
+/// Why source lines or trials are missing.
+enum class Obstacle : std::uint8_t {
+  no_command,          ///< The code has no line table, and how it was compiled is not known.
+  other_code,          ///< Compiling the file again gave other machine code.
+  tool_failed,         ///< The compiler or the disassembler failed.
+  out_of_time,         ///< The time for probes was used up.
+  no_disassembler,     ///< nvdisasm was not found.
+  other_disassembler,  ///< nvdisasm is of a toolkit that cannot follow this code.
+  lto_forbidden,       ///< The user does not allow an LTO link to be repeated.
+};
+
+/// Everything about a kernel that has a source line.
+struct KernelTrace {
+  std::vector<WhereRow> registers;
+  std::vector<WhereRow> spills;
+  std::vector<WhereRow> stack;
+  std::vector<LineActivity> lines;
+  std::optional<Obstacle> obstacle;
+
+  [[nodiscard]] bool empty() const {
+    return registers.empty() && stack.empty() && lines.empty() && !obstacle;
+  }
+};
+
+}  // namespace cuda_budget

@@ -1,0 +1,141 @@
+#include "probe/built_code.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "binary/device/fatbin.hpp"
+#include "binary/device/function_code.hpp"
+#include "binary/device_file.hpp"
+#include "compiler/toolkit.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+bool holds_function(std::string_view cubin, const std::string& mangled) {
+  // The search for the name spares most cubins of a library from being parsed.
+  return contains(cubin, mangled) && ElfFile(cubin).find(".text." + mangled) != nullptr;
+}
+
+std::optional<BuiltCode> find_in(const DeviceCode& code, const FunctionId& function) {
+  const Arch& arch = function.module->arch;
+  if (!is_fatbin(code.bytes)) {
+    if (!is_cubin(code.bytes) || !holds_function(code.bytes, function.mangled)) return std::nullopt;
+    return BuiltCode{std::string(code.bytes), {}};
+  }
+  const std::vector<FatbinEntry> entries = read_fatbin(code.bytes);
+  // A link also takes machine code for an earlier GPU of the same generation.
+  const FatbinEntry* machine = nullptr;
+  for (const FatbinEntry& entry : entries) {
+    const bool fits =
+        entry.arch == arch ||
+        (code.relocatable && entry.arch.generation() == arch.generation() && entry.arch < arch);
+    if (entry.code == Code::machine && fits && (machine == nullptr || machine->arch < entry.arch))
+      machine = &entry;
+  }
+  if (machine == nullptr) return std::nullopt;
+  Unpacker unpacker;
+  BuiltCode built{std::string(unpacker.unpack(*machine)), {}};
+  if (!holds_function(built.cubin, function.mangled)) return std::nullopt;
+  for (const FatbinEntry& entry : entries) {
+    if (entry.code == Code::ptx && entry.arch == machine->arch) built.ptx = unpacker.unpack(entry);
+  }
+  return built;
+}
+
+std::vector<Path> files_that_may_hold(const Measured& measured, const FunctionId& function) {
+  const Invocation* link = device_link_of(measured, *function.module);
+  if (is_made_by_link(measured, function)) {
+    return link != nullptr ? std::vector{link->linked_file()} : measured.provenance.files;
+  }
+  if (const Compile* compile = recorded_compile(measured, function.unit)) return {compile->object};
+  std::vector<Path> files = link != nullptr ? link_inputs(*link) : std::vector<Path>{};
+  append(files, measured.provenance.files);
+  std::erase_if(files, [&](const Path& file) {
+    return file.filename() != Path(function.unit.object.file).filename();
+  });
+  return files;
+}
+
+}  // namespace
+
+const Compile* recorded_compile(const Measured& measured, const UnitKey& unit) {
+  const auto found = measured.provenance.compiles.find(unit);
+  return found != measured.provenance.compiles.end() ? &found->second : nullptr;
+}
+
+const Invocation* device_link_of(const Measured& measured, const Module& module) {
+  const auto found = measured.device_links.find(module.id);
+  return found != measured.device_links.end() && found->second.is_cuda() ? &found->second : nullptr;
+}
+
+bool is_made_by_link(const Measured& measured, const FunctionId& function) {
+  const Compile* compile = recorded_compile(measured, function.unit);
+  return function.module->kind == ModuleKind::lto &&
+         (compile == nullptr || compile->invocation.lto);
+}
+
+std::optional<BuiltCode> find_built_code(const Measured& measured, const FunctionId& function) {
+  const bool wants_input =
+      !is_made_by_link(measured, function) && function.module->kind != ModuleKind::whole_program;
+  std::optional<BuiltCode> second_best;
+  for (const Path& file : files_that_may_hold(measured, function)) {
+    if (!is_file(file)) continue;
+    for (const DeviceObject& object : open_objects(file)) {
+      for (const DeviceCode& code : object.code) {
+        auto built = find_in(code, function);
+        if (built && code.relocatable == wants_input) return built;
+        if (built && !code.relocatable && !second_best) second_best = std::move(built);
+      }
+    }
+  }
+  return second_best;
+}
+
+std::optional<FunctionId> find_callee(const Measured& measured, const FunctionId& caller,
+                                      const std::string& mangled) {
+  FunctionId callee{caller.module, caller.unit, mangled};
+  if (find_built_code(measured, callee)) return callee;
+  for (const UnitFigures& unit : caller.module->units) {
+    callee.unit = unit.origin.unit();
+    if (!unit.origin.toolkit && find_built_code(measured, callee)) return callee;
+  }
+  return std::nullopt;
+}
+
+LinkFiles inputs_with(const Invocation& link, const std::map<Path, Replacement>& replacements) {
+  LinkFiles files;
+  const auto bring = [&](const std::string& extension, std::string_view bytes) {
+    const std::string name = fmt::format("input{}{}", files.brought.size(), extension);
+    files.paths.emplace_back(name);
+    files.brought[name] = bytes;
+  };
+  std::map<std::string, const Replacement*, std::less<>> by_content;
+  for (const auto& [object, replacement] : replacements)
+    by_content[read_file(object)] = &replacement;
+  const auto is_replaced = [&](const DeviceObject& object) {
+    return by_content.contains(object.bytes);
+  };
+  for (const Path& file : link_inputs(link)) {
+    if (is_shared_library(file)) continue;
+    const bool may_hold_one = !is_toolkit_library(file) && is_file(file);
+    const auto objects = may_hold_one ? open_objects(file) : std::vector<DeviceObject>{};
+    if (std::ranges::none_of(objects, is_replaced)) {
+      files.paths.push_back(file);
+      continue;
+    }
+    // nvlink takes every member of an archive, so its members can stand in for it.
+    for (const DeviceObject& object : objects) {
+      const auto found = by_content.find(object.bytes);
+      if (found == by_content.end()) {
+        bring(".o", object.bytes);
+      } else {
+        bring(found->second->extension, found->second->bytes);
+      }
+    }
+  }
+  return files;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,267 @@
+#include "probe/fix_finder.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/occupancy.hpp"
+#include "analysis/register_caps.hpp"
+#include "probe/trial.hpp"
+
+namespace cuda_budget {
+namespace {
+
+Remedy register_flag(Size registers, std::optional<UnitKey> unit = std::nullopt) {
+  return {.kind = FixKind::flag,
+          .flag = fmt::format("-maxrregcount={}", registers),
+          .unit = std::move(unit)};
+}
+
+Remedy register_attribute(Size registers) { return {.attributes = {{}, {}, {}, registers}}; }
+
+class FixFinder {
+ public:
+  FixFinder(LineFinder& finder, const std::vector<KernelBuild>& builds)
+      : finder_(&finder),
+        builds_(&builds),
+        module_(builds.front().referee.subject().module),
+        kernel_(builds.front().referee.subject().kernel),
+        violation_(builds.front().referee.subject().violation),
+        limits_(limits_of(module_->arch)),
+        inquiry_(builds.front().inquiry),
+        attributes_(inquiry_->attributes.value_or(LaunchAttributes{})),
+        by_link_(is_made_by_link(finder.measured(), id_of(*module_, *kernel_))) {}
+
+  void find() {
+    const Resource resource = violation_->resource;
+    if (resource == Resource::literals) keep_literals_in_code();
+    if (limits_ == nullptr || !inquiry_->attributes) return;
+    const Compile* compile = finder_->compile_of(kernel_->origin.unit());
+    const auto debug = compile != nullptr ? debug_flag(compile->invocation) : std::nullopt;
+    if (debug && offer({.kind = FixKind::without_flag, .flag = *debug})) return;
+    if (inquiry_->outside_lto && offer({.kind = FixKind::lto})) return;
+    if (resource == Resource::perf_warnings) {
+      settle_warnings();
+    } else if (resource == Resource::stack) {
+      shrink_stack();
+    } else if (resource == Resource::spills ||
+               (resource == Resource::smem && inquiry_->spills_to_shared)) {
+      allow_more_registers();
+    } else if (resource == Resource::threads && kernel_->register_chain.empty()) {
+      allow_block();
+    } else if (resource == Resource::regs || info(resource).at_least) {
+      cap_registers();
+    }
+  }
+
+ private:
+  /// Under LTO only the PTX is at hand, since the kernel's code comes from many files.
+  [[nodiscard]] TrialLevel best_level() const {
+    return by_link_ ? TrialLevel::ptx : TrialLevel::source;
+  }
+  [[nodiscard]] bool has_maxnreg() const { return !toolkit_before(module_->toolkit, {12, 4}); }
+
+  [[nodiscard]] Remedy bound(Size threads, std::optional<Size> blocks) const {
+    return {.attributes = {threads, blocks, attributes_.max_cluster_blocks, {}}};
+  }
+
+  /// The most registers with which the kernel meets its budget on every architecture.
+  [[nodiscard]] Size most_registers() const {
+    Size most = hardware::registers_per_thread;
+    for (const KernelBuild& build : *builds_) {
+      if (build.inquiry != nullptr)
+        most = std::min(most, build.inquiry->most_registers.value_or(0));
+    }
+    return most;
+  }
+
+  [[nodiscard]] bool can_apply(const Remedy& remedy) const {
+    if (remedy.kind == FixKind::attribute) return !inquiry_->in_library;
+    if (remedy.kind == FixKind::argument) return !inquiry_->in_library && !by_link_;
+    const UnitKey unit = remedy.unit.value_or(kernel_->origin.unit());
+    return finder_->compile_of(unit) != nullptr &&
+           !is_made_by_link(finder_->measured(), {module_, unit, {}});
+  }
+
+  [[nodiscard]] Fix fix_from(const Remedy& remedy, const Referee& referee,
+                             const Kernel& result) const {
+    Fix fix;
+    fix.kind = remedy.kind;
+    fix.change = remedy.text();
+    const bool edits_kernel = remedy.kind == FixKind::attribute || remedy.kind == FixKind::argument;
+    fix.at =
+        edits_kernel ? inquiry_->defined_at : remedy.unit.value_or(kernel_->origin.unit()).source;
+    if (remedy.kind == FixKind::argument) fix.argument = remedy.argument;
+    fix.registers = result.registers;
+    fix.spill_stores = result.spill_stores;
+    fix.stack = result.stack;
+    fix.max_threads_per_block = referee.largest_block_of(result);
+    fix.occupancy = referee.occupancy_percent(result);
+    return fix;
+  }
+
+  /// Tries the change on each architecture, and returns whether it meets the budget on all.
+  bool offer(const Remedy& remedy) { return offer(remedy, best_level()); }
+  bool offer(const Remedy& remedy, TrialLevel level) {
+    if (!can_apply(remedy)) return false;
+    std::vector<Fix> fixes;
+    Words archs;
+    Words breaks;
+    for (const KernelBuild& build : *builds_) {
+      const Case& subject = build.referee.subject();
+      const auto result = try_remedy(*finder_, *subject.module, *subject.kernel, remedy, level);
+      if (!result && finder_->ran_out_of_time()) break;
+      const auto broken = result ? build.referee.broken_by(*result) : std::set<Resource>{};
+      if (!result || !build.referee.meets_budget(*result) ||
+          broken.contains(violation_->resource)) {
+        if (remedy.kind != FixKind::without_flag) add_once(inquiry_->in_vain, remedy.text());
+        return false;
+      }
+      fixes.push_back(fix_from(remedy, build.referee, *result));
+      archs.push_back(subject.module->arch.name());
+      for (const Resource resource : broken) add_once(breaks, std::string(info(resource).keyword));
+    }
+    for (std::size_t i = 0; i < fixes.size(); ++i) {
+      fixes[i].estimated = level == TrialLevel::ptx;
+      fixes[i].archs = archs;
+      fixes[i].breaks = breaks;
+      if (Inquiry* inquiry = (*builds_)[i].inquiry) inquiry->fixes.push_back(std::move(fixes[i]));
+    }
+    return !fixes.empty();
+  }
+
+  void cap_registers() {
+    if (violation_->resource == Resource::regs && violation_->toolchain_limit)
+      make_room_for_callee();
+    const Size registers = most_registers();
+    if (registers < lowest_register_cap || registers >= kernel_->registers) return;
+    if (!kernel_->register_chain.empty()) {
+      // No attribute caps a device function. The second flag leaves the file's kernels alone.
+      const UnitKey unit = id_of(*module_, kernel_->register_chain.back()).unit;
+      if (offer(register_flag(registers, unit))) return;
+      offer({.kind = FixKind::flag,
+             .flag = fmt::format("-Xptxas=--device-function-maxrregcount={}", registers),
+             .unit = unit});
+      return;
+    }
+    const auto attributes = capping_attributes(*limits_, {attributes_, registers, has_maxnreg()});
+    if (attributes && offer({.attributes = *attributes})) return;
+    // The number of blocks that one GPU needs can be more than another one holds.
+    if (attributes && attributes->min_blocks && has_maxnreg() &&
+        offer(register_attribute(registers)))
+      return;
+    // A kernel's own attribute outranks the flag.
+    if (!attributes_.max_registers && !attributes_.min_blocks) offer(register_flag(registers));
+  }
+
+  /// The link failed because the kernel's cap is below what a callee takes.
+  void make_room_for_callee() {
+    Demand demand;
+    demand.registers = kernel_->registers.value_or(0);
+    if (violation_->rule && violation_->limit < static_cast<double>(demand.registers)) return;
+    if (!attributes_.max_threads) {
+      offer(attributes_.max_registers ? register_attribute(demand.registers)
+                                      : register_flag(demand.registers));
+    } else if (const Size blocks = resident_blocks(*limits_, demand, *attributes_.max_threads);
+               blocks > 0) {
+      offer(bound(*attributes_.max_threads, blocks));
+    }
+  }
+
+  void allow_block() {
+    const auto threads = static_cast<Size>(violation_->limit.value_or(0));
+    if (violation_->limited_by == Limiter::registers) {
+      if (offer(bound(threads, {})) || most_registers() < lowest_register_cap) return;
+      offer(register_flag(most_registers()));
+    } else if (violation_->limited_by == Limiter::launch_bounds) {
+      offer(bound(threads, {}));
+      // The bound may be there only to cap registers, which this does without capping the block.
+      const Size allowed = registers_for_block(*limits_, threads);
+      if (has_maxnreg())
+        offer(register_attribute(std::min(allowed, kernel_->register_cap.value_or(allowed))),
+              TrialLevel::ptx);
+    }
+  }
+
+  void allow_more_registers() {
+    std::vector<Remedy> remedies;
+    const bool capped_by_flag = kernel_->register_cap && attributes_ == LaunchAttributes{};
+    const LaunchAttributes current =
+        capped_by_flag ? LaunchAttributes{{}, {}, {}, kernel_->register_cap} : attributes_;
+    for (const LaunchAttributes& looser : looser_attributes(*limits_, current)) {
+      remedies.push_back(capped_by_flag ? register_flag(looser.max_registers.value_or(0))
+                                        : Remedy{.attributes = looser});
+    }
+    if (remedies.empty() || !can_apply(remedies.front())) return;
+    // Quick trials on the PTX find the least change, and only that one is compiled from source.
+    const Referee& referee = builds_->front().referee;
+    const auto least = std::ranges::partition_point(
+        remedies.begin(), remedies.end() - 1, [&](const Remedy& remedy) {
+          const auto result = try_remedy(*finder_, *module_, *kernel_, remedy, TrialLevel::ptx);
+          return !result || !referee.meets_budget(*result);
+        });
+    if (offer(*least) || least + 1 == remedies.end() || offer(*(least + 1))) return;
+    if (least + 2 != remedies.end()) offer(remedies.back());
+  }
+
+  /// A change is tried only if the rows that it removes would be enough.
+  void shrink_stack() {
+    const double excess = violation_->used.value_or(0) - violation_->limit.value_or(0);
+    for (const WhereRow& row : inquiry_->where) {
+      // Removing a variable also removes the padding after it.
+      constexpr Size most_padding = 15;
+      if (static_cast<double>(row.amount + most_padding) < excess) continue;
+      if (row.argument) offer({.kind = FixKind::argument, .argument = *row.argument});
+      if (row.kind == RowKind::spill_space) allow_more_registers();
+    }
+  }
+
+  void keep_literals_in_code() {
+    Remedy remedy{.kind = FixKind::flag, .flag = "-Xptxas=--disable-optimizer-constants"};
+    if (!kernel_->literal_functions.empty())
+      remedy.unit = id_of(*module_, kernel_->literal_functions.front()).unit;
+    offer(remedy);
+  }
+
+  void settle_warnings() {
+    const auto has = [&](PerfWarningKind kind) {
+      return kernel_->perf_warnings &&
+             std::ranges::count(*kernel_->perf_warnings, kind, &PerfWarning::kind) != 0;
+    };
+    if (has(PerfWarningKind::register_cap_ignored) && attributes_.max_registers) {
+      offer(register_attribute(std::clamp(*attributes_.max_registers, lowest_register_cap,
+                                          hardware::registers_per_thread)));
+    }
+    if (!attributes_.max_threads) return;
+    const Size threads = std::min(*attributes_.max_threads, hardware::threads_per_block);
+    Size most = most_blocks(*limits_, threads);
+    for (const KernelBuild& build : *builds_) {
+      if (const ArchLimits* limits = limits_of(build.referee.subject().module->arch))
+        most = std::min(most, most_blocks(*limits, threads));
+    }
+    if (has(PerfWarningKind::launch_bound_ignored)) {
+      offer(bound(threads, std::min(attributes_.min_blocks, std::optional(most))));
+    } else if (attributes_.min_blocks != 1) {
+      // One block fixes the register count at entry, and at the highest that this block allows.
+      offer(bound(threads, 1));
+    }
+  }
+
+  LineFinder* finder_;
+  const std::vector<KernelBuild>* builds_;
+  const Module* module_;
+  const Kernel* kernel_;
+  const Violation* violation_;
+  const ArchLimits* limits_;
+  Inquiry* inquiry_;
+  LaunchAttributes attributes_;
+  bool by_link_;
+};
+
+}  // namespace
+
+void find_fixes(LineFinder& finder, const std::vector<KernelBuild>& builds) {
+  FixFinder(finder, builds).find();
+}
+
+}  // namespace cuda_budget

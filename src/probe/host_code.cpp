@@ -1,0 +1,96 @@
+#include "probe/host_code.hpp"
+
+#include <algorithm>
+
+#include "binary/device_file.hpp"
+#include "binary/host/elf_file.hpp"
+#include "support/error.hpp"
+#include "support/lists.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// The toolkit's libraries define or call these functions, but never for the user's code.
+bool comes_with_the_toolkit(const Path& file) {
+  const std::string name = file.filename().string();
+  const Path folder = file.parent_path();
+  return (name.starts_with("libcu") || name.starts_with("libn")) &&
+         (is_file(folder / "libcudadevrt.a") || is_file(folder.parent_path() / "libcudadevrt.a"));
+}
+
+void note_names(std::string_view names, HostCode& host) {
+  const auto holds_any = [&](std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](std::string_view part) { return contains(names, part); });
+  };
+  host.may_set_attributes |= holds_any({"FuncSetAttribute", "KernelSetAttribute"});
+  host.may_use_variables |=
+      holds_any({"ToSymbol", "FromSymbol", "cudaGetSymbol", "RegisterManagedVar"});
+  host.may_look_up_names |= holds_any({"ModuleGetGlobal", "LibraryGetGlobal", "LibraryGetManaged"});
+}
+
+void note_unknown_code(HostCode& host) {
+  host.may_set_attributes = host.may_use_variables = host.may_look_up_names = true;
+}
+
+void note_object(std::string_view bytes, HostCode& host) {
+  const ElfFile elf(bytes);
+  const bool has_bytecode = std::ranges::any_of(elf.sections(), [](const ElfSection& section) {
+    return section.name.starts_with(".gnu.lto_");
+  });
+  // A stripped program holds the CUDA runtime under no names at all.
+  if (elf.find(".strtab") == nullptr && elf.find(".nv_fatbin") != nullptr) note_unknown_code(host);
+  note_names(has_bytecode ? bytes : elf.content(".strtab"), host);
+  note_names(elf.content(".dynstr"), host);
+  for (const std::string_view section : {".nvHRCE", ".nvHRCI", ".nvHRDE", ".nvHRDI"}) {
+    for (const std::string_view glob : split(elf.content(section), '\0')) {
+      if (!glob.empty()) host.listed_variables.emplace_back(glob);
+    }
+  }
+  if (!elf.relocatable() || elf.find("__nv_module_id") != nullptr) return;
+  for (const ElfSymbol& symbol : elf.symbols()) {
+    if (symbol.section == 0 && !symbol.name.empty()) host.needed_symbols.emplace_back(symbol.name);
+  }
+}
+
+void note_file(const Path& file, HostCode& host) {
+  for (const DeviceObject& object : open_objects(file)) {
+    if (object.content == Content::unreadable) {
+      note_unknown_code(host);
+    } else if (is_elf(object.bytes) && !is_cubin(object.bytes)) {
+      note_object(object.bytes, host);
+    } else if (object.code.empty()) {
+      note_names(object.bytes, host);  // This may be a host compiler's bitcode.
+    } else {
+      note_unknown_code(host);  // The program that loads a bare cubin is not at hand.
+    }
+  }
+}
+
+}  // namespace
+
+bool HostCode::may_use(const Module& module, const Symbol& variable) const {
+  if (may_look_up_names) return true;
+  if (!may_use_variables) return false;
+  if (module.kind == ModuleKind::whole_program) return true;
+  return is_among(variable.mangled, needed_symbols) ||
+         std::ranges::any_of(listed_variables, [&](const std::string& glob) {
+           return glob_matches(glob, variable.mangled);
+         });
+}
+
+HostCode read_host_code(const std::vector<Path>& files) {
+  HostCode host;
+  if (files.empty()) note_unknown_code(host);
+  for (const Path& file : files) {
+    try {
+      if (!comes_with_the_toolkit(file)) note_file(file, host);
+    } catch (const Error& error) {
+      trace("host code may do anything: {}", error.what());
+      note_unknown_code(host);
+    }
+  }
+  return host;
+}
+
+}  // namespace cuda_budget

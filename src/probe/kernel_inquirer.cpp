@@ -1,0 +1,154 @@
+#include "probe/kernel_inquirer.hpp"
+
+#include <algorithm>
+
+#include "analysis/kernels.hpp"
+#include "compiler/lambdas.hpp"
+#include "model/names.hpp"
+#include "probe/fix_finder.hpp"
+#include "support/error.hpp"
+#include "support/lists.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// A probe that goes wrong must cost the user only an explanation, never the verdict.
+template <class Work>
+void noting_errors(std::optional<Obstacle>& obstacle, Work work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    trace("a kernel goes without its lines: {}", error.what());
+    obstacle = Obstacle::tool_failed;
+  }
+}
+
+const Kernel* same_kernel_in(const Module& module, const Kernel& kernel) {
+  const auto found = std::ranges::find_if(module.kernels, [&](const Kernel& other) {
+    return other.mangled == kernel.mangled && other.origin.unit() == kernel.origin.unit();
+  });
+  return found == module.kernels.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+bool KernelInquirer::is_at_hand(const Case& subject) const {
+  return !finder_.ran_out_of_time() &&
+         finder_.has_seen(*subject.module, subject.kernel->origin.unit());
+}
+
+std::vector<WhereRow> KernelInquirer::finished(const std::vector<WhereRow>& rows) {
+  std::vector<WhereRow> kept = largest_rows(rows, most_shares);
+  for (WhereRow& row : kept) files_.finish(row);
+  return kept;
+}
+
+void KernelInquirer::trace(const Case& subject) {
+  Inquiry& inquiry = inquiry_of(subject);
+  noting_errors(inquiry.obstacle,
+                [&] { trace(subject, with_lines(*subject.kernel, *evidence_), inquiry); });
+}
+
+void KernelInquirer::trace(const Case& subject, const Kernel& kernel, Inquiry& inquiry) {
+  const Violation& violation = *subject.violation;
+  const Resource resource = resource_behind(violation);
+  if (resource == Resource::params) look_for_lambda(subject, inquiry);
+  KernelTracer tracer(finder_, *subject.module, kernel);
+  if (violation.breach == Breach::unbounded) {
+    if (const auto call = tracer.call_through_pointer())
+      inquiry.pointer_call_at = files_.stored(*call);
+    return;
+  }
+  static const std::map<Resource, std::vector<WhereRow> (KernelTracer::*)()> tracers = {
+      {Resource::regs, &KernelTracer::registers},
+      {Resource::spills, &KernelTracer::spills},
+      {Resource::stack, &KernelTracer::stack},
+      {Resource::smem, &KernelTracer::shared_memory},
+  };
+  const auto rows = tracers.find(resource);
+  if (rows != tracers.end()) inquiry.where = finished((tracer.*rows->second)());
+  inquiry.obstacle = tracer.obstacle();
+  const bool has_spill_space =
+      std::ranges::count(inquiry.where, RowKind::spill_space, &WhereRow::kind) != 0;
+  const bool bears_on_code = resource == Resource::smem
+                                 ? has_spill_space
+                                 : rows != tracers.end() || resource == Resource::perf_warnings ||
+                                       violation.limited_by == Limiter::launch_bounds;
+  if (bears_on_code) read_code(tracer, kernel, inquiry);
+}
+
+void KernelInquirer::read_code(KernelTracer& tracer, const Kernel& kernel, Inquiry& inquiry) {
+  const LinedFunction& code = finder_.with_ptx(tracer.own_code());
+  inquiry.debug = code.debug;
+  inquiry.outside_lto =
+      code.id.module->kind == ModuleKind::lto && !is_made_by_link(finder_.measured(), code.id);
+  inquiry.defined_at = kernel.declared_at;
+  if (code.bodies.empty()) {
+    if (!inquiry.obstacle) inquiry.obstacle = finder_.why_no_ptx(code);
+    return;
+  }
+  const PtxBody& own = code.bodies.front();
+  inquiry.attributes = own.attributes;
+  inquiry.in_library = !own.starts_at || tracer.owner_of()(own.starts_at->file) != Owner::user;
+  if (!inquiry.defined_at && own.starts_at) inquiry.defined_at = files_.stored(*own.starts_at);
+  const auto first_line =
+      [&](std::optional<SourceChain> PtxBody::* mark) -> std::optional<Location> {
+    for (const PtxBody& body : code.bodies) {
+      const SourceChain chain = (body.*mark).value_or(SourceChain{});
+      if (!chain.empty()) return files_.stored(chain[leading_frame(chain, tracer.owner_of())].at);
+    }
+    return std::nullopt;
+  };
+  inquiry.spills_to_shared = first_line(&PtxBody::spills_to_shared);
+  inquiry.setmaxnreg_at = first_line(&PtxBody::setmaxnreg);
+  inquiry.wgmma_at = first_line(&PtxBody::wgmma);
+}
+
+void KernelInquirer::look_for_lambda(const Case& subject, Inquiry& inquiry) {
+  const std::string type = largest_argument_type(*subject.kernel).value_or("");
+  const Compile* compile =
+      mentions_lambda(type) ? finder_.compile_of(subject.kernel->origin.unit()) : nullptr;
+  if (compile == nullptr) return;
+  inquiry.lambda =
+      find_lambda(finder_.preprocessed(*compile, subject.module->arch).value_or(""), type);
+  if (!inquiry.lambda) return;
+  Location& at = inquiry.lambda->at;
+  at = files_.stored({resolve(at.file, compile->invocation.command.folder).string(), at.line});
+}
+
+void KernelInquirer::try_fixes(const Cause& cause, const std::vector<Rule>& rules) {
+  const Case& lead = cause.lead();
+  Inquiry& inquiry = inquiry_of(lead);
+  std::vector<KernelBuild> builds{{Referee(lead, rules), &inquiry}};
+  std::vector<Arch> archs{lead.module->arch};
+  for (const Module& module : finder_.measured().modules) {
+    const Kernel* kernel = same_kernel_in(module, *lead.kernel);
+    if (kernel == nullptr || module.code != Code::machine || is_among(module.arch, archs)) continue;
+    archs.push_back(module.arch);
+    const auto failed = std::ranges::find(cause.cases, kernel, &Case::kernel);
+    builds.push_back(failed == cause.cases.end()
+                         ? KernelBuild{Referee({nullptr, &module, kernel}, rules)}
+                         : KernelBuild{Referee(*failed, rules), &inquiry_of(*failed)});
+  }
+  const bool was_in_time = !finder_.ran_out_of_time();
+  noting_errors(inquiry.obstacle, [&] { find_fixes(finder_, builds); });
+  const bool cut_short = finder_.ran_out_of_time() && (was_in_time || inquiry.attributes);
+  if (cut_short && !inquiry.obstacle) inquiry.obstacle = Obstacle::out_of_time;
+}
+
+KernelTrace KernelInquirer::trace_everything(const Module& module, const Kernel& kernel) {
+  KernelTrace whole;
+  noting_errors(whole.obstacle, [&] {
+    const Kernel located = with_lines(kernel, *evidence_);
+    whole = KernelTracer(finder_, module, located).everything();
+  });
+  for (auto* rows : {&whole.registers, &whole.spills, &whole.stack}) *rows = finished(*rows);
+  for (LineActivity& line : whole.lines) {
+    line.text = files_.text_of(line.at);
+    line.at = files_.stored(line.at);
+  }
+  return whole;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,40 @@
+// What the disk says of the source files behind a kernel: whose they are, and what their lines
+// read.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/where_rows.hpp"
+#include "compiler/invocation.hpp"
+
+namespace cuda_budget {
+
+/// Returns who owns each file that `compile` includes. It may be null.
+///
+/// A file is the toolkit's if it lies beside or below `cuda_runtime.h`. It is a library's if it is
+/// found through `-isystem`, lies in `_deps`, lies outside both the source tree and the compiled
+/// file's project, or lies in a folder that has a licence or a repository of its own. To a file
+/// under `examples`, the rest of its project is a library too.
+OwnerOf owners_for(const Roots& roots, const Compile* compile);
+
+/// Turns the files that the compiler names into locations for a report, and reads their lines.
+class SourceFiles {
+ public:
+  explicit SourceFiles(Roots roots) : roots_(std::move(roots)) {}
+
+  [[nodiscard]] Location stored(const Location& at) const { return roots_.stored(at); }
+  /// Returns the line without its indentation, and cut short if it is very long.
+  std::optional<std::string> text_of(const Location& at);
+
+  /// Gives a row its source text, and makes its locations relative.
+  void finish(WhereRow& row);
+
+ private:
+  Roots roots_;
+  std::map<std::string, Words> lines_;
+};
+
+}  // namespace cuda_budget
