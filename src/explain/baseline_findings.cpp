@@ -74,7 +74,9 @@ std::optional<Note> bank_change_note(const Report& report, const Module& module,
   const ModuleChange* changes = change_of(report.history, module);
   if (changes == nullptr || !report.history) return std::nullopt;
   // The largest growth comes first.
-  const auto change = std::ranges::find(changes->symbols, resource, &SymbolChange::resource);
+  const auto change = std::ranges::find_if(changes->symbols, [&](const SymbolChange& one) {
+    return one.resource == resource && one.name != tag_objects;
+  });
   if (change == changes->symbols.end() || change->bytes_after <= change->bytes_before)
     return std::nullopt;
   return Note{

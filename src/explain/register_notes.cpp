@@ -50,13 +50,18 @@ std::vector<Note> register_source_notes(const KernelCase& subject) {
 /// What keeps more or larger blocks off a multiprocessor.
 std::optional<std::string> limiter_text(const KernelCase& subject, const ArchLimits& limits,
                                         const Demand& demand, const Occupancy& occupancy) {
+  // A baseline asks for the block that it has, whatever launch the rules describe.
+  const bool is_drop =
+      subject.violation.baseline && subject.violation.resource == Resource::threads;
+  const Size asked =
+      is_drop ? static_cast<Size>(subject.violation.limit.value_or(0)) : occupancy.threads;
   switch (subject.violation.limited_by.value_or(occupancy.limited_by)) {
     case Limiter::registers:
       if (subject.violation.resource != Resource::threads && occupancy.blocks > 0)
         return std::nullopt;
       return fmt::format("it has {}, and a block of {} allows {}.",
-                         counted(demand.registers, "register"), commas(occupancy.threads),
-                         registers_for_block(limits, occupancy.threads));
+                         counted(demand.registers, "register"), commas(asked),
+                         registers_for_block(limits, asked));
     case Limiter::launch_bounds:
       return fmt::format("its __launch_bounds__ caps the block at {}.",
                          counted(demand.launch_bound.value_or(0), "thread"));

@@ -162,6 +162,9 @@ std::string code_mark(std::string_view mangled, std::string_view machine_code) {
 }
 
 bool is_tag_object(std::string_view name, Size bytes) {
+  // Most are empty, but the libcu++ of CUDA 12.0 also brings a table of 16 bytes.
+  constexpr Size largest = 16;
+  if (name.starts_with("cuda::std::")) return bytes <= largest;
   return bytes == 1 && (name.starts_with("cuda::") || name.starts_with("nv::") ||
                         name.starts_with("std::") || name.starts_with("cooperative_groups::") ||
                         lies_within(name, "thrust::") || lies_within(name, "cub::"));

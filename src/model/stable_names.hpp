@@ -39,7 +39,7 @@ constexpr std::string_view string_literal = "(string literal)";
 constexpr std::string_view function_name_text = "__unnamed_";
 /// Snapshots hold all of a module's tag objects as one symbol of this name.
 constexpr std::string_view tag_objects = "(toolkit tag objects)";
-/// Whether this is an empty object such as `thrust::device`, which an #include brings by itself.
+/// Whether this is a tiny object such as `thrust::device`, which an #include brings by itself.
 bool is_tag_object(std::string_view name, Size bytes);
 /// Whether this is the empty kernel that CUB puts in every file, to ask which PTX was loaded.
 bool is_placeholder_kernel(std::string_view name);

@@ -1,6 +1,7 @@
 #include "probe/investigate.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "analysis/causes.hpp"
@@ -34,10 +35,17 @@ bool is_worth_probes(const Case& subject) {
 Evidence find_declarations_of(std::span<const Cause> causes, const Measured& measured,
                               const Judgement& judgement, ProbeRunner& probes) {
   DeclarationFinder finder(measured);
-  for (const Cause& cause : causes) {
-    const auto [violation, module, kernel] = cause.lead();
-    if (!is_worth_probes(cause.lead())) continue;
-    if (kernel != nullptr) {
+  std::set<std::pair<UnitKey, Arch>> files;
+  for (std::size_t i = 0; i < std::min(causes.size(), causes_with_details); ++i) {
+    const auto [violation, module, kernel] = causes[i].lead();
+    const bool is_new_kernel = kernel != nullptr && violation->breach == Breach::added;
+    if (!is_new_kernel && !is_worth_probes(causes[i].lead())) continue;
+    if (i >= causes_in_full) {
+      // SARIF marks every cause, and a file that is read anyway gives these lines for nothing.
+      if (kernel != nullptr && files.contains({kernel->origin.unit(), module->arch}))
+        finder.ask_about(*kernel, {}, module->arch);
+    } else if (kernel != nullptr) {
+      if (!kernel->declared_at) files.emplace(kernel->origin.unit(), module->arch);
       finder.ask_about(*kernel, shares_of(*kernel, resource_behind(*violation)), module->arch);
     } else if (info(violation->resource).bank != nullptr) {
       ask_about_bank(finder, *module,
@@ -119,9 +127,7 @@ Evidence investigate(const Measured& measured, const Judgement& judgement,
   const bool may_probe = judgement.verdict == Verdict::fail && !measured.saved;
   Evidence evidence;
   if (may_probe) {
-    evidence =
-        find_declarations_of(std::span(causes).first(std::min(causes.size(), causes_in_full)),
-                             measured, judgement, probes);
+    evidence = find_declarations_of(causes, measured, judgement, probes);
   }
   add_what_is_free(causes, measured, rules, evidence);
   if (!measured.saved) find_unused_by_host(measured, evidence);

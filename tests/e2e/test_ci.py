@@ -8,7 +8,20 @@ from pathlib import Path
 import pytest
 from jsonschema import validators
 
-from harness import PREFIX, TOOLS, Json, Project, Result, blocks, cli, messages, run, table, write
+from harness import (
+    PREFIX,
+    TOOLS,
+    Json,
+    Project,
+    Result,
+    blocks,
+    cli,
+    compile_files,
+    messages,
+    run,
+    table,
+    write,
+)
 from schemas import validate
 
 SARIF_SCHEMA = TOOLS / "sarif/sarif-2.1.0.json"
@@ -143,6 +156,30 @@ def test_work_that_the_build_has_not_done_is_no_pass(new_project, generator: str
     project.edit("CMakeLists.txt", " CMEM 1K", "")
     project.configure().ok()
     assert "some of its files are missing" in cli("check", project.binary).failed().out
+
+
+def test_each_new_or_grown_kernel_is_marked_at_its_line(tmp_path: Path) -> None:
+    def check(source: str, *options: str) -> Result:
+        compile_files(tmp_path, {"k.cu": source}, "-arch=sm_80", "-c", recorded=True)
+        return cli("check", "k.o", "--baseline", "base.json", *options, cwd=tmp_path)
+
+    old = "__global__ void same() {{}}\n__global__ void tile(int* p) {{ __shared__ int s[{}]; s[*p] = 1; *p = s[p[1]]; }}\n"
+    check(old.format(4), "--accept").ok()
+    new = old.format(12000) + "".join(f"__global__ void new{i}() {{}}\n" for i in range(4))
+    said = (
+        check(new, "--no-new", "--guard", "OCCUPANCY", "--threads", "128", "--sarif", "k.sarif")
+        .failed()
+        .out
+    )
+    # An SM of sm_80 holds three blocks of 48,000 bytes: 384 of its 2,048 threads.
+    assert "kernel 'tile' has dropped from 100% to 18.8% in occupancy" in said
+    marks = sorted(
+        (place_of(alert), alert["ruleId"]) for alert in sarif_results(tmp_path / "k.sarif")
+    )
+    assert marks == [
+        (("k.cu", 2), "OCCUPANCY"),
+        *((("k.cu", line), "NO_NEW") for line in range(3, 7)),
+    ]
 
 
 def test_suggested_calls_pass_and_catch_growth(project: Project) -> None:
