@@ -156,8 +156,8 @@ Measurement measure_built_target(const Context& context, const BuildTarget& targ
                                  Coverage coverage) {
   Measurement measurement = measure_target(context, target, Progress::linked);
   const auto is_empty = [&] { return measurement.modules.empty() && measurement.gaps.empty(); };
-  if (target.file && !target.is_archive &&
-      !(is_empty() && coverage == Coverage::if_it_holds_code)) {
+  const bool is_bystander = is_empty() && coverage == Coverage::if_it_holds_code;
+  if (target.file && !target.is_archive && !is_bystander) {
     measurement.absorb(measure_shared_libraries(context, *target.file));
   }
   if (is_empty() && coverage == Coverage::required) {

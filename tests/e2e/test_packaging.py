@@ -78,7 +78,13 @@ def test_fetch_content_from_a_git_url(example, checkout):
     lists.write_text(
         lists.read_text().replace("find_package", fetch + "include(CTest)\nfind_package")
     )
-    build = run_example(example, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    # Optimising the programs would take most of this test's time.
+    compiler = example / "quick-c++"
+    compiler.write_text('#!/bin/sh\nexec c++ "$@" -O0\n')
+    compiler.chmod(0o755)
+    build = run_example(
+        example, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCUDA_BUDGET_HOST_CXX={compiler}"
+    )
     commands = (build / "compile_commands.json").read_text()
     assert not any(word in commands for word in ("-Wall", "++20", "FMT_", "cudabudget-src"))
     assert "Total Tests: 0" in run("ctest", "-N", cwd=build).out
