@@ -133,7 +133,11 @@ function(_cuda_budget_add_check name target in_all)
       VERBATIM
     )
   endif()
-  add_dependencies(${name}_budget_check "${target}")
+  # The stamp names the objects, and depending on their target would build all that it links.
+  _cuda_budget_is_built_alone(alone "${target}")
+  if(NOT alone)
+    add_dependencies(${name}_budget_check "${target}")
+  endif()
   set_property(TARGET ${name}_budget_check PROPERTY _CUDA_BUDGET_OURS TRUE)
   _cuda_budget_add_to_folders_builds("${name}" "${target}")
   if(NOT in_all)

@@ -103,7 +103,7 @@ std::optional<std::string> unknown_code_in(const DeviceCode& code) {
   if (!is_fatbin(code.bytes)) return std::nullopt;
   std::set<unsigned> measurable;
   for (const FatbinEntry& entry : read_fatbin(code.bytes)) {
-    if (entry.code != Code::lto) measurable.insert(entry.arch.number);
+    if (entry.code == Code::machine) measurable.insert(entry.arch.number);
   }
   for (const UnknownEntry& unknown : unknown_entries(code.bytes)) {
     if (!measurable.contains(unknown.arch_number)) {

@@ -21,9 +21,8 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use = PtxUse::
 
 /// Returns every kind of code in the container, also the PTX that `images` was read without.
 std::vector<CodeFor> carried_code(const DeviceCode& code, const std::vector<Image>& images);
-/// Says so if the container has an entry of unknown kind, and nothing that can be measured for that
-/// entry's architecture. Beside machine code or PTX, such an entry is another form of the same
-/// code.
+/// Says so if the container has an entry of unknown kind, and no machine code for that entry's
+/// architecture. Beside machine code, such an entry is another form of the same code.
 std::optional<std::string> unknown_code_in(const DeviceCode& code);
 
 }  // namespace cuda_budget

@@ -168,8 +168,8 @@ LoadedUnit load_unit(const Build& build, const DeviceObject& object, const Devic
     if (unit.origin.toolkit) bound_unknown_spills(unit);
     if (const auto unknown = unknown_code_in(code)) {
       const std::string name = to_text(unit.origin.object);
-      loaded.gap = Gap{unit.images.empty() ? GapKind::unreadable : GapKind::unknown_code, name,
-                       name + ": " + *unknown};
+      loaded.gap = Gap{unit.holds(Code::machine) ? GapKind::unknown_code : GapKind::unreadable,
+                       name, name + ": " + *unknown};
     }
   } catch (const Error& error) {
     const std::string name = to_text(unit.origin.object);

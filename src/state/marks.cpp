@@ -3,6 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "os/console.hpp"
+#include "support/error.hpp"
+
 namespace cuda_budget {
 namespace {
 
@@ -75,7 +78,11 @@ void write_stamp(const Plan& plan) {
   for (const auto* files : {&basis.shared_libraries, &basis.baselines}) {
     for (const Path& file : *files) rule += " " + as_make_spells_it(file);
   }
-  write_atomically(plan.paths.stamp_dependencies(), rule + "\n");
+  try {
+    write_atomically(plan.paths.stamp_dependencies(), rule + "\n");
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
   write_atomically(plan.paths.stamp(), "");
 }
 

@@ -81,7 +81,8 @@ class RandomProject:
                 target.lines.append(
                     rng.choice(self._ways(target, library)).format(user=name, library=library.name)
                 )
-            elif rng.random() < 0.3:
+            # Ninja Multi-Config cannot build a link to an object library that only one configuration has.
+            elif rng.random() < 0.3 and library.kind != "OBJECT":
                 target.lines.append(
                     f"target_link_libraries({name} PRIVATE $<$<CONFIG:Debug>:{library.name}>)"
                 )

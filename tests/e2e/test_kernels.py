@@ -347,6 +347,7 @@ def test_spills_come_from_the_log_of_each_architecture(tmp_path):
         "-maxrregcount=32",
     ]
     compile_files(tmp_path, SPILLING, *flags, recorded=True)
+    logged = {}
     for arch in ("sm_80", "sm_90"):
         log = run(
             NVCC, f"-arch={arch}", *flags[2:], "-Xptxas=-v", "leaf.cu", "-o", "peer.o", cwd=tmp_path
@@ -354,6 +355,7 @@ def test_spills_come_from_the_log_of_each_architecture(tmp_path):
         stores, loads = map(
             int, re.search(r"(\d+) bytes spill stores, (\d+) bytes spill loads", log).groups()
         )
+        logged[arch] = stores
         kernel = kernels_of("--link", "k.o", "leaf.o", cwd=tmp_path, arch=arch)["k"]
         assert (kernel["spill_stores"], kernel["spill_loads"]) == (stores, loads) != (0, 0)
         assert [(f["name"], f["amount"], f["loads"]) for f in kernel["spill_functions"]] == [
@@ -363,11 +365,10 @@ def test_spills_come_from_the_log_of_each_architecture(tmp_path):
     (tmp_path / "leaf.o.budget.json").unlink()
     (tmp_path / "k.o.budget.json").unlink()
     kernels = kernels_of("--link", "k.o", "leaf.o", cwd=tmp_path)
-    assert (kernels["k"]["spill_stores"], kernels["lean"]["spill_stores"]) == (None, 0)
-    assert (
-        "Rebuild"
-        in cli("check", "--link", "k.o", "leaf.o", "--spills", "1M", cwd=tmp_path).failed().out
-    )
+    at_least = kernels["k"]["spill_stores"]
+    assert 0 < at_least <= logged["sm_80"] <= kernels["k"].get("spill_stores_at_most", at_least)
+    assert kernels["lean"]["spill_stores"] == 0
+    cli("check", "--link", "k.o", "leaf.o", "--spills", "1M", cwd=tmp_path).ok()
 
 
 def test_kernel_budgets_under_lto(project):
