@@ -61,6 +61,8 @@ void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& res
     fs::rename(draft, entry);
   } catch (const std::exception& error) {
     trace("the cache of probes cannot be written: {}", error.what());
+    std::error_code ignored;
+    fs::remove_all(draft, ignored);
   }
 }
 

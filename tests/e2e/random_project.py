@@ -78,9 +78,11 @@ class RandomProject:
                 continue
             if rng.random() < 0.5 and self._may_link(target, library):
                 target.uses.append(library)
-                target.lines.append(
-                    rng.choice(self._ways(target, library)).format(user=name, library=library.name)
-                )
+                way = rng.choice(self._ways(target, library))
+                # CMake refuses a link that takes one library both with a feature and without.
+                if "PLAIN" in way and self._is_passed_on(library):
+                    way = WAYS[0]
+                target.lines.append(way.format(user=name, library=library.name))
             # Ninja Multi-Config cannot build a link to an object library that only one configuration has.
             elif rng.random() < 0.3 and library.kind != "OBJECT":
                 target.lines.append(
@@ -92,6 +94,15 @@ class RandomProject:
         """The same objects may not reach one link by two ways."""
         is_taken = any(library in other.uses for other in self.targets)
         return library.kind != "OBJECT" or (user.kind != "OBJECT" and not is_taken)
+
+    def _is_passed_on(self, library):
+        passing_on = [other for other in self.targets if other.kind in ("STATIC", "OBJECT")]
+        return any(
+            library.name in line
+            for other in passing_on
+            if other is not library
+            for line in other.lines
+        )
 
     def _ways(self, user, library):
         if library.kind == "OBJECT":
