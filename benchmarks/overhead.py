@@ -70,8 +70,9 @@ def library() -> None:
         [CUOBJDUMP, "-res-usage", path],
         [CLI, "report", path],
         [CLI, "report", path, "--format", "json"],
+        [CLI, "size", path],
     ]
-    peer, text, stored = compare(commands, WORK, 5)
+    peer, text, stored, size = compare(commands, WORK, 5)
     row(f"`report {path.name}`", f"cuobjdump: {peer}", text, ratios(text, peer))
     row(
         "The same as JSON, which also reads the PTX",
@@ -79,6 +80,7 @@ def library() -> None:
         stored,
         ratios(stored, peer),
     )
+    row(f"`size {path.name}`", f"`report`: {text}", size, ratios(size, text))
 
 
 def targets() -> None:

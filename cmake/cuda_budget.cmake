@@ -17,6 +17,7 @@ Fails the build of <target> when its device code passes a limit.
   cuda_budget(<target>
               [CMEM <size>] [GMEM <size>] [REGS <n>] [SMEM <size>] [STACK <size>] [SPILLS <size>]
               [PARAMS <size>] [LITERALS <size>] [THREADS <n>] [OCCUPANCY <p>%] [DYNAMIC_SMEM <size>]
+              [CODE <size>] [FATBIN <size>]
               [RUNS_ON <arch>...] [KERNELS <glob>...] [ARCHS <arch>...] [WARN_AT <p>%] [WARN_ONLY]
               [EXEMPT] [BASELINE <file> [GUARD <resource>...] [NO_NEW]
                                         [TOLERANCE <p>%|<resource>:<amount>...] ])

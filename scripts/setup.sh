@@ -161,4 +161,4 @@ need_sarif_schema() {
   rm "$folder"/*.tgz
 }
 
-need_vendor_libraries() { conda_install vendor-libraries libcusparse libcublas nccl cuda-version=13.0; }
+need_vendor_libraries() { conda_install vendor-libraries libcusparse libcublas libcufft nccl cuda-version=13.0; }

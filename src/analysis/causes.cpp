@@ -105,6 +105,8 @@ std::vector<Cause> causes_of(const std::vector<Module>& modules,
       for (const StrandedKernels& unit : violation.stranded) {
         culprit += unit.origin.object.file + ":" + join(unit.kernels, ",") + ";";
       }
+    } else if (info(violation.resource).of_target) {
+      for (const Arch& arch : violation.summed_archs) culprit += arch.name();
     } else if (entry.kernel != nullptr && violation.breach != Breach::may_be_low) {
       culprit = without_template_arguments(culprit_of(*entry.kernel, violation));
     } else if (entry.kernel == nullptr && entry.module != nullptr) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/size_diff.hpp"
 #include "model/stable_names.hpp"
 
 namespace cuda_budget {
@@ -127,6 +128,7 @@ Diff diff_of(const Matching& matching) {
   std::set<Arch> archs;
   for (const Snapshot::Module& module : matching.after->modules) archs.insert(module.arch);
   for (const Snapshot::Module& module : matching.before->modules) archs.erase(module.arch);
+  diff.size = compare_sizes(matching.before->size, matching.after->size);
   diff.new_archs.assign(archs.begin(), archs.end());
   return diff;
 }

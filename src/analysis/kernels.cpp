@@ -113,6 +113,7 @@ class KernelAnalyser {
     add_spills(kernel, node, reached);
     add_literals(kernel, node, reached);
     add_warnings(kernel, node, reached);
+    kernel.code = (node.linked != nullptr ? *node.linked : node.function()).code;
     apply_messages(kernel);
     const ArchLimits* limits = limits_of(source_->arch);
     if (const auto demand = demand_of(kernel); demand && limits != nullptr) {

@@ -22,6 +22,11 @@ inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std:
   return bytes.substr(offset, size);
 }
 
+/// Returns where `part`, which is a view into `whole`, starts.
+inline std::size_t offset_in(std::string_view whole, std::string_view part) {
+  return static_cast<std::size_t>(part.data() - whole.data());
+}
+
 template <class Integer>
 Integer load(std::string_view bytes, std::uint64_t offset, std::string_view what) {
   Integer value{};

@@ -1,5 +1,7 @@
 #include "binary/content.hpp"
 
+#include "binary/bytes.hpp"
+#include "binary/host/elf_file.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {
@@ -35,7 +37,11 @@ TEST(Content, NoPartOfADeviceObjectPassesForHostCode) {
 TEST(Content, AnObjectThatRegistersCodeInNoKnownSectionIsAGap) {
   const std::string renamed =
       replace_all(read_file(sample_binary("whole.o")), ".nv_fatbin", ".xx_fatbin");
-  EXPECT_EQ(content_of(renamed), Content::hidden_code);
+  EXPECT_EQ(content_of(renamed), Content::device_code);  // It is found as embedded code.
+  std::string blanked = renamed;
+  const std::string_view section = ElfFile(renamed).content(".xx_fatbin");
+  blanked.replace(offset_in(renamed, section), section.size(), section.size(), '\0');
+  EXPECT_EQ(content_of(blanked), Content::hidden_code);
 }
 
 }  // namespace

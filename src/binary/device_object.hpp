@@ -20,6 +20,9 @@ struct DeviceCode {
   std::optional<Location> source;
   /// nvcc's id of the unit. It is known only in an object that no host linker has finished.
   std::string module_id = {};
+  /// This is set for code that the program keeps as plain data. It is the name of the host symbol
+  /// at that place, or else of the section.
+  std::optional<std::string> embedded_as = std::nullopt;
 };
 
 /// What an object was shown to hold. Anything that is not recognised is `unreadable`.

@@ -9,6 +9,7 @@
 
 #include "analysis/diff.hpp"
 #include "analysis/occupancy.hpp"
+#include "analysis/size_diff.hpp"
 #include "budget/bank_growth.hpp"
 #include "budget/limits.hpp"
 #include "model/stable_names.hpp"
@@ -68,6 +69,7 @@ class BaselineJudge {
           (!rule_->kernels.empty() || !is_among(pair.after->arch, new_archs)))
         judge_kernel_pair(pair);
     }
+    if (rule_->guards(Resource::fatbin)) judge_stored_bytes(matching);
     for (const Gap& gap : measured_->gaps) {
       Violation violation;
       violation.resource = rule_->guarded.empty() ? Resource::cmem : rule_->guarded.front();
@@ -121,8 +123,10 @@ class BaselineJudge {
     if (!now) violation.breach = unbounded ? Breach::unbounded : Breach::not_measured;
     if (violation.breach == Breach::not_measured) {
       violation.reason =
-          "the baseline has a figure for it, and this build does not. Rebuild it through the "
-          "CudaBudget launcher";
+          resource == Resource::fatbin
+              ? measured_->size_problem
+              : "the baseline has a figure for it, and this build does not. Rebuild it through the "
+                "CudaBudget launcher";
     }
     object(std::move(violation));
   }
@@ -133,6 +137,15 @@ class BaselineJudge {
     if (before == Figure{} && now != Figure{} && !info(resource).in_first_format)
       add_once(lacking_, std::string(info(resource).keyword));
     hold(subject, resource, amount_of(before), amount_of(now), now.unbounded);
+  }
+
+  void judge_stored_bytes(const Matching& matching) {
+    const auto stored = [&](const Snapshot* side) {
+      return side->size ? Figure{stored_for(*side->size, rule_->archs)} : Figure{};
+    };
+    Violation subject;
+    subject.summed_archs = rule_->archs;
+    hold_figure(subject, Resource::fatbin, stored(matching.before), stored(matching.after));
   }
 
   void judge_module_pair(const ModulePair& pair) {
@@ -237,11 +250,13 @@ class BaselineJudge {
 Snapshot baseline_of(const Measured& measured, const std::vector<Rule>& rules, const Path& file) {
   Snapshot snapshot = snapshot_of(measured.modules, measured.toolkit);
   snapshot.sources.clear();
+  snapshot.size = size_snapshot_of(measured.size);
   for (const ResourceInfo& resource : resources()) {
     const auto guards_it = [&](const Rule& rule) {
       return rule.baseline == file && rule.guards(resource.id);
     };
     if (resource.in_first_format || std::ranges::any_of(rules, guards_it)) continue;
+    if (resource.id == Resource::fatbin) snapshot.size.reset();
     for (Snapshot::Module& module : snapshot.modules) module.figures[resource.id] = {};
     for (Snapshot::Kernel& kernel : snapshot.kernels) kernel.figures[resource.id] = {};
   }
@@ -251,7 +266,8 @@ Snapshot baseline_of(const Measured& measured, const std::vector<Rule>& rules, c
 BaselineJudgement judge_baseline(const Measured& measured, const Snapshot& baseline,
                                  const Rule& rule, const std::vector<Rule>& rules,
                                  const std::vector<Violation>& known) {
-  const Snapshot today = snapshot_of(measured.modules, measured.toolkit);
+  Snapshot today = snapshot_of(measured.modules, measured.toolkit);
+  today.size = size_snapshot_of(measured.size);
   const Matching matching = match(baseline, today);
   Diff diff = diff_of(matching);
   diff.before = {Reference::Kind::baseline};

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "analysis/diff.hpp"
+#include "analysis/size_diff.hpp"
 #include "budget/baseline.hpp"
 #include "budget/coverage.hpp"
 #include "budget/perf_notices.hpp"
 #include "budget/runs_on.hpp"
+#include "budget/size_limits.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -40,6 +42,7 @@ std::vector<Violation> merged(std::vector<Violation> refusals, std::vector<Viola
 
 Diff since_last_pass(const Measured& measured, const Snapshot& last_pass) {
   Diff diff = compare(last_pass, snapshot_of(measured.modules, measured.toolkit));
+  diff.size = compare_sizes(last_pass.size, size_snapshot_of(measured.size));
   diff.before = {Reference::Kind::last_pass};
   diff.after = measured.target;
   if (!measured.complete) {
@@ -69,6 +72,18 @@ void apply_baseline(const Measured& measured, const Criteria& criteria, const Ru
   append(judgement.violations, std::move(compared.objections.violations));
   append(judgement.warnings, std::move(compared.objections.warnings));
   judgement.history = std::move(compared.diff);
+}
+
+/// A baseline holds sizes only if it guards them, and a `FATBIN` limit should still say what grew.
+void add_size_history(const Measured& measured, const Criteria& criteria, Judgement& judgement) {
+  const auto has_sizes = [](const auto& baseline) { return baseline.second.size.has_value(); };
+  if (!judgement.history || !criteria.last_pass || judgement.gauges.empty() ||
+      std::ranges::any_of(criteria.baselines.read, has_sizes)) {
+    return;
+  }
+  auto& size = judgement.history->size =
+      compare_sizes(criteria.last_pass->size, size_snapshot_of(measured.size));
+  if (size) size->since_last_pass = true;
 }
 
 Verdict verdict_of(const Measured& measured, const Judgement& judgement) {
@@ -107,9 +122,13 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
   if (measured.complete) {
     add(judge_gaps(measured.gaps, criteria.rules, judgement.declared_at));
     add(judge_runs_on(measured.modules, criteria.rules, judgement.declared_at));
+    SizeJudgement of_size = judge_size(measured, criteria.rules);
+    add(std::move(of_size.objections));
+    judgement.gauges = std::move(of_size.gauges);
     append(judgement.warnings, idle_filters(measured.modules, judgement.readings, criteria.rules));
     for (const Rule& rule : criteria.rules) apply_baseline(measured, criteria, rule, judgement);
   }
+  add_size_history(measured, criteria, judgement);
   if (!judgement.history) {
     judgement.history = criteria.last_pass ? since_last_pass(measured, *criteria.last_pass)
                                            : measured.saved_history;

@@ -32,6 +32,7 @@ struct Judgement {
   std::vector<Note> errors;
   std::vector<Note> warnings;
   std::vector<Readings> readings;  ///< There is one for each measured module, in order.
+  std::vector<Gauge> gauges;       ///< These are of the limits on the target as a whole.
   std::optional<Diff> history;
   std::string how_to_accept;
 };

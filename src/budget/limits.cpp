@@ -16,6 +16,9 @@ std::optional<double> as_double(std::optional<Size> value) {
 }
 
 std::string why_not_measured(const Module& module, Resource resource) {
+  if (module.code == Code::lto && module.part.is_embedded()) {
+    return "the program carries LTO IR as data, which becomes machine code only at run time";
+  }
   if (module.code == Code::lto) {
     return "LTO objects hold no machine code until they are linked. Put the budget on the target "
            "that links them";
@@ -72,6 +75,7 @@ class ModuleJudge {
       }
     }
     for (const ResourceInfo& resource : resources()) {
+      if (resource.of_target) continue;
       // LTO objects hide their kernels, so a limit on kernels fails for the module as a whole.
       if (resource.scale == Scale::gpus || (resource.per_kernel() && module_->code != Code::lto))
         continue;

@@ -180,8 +180,10 @@ void check_combination(const std::set<std::string>& given, const Rule& rule) {
   }
   if (has("WARN_AT") && !has_limit) fail("WARN_AT needs a limit in the same call");
   for (const ResourceInfo& resource : resources()) {
-    if (has("KERNELS") && resource.of_module != nullptr && has(resource.keyword)) {
-      fail("{} limits a whole module, so it cannot go with KERNELS", resource.keyword);
+    if (has("KERNELS") && (resource.of_module != nullptr || resource.of_target) &&
+        has(resource.keyword)) {
+      fail("{} limits a whole {}, so it cannot go with KERNELS", resource.keyword,
+           resource.of_target ? "target" : "module");
     }
   }
   if (has("DYNAMIC_SMEM") && !has("THREADS") && !has("OCCUPANCY") &&
@@ -190,7 +192,8 @@ void check_combination(const std::set<std::string>& given, const Rule& rule) {
   }
   for (const Resource resource : rule.guarded) {
     if (has("KERNELS") && !info(resource).per_kernel())
-      fail("{} is a whole module's, so GUARD cannot name it with KERNELS", info(resource).keyword);
+      fail("{} is a whole {}'s, so GUARD cannot name it with KERNELS", info(resource).keyword,
+           info(resource).of_target ? "target" : "module");
   }
 }
 

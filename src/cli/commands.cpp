@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analysis/diff.hpp"
+#include "analysis/size_diff.hpp"
+#include "budget/size_limits.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
 #include "cli/probe_settings.hpp"
@@ -38,11 +40,17 @@ Snapshot snapshot_at(const Request& request, const std::string& path) {
   }
   InputOptions one = request.inputs;
   one.paths = {path};
+  one.measuring.size_detail = SizeDetail::full;
   ScratchRunner probes(probe_settings_for(request));
   const Input input = read_inputs(one, probes);
   if (modules_of(input).empty()) fail("no device code seen in {}", path);
-  return std::visit([](const auto& either) { return snapshot_of(either.modules, either.toolkit); },
-                    input);
+  return std::visit(
+      [](const auto& either) {
+        Snapshot snapshot = snapshot_of(either.modules, either.toolkit);
+        snapshot.size = size_snapshot_of(either.size);
+        return snapshot;
+      },
+      input);
 }
 
 }  // namespace
@@ -51,12 +59,14 @@ int run_report(Request request) {
   const Rule filter = filter_of(request);
   if (request.format == OutputFormat::text || request.format == OutputFormat::markdown) {
     request.inputs.measuring.ptx_use = PtxUse::if_figures_need_it;
+    request.inputs.measuring.size_detail = SizeDetail::none;
   }
   request.inputs.with_budgets = true;
   // People look at a build in the middle of their edits. These two formats are for CI.
   request.inputs.must_be_current = request.format == OutputFormat::markdown ||
                                    request.format == OutputFormat::sarif ||
                                    !request.markdown_file.empty() || !request.sarif_file.empty();
+  if (request.format == OutputFormat::html) request.inputs.measuring.size_detail = SizeDetail::full;
   ScratchRunner probes(probe_settings_for(request));
   Input input = read_inputs(request.inputs, probes);
   Measured* measured = std::get_if<Measured>(&input);
@@ -77,6 +87,7 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
   ScratchRunner probes(probe_settings_for(request));
   InputOptions inputs = request.inputs;
   inputs.with_budgets = calls.front().empty();
+  inputs.measuring.size_detail = size_detail_for(criteria.rules);
   Input input = read_inputs(inputs, probes);
   Report* saved = std::get_if<Report>(&input);
   if (saved != nullptr && calls.front().empty())
@@ -98,7 +109,8 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
                           ? overview_sections(report, request.view)
                           : Sections{};
   if (baseline && criteria.baselines.unreadable.empty() && report.history &&
-      !(report.history->modules.empty() && report.history->kernels.empty())) {
+      !(report.history->modules.empty() && report.history->kernels.empty() &&
+        !report.history->size)) {
     append(sections, diff_sections(*report.history, request.view));
   }
   if (criteria.baselines.unreadable.empty())
@@ -123,6 +135,8 @@ int run_diff(const Request& request) {
   std::erase_if(diff.kernels, [&](const KernelChange& kernel) {
     return !filter.covers(kernel.arch) || !filter.covers_kernel(kernel.name);
   });
+  // Sizes are compared for the whole of each side only.
+  if (!filter.archs.empty() || !filter.kernels.empty()) diff.size.reset();
   write_diff(request, diff);
   return exit_ok;
 }

@@ -16,6 +16,7 @@ int run_report(Request request);
 int run_check(const Request& request, const std::vector<Words>& calls, bool accept);
 int run_suggest(const Request& request);
 int run_why(const Request& request, const std::string& name);
+int run_size(Request request);
 int run_diff(const Request& request);
 
 }  // namespace cuda_budget

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "build/records.hpp"
 #include "explain/combined.hpp"
 #include "format/json.hpp"
+#include "measure/stored_code.hpp"
 #include "state/store.hpp"
 #include "steps/build_verdict.hpp"
 #include "support/error.hpp"
@@ -80,7 +82,8 @@ Input read_build(const Path& path, const InputOptions& options, ProbeRunner& pro
   const BuildFolder folder = read_build_folder(path);
   const Build build = build_in(folder);
   const FolderTargets request{path.filename(), folder.targets, options.targets};
-  const MeasureOptions measuring{.may_repeat_lto = options.measuring.may_repeat_lto};
+  const MeasureOptions measuring{.may_repeat_lto = options.measuring.may_repeat_lto,
+                                 .size_detail = options.measuring.size_detail};
   std::vector<Plan> plans = options.with_budgets
                                 ? read_plans(StatePaths::of_build(folder.roots.build))
                                 : std::vector<Plan>{};
@@ -88,6 +91,31 @@ Input read_build(const Path& path, const InputOptions& options, ProbeRunner& pro
   if (plans.empty()) return measure(build, request, probes, measuring);
   PendingWork pending(folder, options.must_be_current);
   return verdict_of_build(build, request, plans, pending, probes, measuring);
+}
+
+/// Returns the paths, each once. They are one build folder, or all saved files, or all binaries.
+std::vector<Path> checked_paths(const InputOptions& options) {
+  std::vector<Path> paths;
+  std::set<Path> seen;
+  for (const std::string& word : options.paths) {
+    if (seen.insert(resolve(word)).second) paths.push_back(resolve(word));
+  }
+  if (const auto folder = std::ranges::find_if(paths, is_folder); folder != paths.end()) {
+    if (!is_build_folder(*folder)) {
+      fail("{} is a folder, but not a CMake build folder: it has no CMakeCache.txt",
+           folder->string());
+    }
+    if (paths.size() > 1 || options.link) {
+      fail("a build folder must be the only path, and takes no --link");
+    }
+    return paths;
+  }
+  if (!options.targets.empty()) fail("--target needs a build folder");
+  const auto saved = static_cast<std::size_t>(std::ranges::count_if(paths, is_stored_file));
+  if (saved > 0 && (saved != paths.size() || options.link)) {
+    fail("saved reports cannot be mixed with binaries or linked");
+  }
+  return paths;
 }
 
 }  // namespace
@@ -107,28 +135,36 @@ std::vector<Measured> read_each_target(const InputOptions& options, ProbeRunner&
 }
 
 Input read_inputs(const InputOptions& options, ProbeRunner& probes) {
-  std::vector<Path> paths;
-  std::set<Path> seen;
-  for (const std::string& word : options.paths) {
-    if (seen.insert(resolve(word)).second) paths.push_back(resolve(word));
+  const std::vector<Path> paths = checked_paths(options);
+  if (is_folder(paths.front())) return read_build(paths.front(), options, probes);
+  if (is_stored_file(paths.front())) return read_all_saved(paths);
+  return measure_binaries(paths, options, probes);
+}
+
+SizeInput read_size_inputs(const InputOptions& options) {
+  std::vector<Path> paths = checked_paths(options);
+  if (is_folder(paths.front())) {
+    const BuildFolder folder = read_build_folder(paths.front());
+    const FolderTargets request{paths.front().filename(), folder.targets, options.targets};
+    return {options.targets.empty() ? request.name : join(options.targets, ", "),
+            ledger_of(build_in(folder), request, options.measuring),
+            {}};
   }
-  if (const auto folder = std::ranges::find_if(paths, is_folder); folder != paths.end()) {
-    if (!is_build_folder(*folder)) {
-      fail("{} is a folder, but not a CMake build folder: it has no CMakeCache.txt",
-           folder->string());
-    }
-    if (paths.size() > 1 || options.link) {
-      fail("a build folder must be the only path, and takes no --link");
-    }
-    return read_build(*folder, options, probes);
+  // A record holds no sizes, but lies beside the object that it was made of.
+  std::vector<Path> objects = paths;
+  for (Path& path : objects) path.replace_extension().replace_extension();
+  const auto is_recorded = [&](const Path& object) {
+    return is_file(object) && is_among(record_path(object), paths);
+  };
+  if (std::ranges::all_of(objects, is_recorded)) paths = objects;
+  if (is_stored_file(paths.front())) {
+    Report saved = read_all_saved(paths);
+    return {saved.target, {}, std::move(saved.size)};
   }
-  if (!options.targets.empty()) fail("--target needs a build folder");
-  const auto saved = static_cast<std::size_t>(std::ranges::count_if(paths, is_stored_file));
-  if (saved == 0) return measure_binaries(paths, options, probes);
-  if (saved != paths.size() || options.link) {
-    fail("saved reports cannot be mixed with binaries or linked");
-  }
-  return read_all_saved(paths);
+  return {paths.size() == 1 ? paths.front().filename().string() : "inputs",
+          ledger_of(Build({std::filesystem::current_path(), {}}), LooseFiles{paths, options.link},
+                    options.measuring),
+          {}};
 }
 
 }  // namespace cuda_budget

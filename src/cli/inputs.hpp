@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "analysis/size_ledger.hpp"
 #include "measure/measure.hpp"
 
 namespace cuda_budget {
@@ -26,5 +27,15 @@ Input read_inputs(const InputOptions& options, ProbeRunner& probes);
 /// Measures each built target of one build folder as a budget on it would. A library that counts in
 /// a link is left out, unless it is named.
 std::vector<Measured> read_each_target(const InputOptions& options, ProbeRunner& probes);
+
+/// Binaries and build folders give a ledger. Saved reports give their sizes, if they hold any.
+struct SizeInput {
+  std::string name;
+  std::optional<SizeLedger> ledger;
+  std::optional<DeviceSize> saved;
+};
+
+/// Reads the same paths as read_inputs(), but measures no module and runs no probe.
+SizeInput read_size_inputs(const InputOptions& options);
 
 }  // namespace cuda_budget

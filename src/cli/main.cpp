@@ -32,6 +32,7 @@ constexpr const char* examples = R"(Examples:
   cuda-budget suggest build                  cuda_budget() calls that pass today
   cuda-budget why gain build                 one symbol or kernel, in full
   cuda-budget why gemm build --lines         what each source line of a kernel takes and touches
+  cuda-budget size libapp.so                 where the bytes of device code go
   cuda-budget diff old.so new.so
 
 Exit status: 0 if all is well, 1 on a violation, 2 on bad usage or unreadable input.)";
@@ -99,6 +100,22 @@ void add_paths(CLI::App& command, Request& request) {
       ->required();
 }
 
+CLI::App& add_size_command(CLI::App& app, Request& request) {
+  CLI::App& size = *app.add_subcommand("size", "Show where the bytes of device code go");
+  SizeStyle& style = request.size_style;
+  add_paths(size, request);
+  size.add_option_function<std::string>(
+          "--sort", [&style](const std::string& key) { style.by_unpacked = key == "unpacked"; },
+          "The order of rows")
+      ->check(CLI::IsMember({"stored", "unpacked"}));
+  size.add_flag("--full-names", style.full_names, "Cut no name short");
+  size.add_flag("--mangled", style.mangled, "Give instances their mangled names");
+  size.add_flag("--exact", request.exact_savings,
+                "Try each saving on all the code, however slow that is");
+  add_output_options(size, request);
+  return size;
+}
+
 int cli_main(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "gate") {
     return run_gate_step({argv + 2, argv + argc});
@@ -127,6 +144,7 @@ int cli_main(int argc, char** argv) {
     command->add_option("--sarif", request.sarif_file, "Also write SARIF to this file")
         ->type_name("FILE");
   }
+  const CLI::App& size = add_size_command(app, request);
   why.add_option("NAME", name, "A name, a glob or a mangled name")->required();
   why.add_flag("--lines", request.lines, "Trace each kernel to its source lines");
   diff.add_option("OLD_AND_NEW", request.inputs.paths, "The two things to compare")
@@ -156,6 +174,7 @@ int cli_main(int argc, char** argv) {
   }
   if (suggest.parsed()) return run_suggest(request);
   if (why.parsed()) return run_why(request, name);
+  if (size.parsed()) return run_size(request);
   if (diff.parsed()) return run_diff(request);
   print(Stream::error, app.help());
   return exit_bad_input;

@@ -6,6 +6,7 @@
 
 #include "cli/inputs.hpp"
 #include "render/sections.hpp"
+#include "render/size_sections.hpp"
 
 namespace cuda_budget {
 
@@ -23,6 +24,8 @@ struct Request {
   Words kernels;
   Words archs;
   bool lines = false;  ///< `why` also traces each kernel to its source lines.
+  SizeStyle size_style;
+  bool exact_savings = false;
 };
 
 }  // namespace cuda_budget

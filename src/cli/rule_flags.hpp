@@ -24,8 +24,10 @@ class RuleFlags {
       }
       const char* type = resource.scale == Scale::bytes ? "SIZE" : "N";
       add(command, resource.keyword, Arity::one, resource.scale == Scale::percent ? "P%" : type,
-          fmt::format("Each {}'s {}, at {}", resource.per_kernel() ? "kernel" : "module",
-                      resource.noun, resource.at_least ? "least" : "most"));
+          resource.of_target
+              ? fmt::format("All the {} that the inputs store, at most", resource.noun)
+              : fmt::format("Each {}'s {}, at {}", resource.per_kernel() ? "kernel" : "module",
+                            resource.noun, resource.at_least ? "least" : "most"));
     }
     for (const Modifier& modifier : modifiers()) {
       if (!modifier.help.empty())

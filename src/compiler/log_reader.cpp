@@ -167,6 +167,11 @@ void LogReader::read_message(std::string_view line) {
       warning && perf_warnings_.size() < limits::toolchain_messages) {
     perf_warnings_.push_back(std::move(*warning));
   }
+  // As GNU ld, gold, and lld or mold put it.
+  log_.out_of_reach |= contains(line, "relocation truncated to fit") ||
+                       contains(line, "failed to convert GOTPCREL relocation") ||
+                       contains(line, "relocation overflow") ||
+                       (contains(line, "relocation R_") && contains(line, " out of range"));
   auto message = parse_tool_message(line);
   if (!message) message = parse_promoted_warning(line);
   if (!message) message = parse_overflowed_parameters(line);

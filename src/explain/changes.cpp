@@ -23,7 +23,7 @@ std::string describe(const KernelChange& change) {
     if (change.change == Change::changed) {
       parts.push_back(describe(figure));
     } else if (known.value != 0 && figure.resource != Resource::threads &&
-               figure.resource != Resource::params) {
+               figure.resource != Resource::params && figure.resource != Resource::code) {
       parts.push_back(fmt::format("{} {}", info(figure.resource).noun, to_text(known)));
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/size_views.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -25,7 +26,10 @@ Report combined(std::string target, std::vector<Report> reports) {
     all.declared_at = reports.front().declared_at;
     all.roots = reports.front().roots;
   }
+  std::vector<const DeviceSize*> sizes;
   for (Report& report : reports) {
+    if (report.size) sizes.push_back(&*report.size);
+    append(all.gauges, std::move(report.gauges));
     if (!all.toolkit) all.toolkit = report.toolkit;
     if (all.config != report.config) all.config.reset();
     all.verdict = std::max(all.verdict, report.verdict);
@@ -37,6 +41,7 @@ Report combined(std::string target, std::vector<Report> reports) {
     append(all.findings, std::move(report.findings));
     append(all.modules, std::move(report.modules));
   }
+  if (sizes.size() == reports.size()) all.size = sum_of(sizes);
   std::ranges::stable_sort(all.findings, std::greater{}, &Finding::severity);
   return all;
 }

@@ -79,6 +79,9 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
   report.history = std::move(judgement.history);
   for (Violation& violation : report.violations) add_inquiry(violation, evidence);
   mark_other_readers(measured.modules);
+  report.gauges = std::move(judgement.gauges);
+  report.size = std::move(measured.size);
+  if (report.size && !measured.saved) report.size->savings = evidence.savings;
   report.modules.reserve(measured.modules.size());
   for (std::size_t i = 0; i < measured.modules.size(); ++i) {
     Module module = with_readings(with_evidence(std::move(measured.modules[i]), evidence),

@@ -15,6 +15,7 @@
 #include "explain/changes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
+#include "explain/size_finding.hpp"
 #include "explain/stranded_kernels.hpp"
 #include "explain/where_tables.hpp"
 #include "format/spelling.hpp"
@@ -269,6 +270,8 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
     std::vector<const Violation*> on_each_gpu;
     for (const Case& entry : cause.cases) on_each_gpu.push_back(entry.violation);
     word_stranded_kernels(on_each_gpu, finding);
+  } else if (violation.resource == Resource::fatbin) {
+    word_size_violation(report, violation, detailed, finding);
   } else {
     finding.headline = headline_of(lead);
     finding.summary = summary_of(report, lead, inquiry);
@@ -326,6 +329,7 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
     finding.at = error.at;
     finding.headline = report.target + ": " + error.text;
   }
+  if (auto failed_link = out_of_reach_finding(report)) findings.push_back(std::move(*failed_link));
   for (const Note& warning : report.warnings) {
     Finding& finding = findings.emplace_back();
     finding.severity = report.complete ? Severity::warning : Severity::error;

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "format/baseline_entries.hpp"
+#include "format/enum_names.hpp"
 #include "format/spelling.hpp"
 #include "model/stable_names.hpp"
 #include "support/error.hpp"
@@ -57,6 +58,12 @@ struct EntryView {
     return {static_cast<Size>(number)};
   }
 
+  [[nodiscard]] Size bytes(const std::string& key) const {
+    const auto value = figure(key, std::nullopt).value;
+    if (!value) refuse_value(key, "a number of 0 or more", entry->at(key));
+    return *value;
+  }
+
   [[nodiscard]] PerResource<Figure> figures(bool of_kernel,
                                             const Snapshot::Launch& launch = {}) const {
     PerResource<Figure> all;
@@ -100,8 +107,12 @@ class EntryReader {
       on_each_arch(entry, &EntryReader::add_kernel);
     } else if (entry.contains("source")) {
       source_ = parse_location(EntryView{&entry}.path("source"));
+    } else if (entry.contains("fatbin")) {
+      snapshot_.size = {EntryView{&entry}.bytes("fatbin"), {}};
+    } else if (entry.contains("by")) {
+      add_size_row(EntryView{&entry});
     } else if (!entry.contains("end")) {
-      fail("it has none of archs, module, source, symbol, kernel and end");
+      fail("it has none of archs, module, source, symbol, kernel, fatbin, by and end");
     }
   }
   Snapshot finish() && { return std::move(snapshot_); }
@@ -113,6 +124,14 @@ class EntryReader {
         entry.contains("only") ? archs_in(entry, "only") : snapshot_.arch_groups.back();
     for (std::size_t i = 0; i < archs.size(); ++i)
       (this->*add)({&entry, i, archs.size()}, archs[i]);
+  }
+
+  void add_size_row(const EntryView& entry) {
+    const auto view = enum_named<SizeView>(entry.text("by"));
+    if (!view) refuse_value("by", "architecture, file, kernel or kind", entry.entry->at("by"));
+    if (!snapshot_.size) fail("no \"fatbin\" entry comes before it");
+    snapshot_.size->rows.push_back(
+        {*view, entry.text("name"), entry.bytes("stored"), entry.bytes("unpacked")});
   }
 
   void add_module(const EntryView& entry, const Arch& arch) {

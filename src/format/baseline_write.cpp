@@ -7,6 +7,7 @@
 
 #include "format/baseline_entries.hpp"
 #include "format/baseline_file.hpp"
+#include "format/size_fields.hpp"
 #include "format/spelling.hpp"
 #include "model/stable_names.hpp"
 #include "support/lists.hpp"
@@ -27,6 +28,15 @@ std::string archs_json(const std::vector<Arch>& archs) {
   Words names;
   for (const Arch& arch : archs) names.push_back(ascii_string(arch.name()));
   return "[" + join(names, ", ") + "]";
+}
+
+std::string size_entries(const SizeSnapshot& size) {
+  std::string text = fmt::format("  {{\"fatbin\": {}}},\n", size.stored);
+  for (const SizeEntry& row : size.rows) {
+    text += fmt::format("    {{\"by\": \"{}\", \"name\": {}, \"stored\": {}, \"unpacked\": {}}},\n",
+                        name_of(row.view), ascii_string(row.name), row.stored, row.unpacked);
+  }
+  return text;
 }
 
 /// One field of an entry on one architecture.
@@ -188,6 +198,7 @@ std::string to_baseline_file(const Snapshot& snapshot) {
     std::ranges::sort(archs);
     if (!archs.empty()) text += GroupWriter(snapshot, std::move(archs)).text();
   }
+  if (snapshot.size) text += size_entries(*snapshot.size);
   return text + "  {\"end\": true}\n]}\n";
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "format/size_fields.hpp"
 #include "format/where_fields.hpp"
 #include "model/report.hpp"
 

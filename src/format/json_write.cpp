@@ -37,6 +37,8 @@ class JsonWriter {
   void sparse(std::string_view name, const T& value) {
     if constexpr (requires { value.empty(); }) {
       if (value.empty()) return;
+    } else if constexpr (requires { value.has_value(); }) {
+      if (!value) return;
     } else if (value == T{}) {
       return;
     }

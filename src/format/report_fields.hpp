@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/fields.hpp"
+#include "format/size_fields.hpp"
 #include "format/where_fields.hpp"
 #include "model/report.hpp"
 
@@ -90,6 +91,7 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v.sparse("spill_stores_at_most", x.spill_stores_at_most);
   v("params", x.params);
   v("literals", x.literals);
+  v.sparse("code", x.code);
   v("max_threads_per_block", x.max_threads_per_block);
   v.sparse("block_limited_by", x.block_limited_by);
   v("occupancy", x.occupancy);
@@ -176,6 +178,7 @@ void fields(auto& v, Is<Violation> auto& x) {
   v("breach", x.breach);
   v.sparse("toolchain_limit", x.toolchain_limit);
   v.sparse("baseline", x.baseline);
+  v.sparse("summed_archs", x.summed_archs);
   v.sparse("dynamic_shared", x.dynamic_shared);
   v.sparse("rule", x.rule);
   v.sparse("reason", x.reason);
@@ -235,6 +238,8 @@ void fields(auto& v, Is<Report> auto& x) {
   v("findings", x.findings);
   v("history", x.history);
   v("modules", x.modules);
+  v.sparse("size", x.size);
+  v.sparse("gauges", x.gauges);
 }
 
 }  // namespace cuda_budget::stored

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "format/fields.hpp"
+#include "format/size_fields.hpp"
 #include "model/snapshot.hpp"
 
 namespace cuda_budget::stored {
@@ -54,6 +55,7 @@ void fields(auto& v, Is<Snapshot> auto& x) {
   v("modules", x.modules);
   v("symbols", x.symbols);
   v("kernels", x.kernels);
+  v.sparse("size", x.size);
 }
 
 void fields(auto& v, Is<FigureChange> auto& x) {
@@ -103,6 +105,7 @@ void fields(auto& v, Is<Diff> auto& x) {
   v("modules", x.modules);
   v("kernels", x.kernels);
   v.sparse("new_archs", x.new_archs);
+  v.sparse("size", x.size);
 }
 
 }  // namespace cuda_budget::stored

@@ -50,11 +50,19 @@ std::vector<Piece> pieces_of_binary(const Build& build, const std::vector<Device
   return pieces;
 }
 
+void keep_open(OpenedFiles opened, Provenance& provenance) {
+  if (!opened.gaps.empty()) return;
+  for (DeviceObject& object : opened.objects) {
+    std::vector<DeviceObject>& of_file = provenance.opened[object.path];
+    of_file.push_back(std::move(object));
+  }
+}
+
 Measurement measure_binary(const Context& context, const Build::Link& link) {
   const Invocation command = command_of(context.build, link);
   // An input that cannot be read is no gap here. Whatever it brought is measured in the output.
   const std::vector<DeviceObject> inputs = open_link_inputs(command).objects;
-  const OpenedFiles output = open_files({command.linked_file()});
+  OpenedFiles output = open_files({command.linked_file()});
   Measurement measurement;
   measurement.gaps = output.gaps;
   for (const Path& input : link_inputs(command)) measurement.provenance.linked_inputs.insert(input);
@@ -66,16 +74,18 @@ Measurement measure_binary(const Context& context, const Build::Link& link) {
   measurement.absorb(measure_final_code(
       context, pieces_of_binary(context.build, inputs, output.objects),
       {inputs_show_it ? &inputs : &output.objects, link.target, link.record.log, true}));
+  keep_open(std::move(output), measurement.provenance);
   return measurement;
 }
 
 }  // namespace
 
 Measurement measure_files(const Context& context, const std::vector<Path>& files) {
-  const OpenedFiles opened = open_files(files);
+  OpenedFiles opened = open_files(files);
   Measurement measurement;
   measurement.gaps = opened.gaps;
   measurement.absorb(measure_final_code(context, final_code_of(opened.objects), {&opened.objects}));
+  keep_open(std::move(opened), measurement.provenance);
   return measurement;
 }
 

@@ -23,8 +23,11 @@ struct ReadPiece {
 };
 
 ModulePart part_of(const Piece& piece, const Unit& unit) {
+  if (piece.code->embedded_as)
+    return ModulePart{}.within(std::string(ModulePart::embedded_mark) + *piece.code->embedded_as);
   if (unit.origin.source) return ModulePart{}.within(to_text(*unit.origin.source));
-  if (piece.object->code.size() == 1) return {};
+  // Embedded code comes last in its object, and does not change the names of the rest.
+  if (piece.object->code.size() == 1 || piece.object->code[1].embedded_as) return {};
   return {{}, static_cast<Size>(piece.code - piece.object->code.data() + 1)};
 }
 
@@ -135,6 +138,9 @@ std::vector<Piece> final_code_of(const std::vector<DeviceObject>& objects) {
       if (!code.relocatable) pieces.push_back({&object, &code});
     }
   }
+  // The first module tells the toolkit, and embedded code may be from any.
+  std::stable_partition(pieces.begin(), pieces.end(),
+                        [](const Piece& piece) { return !piece.code->embedded_as; });
   return pieces;
 }
 

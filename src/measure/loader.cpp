@@ -164,7 +164,8 @@ LoadedUnit load_unit(const Build& build, const DeviceObject& object, const Devic
         unit.host_symbols.emplace_back(name);
       }
     }
-    add_what_the_build_knows(build, object, loaded);
+    // The command and log of an object say nothing of code that it merely carries.
+    if (!code.embedded_as) add_what_the_build_knows(build, object, loaded);
     if (unit.origin.toolkit) bound_unknown_spills(unit);
     if (const auto unknown = unknown_code_in(code)) {
       const std::string name = to_text(unit.origin.object);

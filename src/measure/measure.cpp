@@ -7,6 +7,7 @@
 #include "measure/code_files.hpp"
 #include "measure/failures.hpp"
 #include "measure/relink.hpp"
+#include "measure/stored_code.hpp"
 #include "measure/targets.hpp"
 
 namespace cuda_budget {
@@ -80,6 +81,7 @@ Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner&
   Measured measured =
       std::visit([&](const auto& chosen) { return measure_request(context, chosen); }, request);
   measured.provenance.files = code_files_of(build, request);
+  add_size(measured, build, request, options);
   return measured;
 }
 
@@ -90,12 +92,16 @@ std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets&
   for (auto& [target, measurement, in_a_link] : measure_folder_targets(context, request)) {
     all.push_back({target, named_after(*target, std::move(measurement), context), in_a_link});
     all.back().measured.provenance.files = code_files_of(build, BuiltTarget{*target});
+    // Its rules may limit its size, whatever is to be shown.
+    const MeasureOptions sizing{.size_detail = std::max(options.size_detail, SizeDetail::outline)};
+    add_size(all.back().measured, build, FolderTargets{target->name, {*target}, {target->name}},
+             sizing);
   }
   return all;
 }
 
 bool may_be_over_a_resource(const FailedCommand& failure) {
-  return first_error(failure.log) != nullptr ||
+  return first_error(failure.log) != nullptr || failure.log.out_of_reach ||
          linker_crashed(failure.command, failure.log, failure.exit);
 }
 

@@ -8,6 +8,7 @@ namespace cuda_budget {
 
 void Provenance::merge(Provenance other) {
   compiles.merge(other.compiles);
+  opened.merge(other.opened);
   append(unused_members, std::move(other.unused_members));
   unrecorded_objects.merge(other.unrecorded_objects);
   linked_inputs.merge(other.linked_inputs);
@@ -45,6 +46,8 @@ Measured figures_of_saved(Report saved) {
     violation.rule.reset();
     measured.refusals.push_back(std::move(violation));
   }
+  measured.size = std::move(saved.size);
+  measured.size_problem = "this report holds no sizes. Check the binary itself";
   measured.saved = true;
   measured.saved_history = std::move(saved.history);
   return measured;

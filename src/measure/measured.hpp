@@ -7,10 +7,17 @@
 #include <string>
 #include <vector>
 
+#include <memory>
+#include "binary/device_object.hpp"
 #include "compiler/invocation.hpp"
 #include "model/report.hpp"
 
 namespace cuda_budget {
+
+struct SizeLedger;
+
+/// The objects of files that were read whole, by file.
+using OpenedObjects = std::map<Path, std::vector<DeviceObject>>;
 
 /// What the build knows of the measured code. Later stages need it to probe and to advise.
 struct Provenance {
@@ -26,6 +33,9 @@ struct Provenance {
   std::set<Path> shared_libraries;
   /// Whether some file was made by a link whose command is not known.
   bool lacks_a_link = false;
+
+  /// Opening a file means searching all of it for embedded code, so measured files are kept open.
+  OpenedObjects opened;
 
   void merge(Provenance other);
 };
@@ -45,6 +55,10 @@ struct Measured {
   /// The command of each module that a device link made, where it is known.
   std::map<ModuleKey, Invocation> device_links;
 
+  std::optional<DeviceSize> size;
+  std::string size_problem;                  ///< Why there is no size.
+  std::shared_ptr<const SizeLedger> ledger;  ///< Savings are worked out from this.
+
   /// These two are set for the figures of a saved report. Its advice and history cannot be worked
   /// out again, so they stand.
   bool saved = false;
@@ -53,6 +67,11 @@ struct Measured {
 
 /// Returns the same figures under the name of another target that the code feeds.
 Measured for_target(Measured measured, const std::string& target);
+
+/// Whether a failed command left nothing to tell.
+inline bool shows_nothing(const Measured& measured) {
+  return measured.modules.empty() && !measured.size;
+}
 
 /// Takes the figures out of a saved report, so that they can be judged by other rules.
 Measured figures_of_saved(Report saved);

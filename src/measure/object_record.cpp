@@ -16,7 +16,7 @@ Record with_figures(Record record, const Path& object, const Roots& roots) {
   Measurement measurement;
   for (const DeviceObject& opened : open_device_file(object)) {
     for (const DeviceCode& code : opened.code) {
-      if (opened.host_linked && code.relocatable) continue;
+      if (code.embedded_as || (opened.host_linked && code.relocatable)) continue;
       Unit unit = read_unit(
           code, {record.source ? record.source : code.source, {record.object}, {}, false});
       if (const auto unknown = unknown_code_in(code))

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <algorithm>
 #include "model/arch.hpp"
 #include "model/location.hpp"
 #include "support/text.hpp"
@@ -34,6 +35,12 @@ struct ModulePart {
   Size nth = 1;  ///< This counts the modules that would otherwise have the same part.
 
   [[nodiscard]] bool is_own_link() const { return *this == ModulePart{}; }
+  /// The name of a module that a program keeps as plain data starts with this.
+  static constexpr std::string_view embedded_mark = "embedded ";
+  [[nodiscard]] bool is_embedded() const {
+    return std::ranges::any_of(
+        names, [](const std::string& name) { return name.starts_with(embedded_mark); });
+  }
   /// Returns this part as seen from outside `name`. Stored parts are joined by colons, so a name
   /// that holds one counts as several, and the part reads back as the same value.
   [[nodiscard]] ModulePart within(std::string_view name) const {

@@ -120,6 +120,7 @@ struct Kernel {
   std::optional<Size> spill_stores_at_most;
   std::optional<Size> params;
   std::optional<Size> literals;
+  std::optional<Size> code;
   Size barriers = 0;
   std::optional<Size> launch_bound;
   std::optional<Size> required_threads;

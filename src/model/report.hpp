@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/device_size.hpp"
 #include "model/module.hpp"
 #include "model/snapshot.hpp"
 #include "model/violation.hpp"
@@ -60,6 +61,8 @@ struct Report {
   std::optional<Diff> history;
   std::vector<Module> modules;
   std::string how_to_accept;  ///< The step that rewrites its baselines. This is not stored.
+  std::optional<DeviceSize> size;
+  std::vector<Gauge> gauges;  ///< These are of the limits on the target as a whole.
   Roots roots;                ///< What its locations are relative to. A saved report does not know.
 };
 

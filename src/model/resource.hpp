@@ -26,6 +26,8 @@ enum class Resource : std::uint8_t {
   spills,
   params,
   literals,
+  code,
+  fatbin,
   threads,
   occupancy,
   runs_on,
@@ -55,7 +57,8 @@ struct Kernel;
 struct Module;
 struct Share;
 
-/// One row of the table. A row sets `of_module` or `of_kernel`, and any of the rest that apply.
+/// One row of the table. A row sets `of_module`, `of_kernel` or `of_target`, and any of the rest
+/// that apply.
 struct ResourceInfo {
   Resource id;
   std::string_view keyword;
@@ -66,6 +69,7 @@ struct ResourceInfo {
   Figure (*of_kernel)(const Kernel&) = nullptr;
   /// Where a kernel's figure is only a lower bound, this gives the most that the true one can be.
   std::optional<Size> (*upper_bound)(const Kernel&) = nullptr;
+  bool of_target = false;  ///< The figure is of the target as a whole, and of no module or kernel.
   /// The symbols that a module's figure is the sum of.
   Bank Module::* bank = nullptr;
   /// The functions or variables that a kernel's figure comes from.
@@ -87,11 +91,15 @@ struct ResourceInfo {
 
   /// Whether a module or a kernel has this figure by itself, with no launch to assume.
   [[nodiscard]] bool has_figure() const { return of_module != nullptr || of_kernel != nullptr; }
-  [[nodiscard]] bool can_be_guarded() const { return has_figure() || id == Resource::occupancy; }
+  [[nodiscard]] bool can_be_guarded() const {
+    return has_figure() || of_target || id == Resource::occupancy;
+  }
   /// Whether a baseline with no `GUARD` fails when the figure grows.
   [[nodiscard]] bool guarded_by_default() const { return in_first_format && !at_least; }
 
-  [[nodiscard]] bool per_kernel() const { return of_module == nullptr && scale != Scale::gpus; }
+  [[nodiscard]] bool per_kernel() const {
+    return of_module == nullptr && !of_target && scale != Scale::gpus;
+  }
 };
 
 /// Returns the table, in the order of the enumerators.

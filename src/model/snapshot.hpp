@@ -8,6 +8,7 @@
 
 #include "model/keys.hpp"
 #include "model/resource.hpp"
+#include "model/size_history.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -56,6 +57,7 @@ struct Snapshot {
   std::vector<Kernel> kernels;
   /// The architectures that share their lines in the baseline file from which this was read.
   std::vector<std::vector<Arch>> arch_groups;
+  std::optional<SizeSnapshot> size;
 };
 
 /// Takes out what the toolkit brings by itself: the tags and numbers in the names of symbols, and
@@ -128,6 +130,7 @@ struct Diff {
   std::vector<ModuleChange> modules;
   std::vector<KernelChange> kernels;
   std::vector<Arch> new_archs;  ///< Only the later side has these, so all that is on them is new.
+  std::optional<SizeDiff> size;
 };
 
 }  // namespace cuda_budget

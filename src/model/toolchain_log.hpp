@@ -49,6 +49,7 @@ struct ToolchainLog {
   std::vector<PtxasRun> runs;
   std::vector<ToolchainMessage> messages;
   bool in_any_order = false;  ///< nvcc ran with `--threads`, so the order of the runs says nothing.
+  bool out_of_reach = false;  ///< The host linker could not fit an address into a relocation.
   bool crashed = false;       ///< with a floating point exception
 };
 

@@ -33,6 +33,7 @@ struct Violation {
   std::optional<Size> toolchain_limit;
   std::optional<double> baseline;
   Size dynamic_shared = 0;
+  std::vector<Arch> summed_archs;     ///< For `FATBIN` with `ARCHS`, those whose bytes were summed.
   std::optional<Location> rule;       ///< Where the budget was set.
   std::optional<std::string> reason;  ///< Why it was not measured, or what its baseline allows for.
   std::vector<StrandedKernels> stranded;  ///< For `RUNS_ON`: the kernels that cannot launch.

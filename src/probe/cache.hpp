@@ -9,7 +9,8 @@
 
 namespace cuda_budget {
 
-/// Copies the probe's files to `folder` and returns what it printed, if the cache has its result.
+/// CopiedSymbol the probe's files to `folder` and returns what it printed, if the cache has its
+/// result.
 std::optional<std::string> restore_from_cache(const Path& cache, const Probe& probe,
                                               const Path& folder);
 void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& result);

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "model/device_size.hpp"
 #include "model/inquiry.hpp"
 #include "model/violation.hpp"
 
@@ -52,6 +53,7 @@ struct Evidence {
   std::map<std::pair<ModuleKey, EntityKey>, KernelTrace> traces;
   /// Of the symbols that their module's device code does not read, these are not the host's either.
   std::set<EntityKey> unused_by_host;
+  std::vector<Saving> savings = {};
 };
 
 /// Returns the kernel with the lines that were found for it and for its shares.

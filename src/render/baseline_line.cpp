@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/diff.hpp"
+#include "explain/changes.hpp"
 #include "format/spelling.hpp"
 #include "model/names.hpp"
 #include "model/stable_names.hpp"
@@ -41,6 +42,10 @@ std::pair<Tally, Tally> tally_of(const Diff& diff) {
   return {kernels, modules};
 }
 
+std::string size_remark(const SizeDiff& size) {
+  return describe(FigureChange{Resource::fatbin, {size.before}, {size.after}});
+}
+
 }  // namespace
 
 Words newcomers(const Diff& diff) {
@@ -60,6 +65,8 @@ Words baseline_remarks(const Diff& diff) {
   add(modules.added.size(), "new module", " not in the baseline");
   add(kernels.worse.size() + modules.worse.size(), "baseline figure", " grew within the rules");
   add(kernels.better.size() + modules.better.size(), "baseline figure", " improved or gone");
+  if (diff.size && !diff.size->since_last_pass && diff.size->after != diff.size->before)
+    remarks.push_back(size_remark(*diff.size));
   if (const Words names = newcomers(diff); !names.empty())
     remarks.push_back("new: " + list_some(names, 5));
   return remarks;
@@ -79,6 +86,7 @@ Words accepted_remarks(const Diff& diff) {
   add("new: ", kernels.added, modules.added);
   add("new architectures: ", archs, {});
   add("improved or gone: ", kernels.better, modules.better);
+  if (diff.size) remarks.push_back(size_remark(*diff.size));
   return remarks.empty() ? Words{"no figure has changed"} : remarks;
 }
 

@@ -7,6 +7,7 @@
 #include "format/json.hpp"
 #include "model/names.hpp"
 #include "render/sections.hpp"
+#include "render/size_sections.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -98,7 +99,7 @@ Section kernel_section(const Diff& diff, const View& view) {
 
 Sections diff_sections(const Diff& diff, const View& view) {
   Sections sections{{fmt::format("From {} to {}", to_text(diff.before), diff.after), {}, {}, {}}};
-  if (diff.modules.empty() && diff.kernels.empty()) {
+  if (diff.modules.empty() && diff.kernels.empty() && !diff.size) {
     sections.front().lines.emplace_back("No change.");
   } else if (const auto toolkit = toolkit_change(diff)) {
     sections.front().notes.push_back({{}, *toolkit});
@@ -111,6 +112,7 @@ Sections diff_sections(const Diff& diff, const View& view) {
         {{}, counted(diff.modules.size() - view.top, "other module") + " changed; see --top."});
   }
   if (!diff.kernels.empty()) sections.push_back(kernel_section(diff, view));
+  if (diff.size) sections.push_back(size_change_section(*diff.size, view));
   return sections;
 }
 

@@ -268,6 +268,13 @@ std::string to_sarif(const Diff& diff, const Repository& repository) {
   }
   for (const KernelChange& kernel : diff.kernels)
     add_growth(kernel, kernel.name, stable_name(kernel.name, kernel.mangled).name, kernel.source);
+  if (diff.size && diff.size->after > diff.size->before) {
+    alerts.push_back({std::string(info(Resource::fatbin).keyword), Severity::warning,
+                      fmt::format("{}: {}", diff.after,
+                                  describe(FigureChange{
+                                      Resource::fatbin, {diff.size->before}, {diff.size->after}})),
+                      Location{diff.after}, ""});
+  }
   return SarifWriter(repository).document(std::move(alerts));
 }
 

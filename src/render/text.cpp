@@ -158,6 +158,11 @@ std::string main_figures(const Report& report) {
                                 amount_text(resource, gauge->used.value_or(0)),
                                 amount_text(resource, limit)));
   }
+  for (const Gauge& gauge : report.gauges) {
+    parts.push_back(fmt::format("{} {} of {}", info(gauge.resource).noun,
+                                amount_text(gauge.resource, gauge.used.value_or(0)),
+                                amount_text(gauge.resource, gauge.limit.value_or(0))));
+  }
   if (report.verdict != Verdict::fail && report.history &&
       report.history->before.kind == Reference::Kind::baseline) {
     append(parts, baseline_remarks(*report.history));

@@ -1,6 +1,7 @@
 #include "state/store.hpp"
 
 #include "analysis/diff.hpp"
+#include "analysis/size_diff.hpp"
 #include "build/records.hpp"
 #include "format/json.hpp"
 #include "support/trace.hpp"
@@ -47,8 +48,9 @@ std::optional<Report> read_stored_report(const Plan& plan) {
 
 void store_as_last_pass(const Plan& plan, const Report& report) {
   // Comparing needs only the snapshot, which is far quicker to read. The report is for people.
-  write_atomically(plan.paths.last_snapshot(),
-                   to_json(snapshot_of(report.modules, report.toolkit)));
+  Snapshot snapshot = snapshot_of(report.modules, report.toolkit);
+  snapshot.size = size_snapshot_of(report.size);
+  write_atomically(plan.paths.last_snapshot(), to_json(snapshot));
   const Path kept = plan.paths.last_report();
   discard_file(kept);
   std::error_code no_link;

@@ -43,7 +43,7 @@ void explain_alone(const Wiring& wiring, const Outcome& outcome) {
   Measured measured = measure(Build({command.command.folder, {}}, wiring.compilers()),
                               FailedCommand{output.filename(), command, outcome.log, outcome.exit},
                               probes, {.may_repeat_lto = environment_allows_lto_probe()});
-  if (!measured.modules.empty()) print_findings(assess(std::move(measured), {}, probes));
+  if (!shows_nothing(measured)) print_findings(assess(std::move(measured), {}, probes));
 }
 
 Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunner& probes) {
@@ -136,7 +136,7 @@ void after_failure(const Wiring& wiring, const Outcome& outcome) {
   const Basis basis{is_compile(command) ? command.objects() : std::vector{command.linked_file()}};
   bool explained = false;
   for (const Plan& plan : plans) {
-    if (failure.modules.empty()) {
+    if (shows_nothing(failure)) {
       publish_stop(plan, {{}, fmt::format("not measured, because {} failed", what)}, basis);
       continue;
     }

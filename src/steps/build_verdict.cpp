@@ -46,6 +46,7 @@ void leave_out_repeats(Report& report, bool in_a_link,
   for (const Violation& violation : report.violations) {
     if (violation.module) objected_to.insert(*violation.module);
   }
+  if (in_a_link) report.size.emplace();
   std::erase_if(report.modules, [&](const Module& module) {
     const bool is_a_librarys =
         !module.part.names.empty() && shared_libraries.contains(module.part.names.front());

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "budget/size_limits.hpp"
 #include "measure/loader.hpp"
 #include "state/store.hpp"
 #include "support/trace.hpp"
@@ -34,8 +35,9 @@ void add_generated_commands(Build& build) {
 namespace {
 
 /// It stays the same when the file is stripped or signed, but not when code comes or goes.
-std::string outline_of_code(const Path& file) {
-  const OpenedFiles opened = open_files({file});
+std::string outline_of_code(const Path& file, const OpenedObjects& known = {}) {
+  const OpenedFiles opened =
+      known.contains(file) ? OpenedFiles{known.at(file), {}} : open_files({file});
   std::string sizes = std::to_string(opened.gaps.size());
   for (const DeviceObject& object : opened.objects) {
     for (const DeviceCode& code : object.code) sizes += " " + std::to_string(code.bytes.size());
@@ -47,11 +49,12 @@ std::string outline_of_code(const Path& file) {
 /// commands, and the record is written anew.
 Measured measure_planned(const Plan& plan, Build build, ProbeRunner& probes) {
   const MeasureRequest request = BuiltTarget{plan.as_target(), plan.coverage};
-  Measured measured = measure(build, request, probes);
+  const MeasureOptions options{.size_detail = size_detail_for(rules_of(plan))};
+  Measured measured = measure(build, request, probes, options);
   if (measured.provenance.unrecorded_objects.empty() && !measured.provenance.lacks_a_link)
     return measured;
   add_generated_commands(build);
-  measured = measure(build, request, probes);
+  measured = measure(build, request, probes, options);
   for (const Path& object : measured.provenance.unrecorded_objects) {
     try {
       const auto command = build.compile_of(object);
@@ -77,7 +80,7 @@ PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRun
   figures.basis.inputs.assign(inputs.begin(), inputs.end());
   figures.basis.shared_libraries.assign(provenance.shared_libraries.begin(),
                                         provenance.shared_libraries.end());
-  if (plan.file) figures.basis.linked_code = outline_of_code(*plan.file);
+  if (plan.file) figures.basis.linked_code = outline_of_code(*plan.file, provenance.opened);
   return figures;
 }
 

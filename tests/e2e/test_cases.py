@@ -106,7 +106,10 @@ def for_toolkit(expected, name, version, arch):
     if version == "12.0" and name == "bank-compacted":  # It cannot pack a bank.
         return {"build": "fail", "violations": [{"resource": "CMEM", "used": 72000}]}
     if name not in ABOUT_BANKS:
-        kinds = [{"resource": v["resource"], "kernel": v["kernel"]} for v in expected["violations"]]
+        kinds = [
+            {"resource": v["resource"], "kernel": v["kernel"]}
+            for v in expected.get("violations", [])
+        ]
         return {"build": expected["build"], "violations": kinds}
     for entry in expected.get("violations", []) + expected.get("modules", []):
         if "arch" in entry:

@@ -7,6 +7,7 @@ from harness import FIRST_LINE, PREFIX, cli, messages, run, table, write
 GOOD = [
     "",
     "CMEM 61440 GMEM 0xF000 SMEM 60k STACK 60KB SPILLS 0 PARAMS 4KiB LITERALS 1.5M",
+    "FATBIN 1.5G CODE 64K",
     "CMEM 90% REGS 12.5% SMEM 100% PARAMS 1% LITERALS 50%",
     "THREADS 1024 OCCUPANCY 37.5% DYNAMIC_SMEM 1K WARN_AT 90% WARN_ONLY",
     "KERNELS ops::gemm<*> other ARCHS 90 sm_90a 100f-real REGS 255",

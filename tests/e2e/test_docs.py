@@ -57,6 +57,10 @@ def test_command_examples(built):
     assert json.loads((built.source / "cuda-budget.sarif").read_text())["runs"][0]["results"] == []
 
 
+def test_size_examples(built: Project) -> None:
+    assert "Device code of app" in shell(blocks("docs/size.md", "sh")[0], built.source).ok().out
+
+
 def test_commands_that_write_pages(built):
     commands = inline_examples("docs/html-summary.md", "cuda-budget ")
     assert len(commands) == 3

@@ -9,7 +9,7 @@ from harness import NVCC, ROOT, compile_files
 from page.browser import MISSING, find_browser, open_browser
 from page.sample import HOSTILE, VARIANTS, build_twice, cuda_budget, expect
 
-VIEWS = ("summary", "bank", "kernels", "data", "files", "changes")
+VIEWS = ("summary", "bank", "kernels", "data", "files", "size", "changes")
 KERNEL_NAMES = ".kernel .name"
 CELLS = "[...e.cells].map(cell => cell.textContent)"
 

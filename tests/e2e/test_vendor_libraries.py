@@ -5,6 +5,7 @@ import collections
 import pytest
 
 from harness import NVCC, TOOLS, report_of, resource_usage
+from sizes import size_of, stored_by_name, stored_in
 
 
 def library(name):
@@ -32,7 +33,8 @@ def test_agrees_with_cuobjdump(name):
     ours = collections.Counter()
     kernels = set()
     for entry in report_of(path)["modules"]:
-        if entry["code"] != "machine":
+        # cuobjdump does not see embedded code.
+        if entry["code"] != "machine" or entry["part"].startswith("embedded "):
             continue
         reserved = (
             1024 if int(entry["arch"][3:].rstrip("af")) >= 90 and entry["kind"] != "unlinked" else 0
@@ -75,3 +77,23 @@ def test_agrees_with_cuobjdump(name):
     print(f"lib{name}: {theirs.total()} kernels, {len(unknown_stacks)} without a stack figure")
     assert theirs.total() > 100
     assert (list(ours - theirs)[:3], list(theirs - ours)[:3]) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["curand", *(pytest.param(n, marks=pytest.mark.full) for n in ("cusparse", "cufft", "nccl"))],
+)
+def test_sizes_agree_with_readelf(name: str) -> None:
+    path = library(name)
+    sections = stored_by_name(size_of(path)["by_section"])
+    usual = sum(sections.get(key, 0) for key in (".nv_fatbin", "__nv_relfatbin", "(padding)"))
+    assert usual == stored_in(path)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["cufft", "cusparse", "cublasLt"])
+def test_hidden_containers_are_found(name: str) -> None:
+    """Each container's header takes 16 bytes, and a plain search for its first 8 counts them."""
+    path = library(name)
+    headers = stored_by_name(size_of(path)["by_arch"])["(fatbin headers)"]
+    assert headers // 16 == path.read_bytes().count(bytes.fromhex("50ed55ba01001000"))

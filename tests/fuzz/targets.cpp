@@ -7,7 +7,11 @@
 #include "analysis/analyse.hpp"
 #include "analysis/diff.hpp"
 #include "analysis/line_activity.hpp"
+#include "analysis/size_savings.hpp"
+#include "analysis/size_views.hpp"
 #include "analysis/stack_rows.hpp"
+#include "binary/bytes.hpp"
+#include "binary/containers.hpp"
 #include "binary/content.hpp"
 #include "binary/device/cubin.hpp"
 #include "binary/device/fatbin.hpp"
@@ -15,6 +19,7 @@
 #include "binary/device/ptx.hpp"
 #include "binary/device/ptx_bodies.hpp"
 #include "binary/device_file.hpp"
+#include "binary/embedded_code.hpp"
 #include "binary/host/archive.hpp"
 #include "binary/host/host_object.hpp"
 #include "budget/written_rule.hpp"
@@ -32,6 +37,7 @@
 #include "model/names.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
+#include "render/size_sections.hpp"
 #include "render/text.hpp"
 #include "state/plan.hpp"
 #include "support/error.hpp"
@@ -71,6 +77,35 @@ void analyse_images(std::vector<Image> images) {
   judge_and_show(name_modules(std::move(measurement), "fuzz", {}));
 }
 
+/// Whatever the input, each view adds up to its bytes.
+void fuzz_sizes(std::string_view input) {
+  SizeLedger unread;
+  unread.detail = SizeDetail::full;
+  unread.units.resize(2);
+  for (StoredUnit& unit : unread.units) {
+    unit.code.bytes = is_fatbin(input) ? split_fatbins(input).front() : input;
+  }
+  const SizeLedger ledger = read_ledger(std::move(unread));
+  DeviceSize size = size_of(ledger);
+  for (const auto* view : {&size.by_arch, &size.by_file, &size.by_kernel, &size.by_kind}) {
+    Size sum = 0;
+    for (const SizeRow& row : *view) sum += row.bytes.stored;
+    if (sum != 2 * ledger.units.front().code.bytes.size()) std::abort();
+  }
+  size.savings = find_savings(ledger, {Size{1} << 16U, 0});
+  sections_text(size_sections("fuzz", size, {}, {}), {});
+}
+
+/// The finds lie inside the data, in order and without overlap, and each is found again alone.
+void fuzz_embedded(std::string_view input) {
+  std::size_t end = 0;
+  for (const std::string_view find : find_embedded_code(input)) {
+    if (offset_in(input, find) < end) std::abort();
+    end = offset_in(input, find) + find.size();
+    if (end > input.size() || find_embedded_code(find) != std::vector{find}) std::abort();
+  }
+}
+
 void fuzz_objects(std::string_view input) {
   if (is_archive(input)) {
     read_archive(input);
@@ -79,6 +114,7 @@ void fuzz_objects(std::string_view input) {
   DeviceObject object;
   object.bytes = input;
   find_content(object);
+  containers_of(object);
   read_host_symbols(input);
   needed_libraries(input);
 }
@@ -171,6 +207,7 @@ void fuzz_json(std::string_view input) {
     findings_markdown(report, 3);
     to_sarif(report);
     if (report.history) sections_text(diff_sections(*report.history, {}), {});
+    if (report.size) sections_text(size_sections("fuzz", sum_of({&*report.size}), {}, {}), {});
     judge_and_show(figures_of_saved(report));
   }
 }
@@ -190,10 +227,10 @@ void fuzz_sources(std::string_view input) {
 
 bool run_fuzz_target(std::string_view target, std::string_view input) {
   static const std::map<std::string_view, std::function<void(std::string_view)>> targets = {
-      {"objects", fuzz_objects},   {"fatbin", fuzz_fatbin},   {"cubin", fuzz_cubin},
-      {"ptx", fuzz_ptx},           {"listing", fuzz_listing}, {"logs", fuzz_logs},
-      {"commands", fuzz_commands}, {"build", fuzz_build},     {"json", fuzz_json},
-      {"sources", fuzz_sources},
+      {"sizes", fuzz_sizes},     {"embedded", fuzz_embedded}, {"objects", fuzz_objects},
+      {"fatbin", fuzz_fatbin},   {"cubin", fuzz_cubin},       {"ptx", fuzz_ptx},
+      {"listing", fuzz_listing}, {"logs", fuzz_logs},         {"commands", fuzz_commands},
+      {"build", fuzz_build},     {"json", fuzz_json},         {"sources", fuzz_sources},
   };
   try {
     targets.at(target)(input);

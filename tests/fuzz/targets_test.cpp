@@ -15,6 +15,8 @@ TEST(FuzzTargets, AcceptRealInputAndSurviveDamage) {
       {"cubin", {"binaries/debug.cubin"}},
       {"ptx", {"binaries/caller.ptx"}},
       {"listing", {"fuzz/listing.txt"}},
+      {"sizes", {"binaries/zstd.fatbin", "binaries/debug.cubin", "binaries/caller.ptx"}},
+      {"embedded", {"binaries/whole.o", "binaries/debug.cubin"}},
       {"logs", {"fuzz/errors.log"}},
       {"build",
        {"fuzz/build-files/app.plan", "fuzz/build-files/makefiles.txt",

@@ -52,7 +52,7 @@ class CubinReader {
         function_of_section_(elf_.sections().size(), absent) {}
 
   Image read() && {
-    read_header();
+    image_ = read_cubin_header(elf_);
     read_functions();
     read_variables();
     for (const ElfSection& section : elf_.sections()) read_section(section);
@@ -71,30 +71,6 @@ class CubinReader {
   }
 
  private:
-  void read_header() {
-    constexpr unsigned abi_7 = 0x33;  // CUDA 12 up to sm_90
-    constexpr unsigned abi_8 = 0x41;
-    if (elf_.os_abi() == abi_7) {
-      image_.arch = {elf_.flags() & 0xffU, (elf_.flags() & 0x800U) != 0 ? 'a' : '\0'};
-      image_.toolkit = Version{elf_.version() / 10, elf_.version() % 10};
-    } else if (elf_.os_abi() == abi_8) {
-      image_.arch.number = (elf_.flags() >> 8U) & 0xffU;
-      const std::string_view tools = elf_.content(".note.nv.tkinfo");
-      image_.toolkit = Version::parse(between(tools, "release ", ",").value_or(""));
-      image_.from_nvlink = contains(tools, std::string_view("\0nvlink\0", 8));
-      if (contains(tools, fmt::format("-arch sm_{}a ", image_.arch.number))) {
-        image_.arch.suffix = 'a';
-      }
-      if (contains(tools, fmt::format("-arch sm_{}f ", image_.arch.number))) {
-        image_.arch.suffix = 'f';
-      }
-    } else {
-      fail("cubin ABI {:#x} is unknown to this release of CudaBudget", elf_.os_abi());
-    }
-    image_.relocatable = elf_.relocatable();
-    image_.extensible = elf_.extensible();
-  }
-
   [[nodiscard]] const ElfSection& section_of(const ElfSymbol& symbol) const {
     return elf_.sections()[symbol.section < elf_.sections().size() ? symbol.section : 0];
   }
@@ -136,6 +112,7 @@ class CubinReader {
       function.literals = 0;
       if (function_of_section_[symbol.section] == function_of_symbol_[i] && function.kernel)
         function.code_mark = code_mark(symbol.name, text.bytes);
+      function.code = text.size;
       if (!image_.relocatable) function.shared = 0;
     }
     for (const ElfSymbol& symbol : symbols_) {
@@ -303,6 +280,32 @@ class CubinReader {
 };
 
 }  // namespace
+
+Image read_cubin_header(const ElfFile& elf) {
+  Image image;
+  constexpr unsigned abi_7 = 0x33;  // CUDA 12 up to sm_90
+  constexpr unsigned abi_8 = 0x41;
+  if (elf.os_abi() == abi_7) {
+    image.arch = {elf.flags() & 0xffU, (elf.flags() & 0x800U) != 0 ? 'a' : '\0'};
+    image.toolkit = Version{elf.version() / 10, elf.version() % 10};
+  } else if (elf.os_abi() == abi_8) {
+    image.arch.number = (elf.flags() >> 8U) & 0xffU;
+    const std::string_view tools = elf.content(".note.nv.tkinfo");
+    image.toolkit = Version::parse(between(tools, "release ", ",").value_or(""));
+    image.from_nvlink = contains(tools, std::string_view("\0nvlink\0", 8));
+    if (contains(tools, fmt::format("-arch sm_{}a ", image.arch.number))) {
+      image.arch.suffix = 'a';
+    }
+    if (contains(tools, fmt::format("-arch sm_{}f ", image.arch.number))) {
+      image.arch.suffix = 'f';
+    }
+  } else {
+    fail("cubin ABI {:#x} is unknown to this release of CudaBudget", elf.os_abi());
+  }
+  image.relocatable = elf.relocatable();
+  image.extensible = elf.extensible();
+  return image;
+}
 
 Image read_cubin(std::string_view bytes) {
   if (!is_cubin(bytes)) fail("damaged: its machine code is not a cubin");

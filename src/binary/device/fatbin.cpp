@@ -21,6 +21,7 @@ namespace cuda_budget {
 namespace {
 
 constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
+constexpr std::uint64_t debug_flag = 0x2;
 constexpr std::uint64_t lz4_flag = 0x2000;
 constexpr std::uint64_t zstd_flag = 0x8000;
 constexpr std::uint64_t arch_specific_flag = 0x100000;
@@ -60,6 +61,9 @@ void for_each_entry(std::string_view fatbin, Visit visit) {
 
 }  // namespace
 
+bool FatbinEntry::is_lz4() const { return (flags & lz4_flag) != 0; }
+bool FatbinEntry::is_debug() const { return (flags & debug_flag) != 0; }
+
 bool is_fatbin(std::string_view bytes) { return bytes.starts_with(fatbin_magic); }
 
 std::vector<std::string_view> split_fatbins(std::string_view section) {
@@ -94,6 +98,7 @@ std::vector<FatbinEntry> read_fatbin(std::string_view fatbin) {
                        load<std::uint32_t>(header, 0x24, what), what);
     const auto compressed_size = load<std::uint32_t>(header, 0x10, what);
     entry.payload = compressed_size == 0 ? padded : slice(padded, 0, compressed_size, what);
+    entry.stored_size = header.size() + padded.size();
     entries.push_back(entry);
   });
   return entries;
@@ -101,10 +106,11 @@ std::vector<FatbinEntry> read_fatbin(std::string_view fatbin) {
 
 std::vector<UnknownEntry> unknown_entries(std::string_view fatbin) {
   std::vector<UnknownEntry> entries;
-  for_each_entry(fatbin, [&](std::string_view header, std::string_view /*padded*/) {
+  for_each_entry(fatbin, [&](std::string_view header, std::string_view padded) {
     if (code_of(header)) return;
     entries.push_back({load<std::uint16_t>(header, 0, "a fatbin entry"),
-                       load<std::uint32_t>(header, 0x1c, "a fatbin entry")});
+                       load<std::uint32_t>(header, 0x1c, "a fatbin entry"),
+                       header.size() + padded.size()});
   });
   return entries;
 }

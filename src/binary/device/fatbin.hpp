@@ -16,6 +16,12 @@ struct FatbinEntry {
   std::string_view payload;
   std::uint64_t flags = 0;
   std::uint64_t unpacked_size = 0;
+  std::uint64_t stored_size = 0;  ///< This counts the entry's header and padding too.
+
+  [[nodiscard]] bool is_compressed() const { return unpacked_size != 0; }
+  [[nodiscard]] bool is_lz4() const;
+  /// Whether it was compiled with `-G`.
+  [[nodiscard]] bool is_debug() const;
 };
 
 bool is_fatbin(std::string_view bytes);
@@ -28,6 +34,7 @@ std::vector<FatbinEntry> read_fatbin(std::string_view fatbin);
 struct UnknownEntry {
   unsigned kind = 0;
   unsigned arch_number = 0;
+  std::uint64_t stored_size = 0;
 };
 std::vector<UnknownEntry> unknown_entries(std::string_view fatbin);
 

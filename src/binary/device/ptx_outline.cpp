@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "binary/bytes.hpp"
 #include "binary/device/ptx_lexer.hpp"
 #include "model/names.hpp"
 #include "os/files.hpp"
@@ -24,11 +25,6 @@ constexpr auto launch_directives = std::to_array<Directive>({
     {".maxclusterrank", &LaunchAttributes::max_cluster_blocks},
     {".maxnreg", &LaunchAttributes::max_registers},
 });
-
-/// Where `token`, which is a part of `text` or empty at its end, starts.
-std::size_t offset_in(std::string_view text, std::string_view token) {
-  return static_cast<std::size_t>(token.data() - text.data());
-}
 
 std::string_view text_between(std::string_view text, std::string_view from, std::string_view to) {
   return text.substr(offset_in(text, from), offset_in(text, to) - offset_in(text, from));

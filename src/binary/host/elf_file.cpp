@@ -152,11 +152,11 @@ std::string_view ElfFile::content(std::string_view name) const {
   return section == nullptr ? std::string_view{} : section->bytes;
 }
 
-std::vector<ElfSymbol> ElfFile::symbols() const {
-  const ElfSection* table = find(".symtab");
+std::vector<ElfSymbol> ElfFile::symbols(std::string_view table_name) const {
+  const ElfSection* table = find(table_name);
   if (table == nullptr) return {};
   if (table->link >= sections_.size()) fail("damaged: its symbols have no names");
-  const std::string_view large_indices = content(".symtab_shndx");
+  const std::string_view large_indices = content(std::string(table_name) + "_shndx");
   NameAllowance names(file_size_);
   std::vector<ElfSymbol> symbols(table->bytes.size() / sizeof(SymbolRow));
   for (std::size_t i = 0; i < symbols.size(); ++i) {

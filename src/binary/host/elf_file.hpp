@@ -68,7 +68,7 @@ class ElfFile {
   [[nodiscard]] const ElfSection* find(std::string_view name) const;
   /// The content of a section; empty if there is none.
   [[nodiscard]] std::string_view content(std::string_view name) const;
-  [[nodiscard]] std::vector<ElfSymbol> symbols() const;
+  [[nodiscard]] std::vector<ElfSymbol> symbols(std::string_view table_name = ".symtab") const;
 
  private:
   std::size_t file_size_;

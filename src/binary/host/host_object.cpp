@@ -15,6 +15,7 @@
 #include "binary/bytes.hpp"
 #include "binary/device/fatbin.hpp"
 #include "binary/host/elf_file.hpp"
+#include "binary/host/embedded_sections.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -71,7 +72,10 @@ std::map<std::pair<std::size_t, Size>, std::string_view> file_symbols_by_place(c
 void read_host_object(DeviceObject& object) {
   const ElfFile elf(object.bytes);
   object.host_linked = !elf.relocatable();
-  if (elf.find(".nv_fatbin") == nullptr && elf.find("__nv_relfatbin") == nullptr) return;
+  if (elf.find(".nv_fatbin") == nullptr && elf.find("__nv_relfatbin") == nullptr) {
+    add_embedded_code(elf, object);
+    return;
+  }
 
   Words own_ids;
   for (const std::string& id : strings_of(elf, {"__nv_module_id"})) {
@@ -101,6 +105,7 @@ void read_host_object(DeviceObject& object) {
     }
     if (object.file) object.file->release(section.bytes);
   }
+  add_embedded_code(elf, object);
 }
 
 bool names_a_registration(std::string_view bytes) {

@@ -154,7 +154,7 @@ function changesView(diff, report) {
       notice(
         `The toolkit changed from CUDA ${before} to ${after}, which can move figures on its own.`,
       ),
-    modules.length + kernels.length === 0 && notice("No change."),
+    modules.length + kernels.length === 0 && !diff.size && notice("No change."),
     section(
       "Modules",
       modules.length > 0 &&
@@ -176,5 +176,6 @@ function changesView(diff, report) {
           ({ name, source }) => `${name} ${source}`,
         ),
     ),
+    section(diff.size?.since_last_pass ? "Device code, since the last passing build" : "Device code", diff.size && sizeChanges(diff.size)),
   ];
 }

@@ -17,6 +17,7 @@ const VIEWS = new Map([
   ["kernels", { title: "Kernels", draw: kernelsView }],
   ["data", { title: "Device data", draw: (report) => bankView(report, "GMEM") }],
   ["files", { title: "Files", draw: filesView }],
+  ["size", { title: "Size", draw: sizeView }],
   ["changes", { title: "Changes", draw: historyView }],
 ]);
 
@@ -36,15 +37,25 @@ function currentView({ view, kernel, symbol }) {
   return kernel ? "kernels" : symbol ? "bank" : "summary";
 }
 
+/** The output of `cuda-budget size` has no modules, and judges nothing. @param {TargetReport} report */
+function holdsOnlySizes({ size, modules, findings }) {
+  return Boolean(size) && modules.length + findings.length === 0;
+}
+
 /** @param {TargetReport} report @param {Route} route */
 function targetPage(report, route) {
+  if (holdsOnlySizes(report))
+    return [
+      el("div", "hero", el("h1", "", `Device code of ${titleOf(report)}`)),
+      el("div", "", sizeView(report)),
+    ];
   const view = currentView(route);
   const tabs = [...VIEWS].map(([key, { title }]) =>
     withAttributes(linkTo(report, { view: key }, title), {
       "aria-current": key === view && "page",
     }),
   );
-  const measured = report.modules.length > 0 || view === "summary" || view === "changes";
+  const measured = report.modules.length > 0 || ["summary", "size", "changes"].includes(view);
   return [
     hero(reportStatus(report), titleOf(report), [
       archsOf(report).join(", "),
@@ -74,7 +85,9 @@ function drawPage() {
   const { reports, diff } = DATA;
   const named = reports.filter(({ target }) => target === route.target);
   const implied =
-    !route.target && reports.length === 1 && (route.view || route.kernel || route.symbol);
+    !route.target &&
+    reports.length === 1 &&
+    (route.view || route.kernel || route.symbol || holdsOnlySizes(reports[0]));
   const report = implied
     ? reports[0]
     : named.find(({ config }) => !route.config || config === route.config);
@@ -115,8 +128,13 @@ function navigate(takeFocus) {
   const current = /** @type {HTMLElement | null} */ (
     document.querySelector(".tabs [aria-current]")
   );
+  const zoomed = /** @type {HTMLElement | null} */ (
+    document.querySelector(".trail [aria-current]:not(:first-child)")
+  );
   if (row || takeFocus)
-    (row?.querySelector("button") ?? current ?? byId("main")).focus({ preventScroll: true });
+    (row?.querySelector("button") ?? zoomed ?? current ?? byId("main")).focus({
+      preventScroll: true,
+    });
 }
 
 function setUpTheme() {

@@ -67,10 +67,12 @@ function findingCard(report, finding) {
   const ofBank = isBank(resource);
   const route = { view: resource === "GMEM" ? "data" : "bank", module: module?.id };
   const onward =
-    module &&
-    (mangled
-      ? linkTo(report, { module: module.id, kernel: mangled }, "Open the kernel →")
-      : ofBank && module.constant.used !== null && linkTo(report, route, "Open the map →"));
+    resource === "FATBIN"
+      ? linkTo(report, { view: "size" }, "Open the sizes →")
+      : module &&
+        (mangled
+          ? linkTo(report, { module: module.id, kernel: mangled }, "Open the kernel →")
+          : ofBank && module.constant.used !== null && linkTo(report, route, "Open the map →"));
   return el(
     "article",
     `card finding ${status}`,

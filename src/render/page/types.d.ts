@@ -118,6 +118,7 @@ interface Kernel extends Origin {
   spill_stores_at_most?: number;
   params: number | null;
   literals: number | null;
+  code?: number;
   max_threads_per_block: number | null;
   block_limited_by?: string;
   occupancy: Occupancy | null;
@@ -243,6 +244,7 @@ interface Diff {
   toolkit_after: string;
   modules: ModuleChange[];
   kernels: KernelChange[];
+  size?: SizeDiff;
 }
 
 interface Target {
@@ -260,6 +262,8 @@ interface TargetReport extends Target {
   warnings: Note[];
   findings: Finding[];
   history: Diff | null;
+  size?: DeviceSize;
+  gauges?: Gauge[];
   modules: Module[];
 }
 

@@ -1,0 +1,15 @@
+// Measures what `-G` costs, by compiling again without it.
+#pragma once
+
+#include <optional>
+
+#include "analysis/size_trials.hpp"
+#include "compiler/probe.hpp"
+
+namespace cuda_budget {
+
+/// Returns nothing if no unit has `-G`, or if the commands are not known or did not finish. Where
+/// time runs out on some whole programs, those that finished are a sample for the rest.
+std::optional<SizeTrial> try_without_debug(const SizeLedger& ledger, ProbeRunner& probes);
+
+}  // namespace cuda_budget
