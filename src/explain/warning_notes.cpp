@@ -21,14 +21,9 @@ struct WarningReason {
 constexpr auto warning_reasons = std::to_array<WarningReason>({
     {"unable to determine register count",
      "Only a block count in __launch_bounds__, or __maxnreg__, fixes the count at entry."},
-    {"minimum register requirements", "The code after it needs more registers than it asks for."},
-    {"Extern calls", "The kernel calls a function that is defined in another file."},
-    {"'extern' call", "The kernel calls a function that is defined in another file."},
-    {"function boundary", "A function that is not inlined is called while a wgmma is in flight."},
+    {"across compilation units", "ptxas does that in relocatable code, which -rdc makes."},
     {"in divergent path",
      "ptxas had to add a wgmma.fence in a branch that it cannot prove every thread takes."},
-    {"insufficient register resources",
-     "The accumulators in flight do not fit in the kernel's registers."},
 });
 
 std::string ignored_bound_text(const KernelCase& subject, const ArchLimits& limits) {

@@ -6,6 +6,7 @@
 #include "analysis/kernels.hpp"
 #include "analysis/logged_figures.hpp"
 #include "binary/device/cubin.hpp"
+#include "budget/perf_notices.hpp"
 #include "compiler/kernel_source.hpp"
 #include "compiler/log_reader.hpp"
 #include "model/names.hpp"
@@ -152,10 +153,22 @@ class Trial {
   /// Returns the kernel with the figures that the changed code has.
   [[nodiscard]] std::optional<Kernel> twin_in(const ModuleSource& source) const {
     for (Kernel& twin : analyse(source).kernels) {
-      if (twin.name == kernel_->name && twin.signature == kernel_->signature)
-        return std::move(twin);
+      if (twin.name != kernel_->name || twin.signature != kernel_->signature) continue;
+      if (has_doubtful_warning(twin) && twin.perf_warnings && !may_set_registers()) {
+        std::erase_if(*twin.perf_warnings,
+                      [](const PerfWarning& warning) { return !warning.function; });
+      }
+      return std::move(twin);
     }
     return std::nullopt;
+  }
+
+  /// A warning that names no function is about a `setmaxnreg`, which another kernel may hold.
+  [[nodiscard]] bool may_set_registers() const {
+    const auto& bodies = finder_->with_ptx(finder_->find(id_of(*module_, *kernel_))).bodies;
+    return bodies.empty() || std::ranges::any_of(bodies, [](const PtxBody& body) {
+             return body.setmaxnreg.has_value();
+           });
   }
 
   LineFinder* finder_;

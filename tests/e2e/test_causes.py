@@ -79,6 +79,19 @@ def test_an_ignored_launch_bound_names_the_limit_that_it_exceeds(tmp_path):
     assert "not measured" in cli("check", "k.o", "--perf-warnings", "1", cwd=tmp_path).failed().out
 
 
+@pytest.mark.full
+def test_a_warning_that_names_no_kernel_goes_to_the_right_one(tmp_path):
+    source = """
+        __global__ void __launch_bounds__(384, 1) roles() { asm volatile("setmaxnreg.dec.sync.aligned.u32 40;"); }
+        __global__ void __maxnreg__(16) tiny(int* v) { *v = 1; }
+        """
+    flags = ["-gencode=arch=compute_90a,code=sm_90a", "-rdc=true"]
+    said = checked(tmp_path, {"k.cu": source}, "--perf-warnings", "0", flags=flags)
+    assert "k.cu:1: note: ptxas says: 'setmaxnreg' ignored" in said
+    assert "in relocatable code" in said
+    assert "tried: __maxnreg__(24) in place of __maxnreg__(16) settles that" in said
+
+
 def test_debug_code_is_recognised(tmp_path):
     source = "__global__ void k(int* v) { int few[4] = {v[1], v[2]}; *v = few[0] + few[1]; }"
     said = checked(tmp_path, {"k.cu": source}, "--stack", "0", flags=["-arch=sm_80", "-G"])

@@ -80,6 +80,7 @@ def test_a_kernel_shows_its_source_lines_beside_their_figures(tab, tmp_path):
     )
     assert (tab.texts(".where .number")[0], tab.texts(".where .source")[0]) == ("48", held)
     assert tab.texts(".traced .fix code") == ["__maxnreg__(64)"]
+    assert "not measured" not in tab.texts("main")[0]
     tab.open(
         html_of(tmp_path, "why", "carry", tmp_path / "k.o", "--lines"), "#target=k.o&kernel=carry"
     )

@@ -15,6 +15,11 @@ const KERNEL_FIGURES = (() => {
 function kernelFigure(kernel, resource) {
   if (resource === "OCCUPANCY") return kernel.occupancy?.percent ?? null;
   if (resource === "STACK") return stackOf(kernel);
+  if (resource === "PERF_WARNINGS") {
+    // A warning that names no function may be another kernel's.
+    const warnings = kernel.perf_warnings;
+    return warnings?.every((warning) => warning.function !== null) ? warnings.length : null;
+  }
   return Reflect.get(kernel, RESOURCES[resource].field) ?? null;
 }
 

@@ -132,7 +132,7 @@ interface Kernel extends Origin {
   shared_variables?: Share[];
   spill_functions?: Share[];
   literal_functions?: Share[];
-  perf_warnings?: { text: string }[];
+  perf_warnings?: { text: string; function: string | null }[];
   trace?: { registers: WhereRow[]; spills: WhereRow[]; stack: WhereRow[]; lines: LineActivity[] };
 }
 
