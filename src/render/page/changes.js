@@ -176,6 +176,9 @@ function changesView(diff, report) {
           ({ name, source }) => `${name} ${source}`,
         ),
     ),
-    section(diff.size?.since_last_pass ? "Device code, since the last passing build" : "Device code", diff.size && sizeChanges(diff.size)),
+    section(
+      diff.size?.since_last_pass ? "Device code, since the last passing build" : "Device code",
+      diff.size && sizeChanges(diff.size),
+    ),
   ];
 }
