@@ -7,6 +7,7 @@
 
 #include "format/enum_names.hpp"
 #include "model/module.hpp"
+#include "model/short_names.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
@@ -298,12 +299,16 @@ bool Rule::covers(const Arch& arch) const {
 
 bool Rule::covers_kernel(std::string_view name) const {
   return kernels.empty() || std::ranges::any_of(kernels, [&](const std::string& glob) {
-           return glob_matches(glob, name);
+           return glob_matches(glob, name) || is_shown_for(glob, name);
          });
 }
 
 bool Rule::covers_kernel(const Kernel& kernel) const {
-  return covers_kernel(kernel.name) || (kernel.whole_name && covers_kernel(*kernel.whole_name));
+  const auto names_overload = [&](const std::string& glob) {
+    return is_shown_for(glob, kernel.name, kernel.signature);
+  };
+  return covers_kernel(kernel.name) || std::ranges::any_of(kernels, names_overload) ||
+         (kernel.whole_name && covers_kernel(*kernel.whole_name));
 }
 
 std::optional<Size> parse_size(std::string_view text) {

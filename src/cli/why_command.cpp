@@ -59,7 +59,7 @@ int run_why(const Request& request, const std::string& name) {
   const Report report = std::visit(
       [&](auto figures) { return told_in_full(std::move(figures), request, name, probes); },
       read_inputs(request.inputs, probes));
-  write_sections(request, report, why_sections(report, name));
+  write_sections(request, report, why_sections(report, name, request.view));
   return exit_ok;
 }
 

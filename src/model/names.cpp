@@ -136,18 +136,6 @@ std::string without_template_arguments(std::string_view name) {
   return result;
 }
 
-std::string shortened(std::string_view name, std::size_t width) {
-  if (name.size() <= width) return std::string(name);
-  const auto whole_letter = [&](std::size_t at) {
-    while (at > 0 && (static_cast<unsigned char>(name[at]) & 0xC0U) == 0x80) --at;
-    return at;
-  };
-  const std::size_t kept = width - 12;
-  const std::size_t tail = kept / 4;
-  return fmt::format("{}...{} #{}", name.substr(0, whole_letter(kept - tail)),
-                     name.substr(whole_letter(name.size() - tail)), checksum(name).substr(0, 7));
-}
-
 bool is_toolkit_name(std::string_view mangled) {
   constexpr auto prefixes = std::to_array<std::string_view>(
       {"__internal_", "__cuda", "__cr_", "__nv_", "precalc_xorwow_", "mrg32k3aM"});

@@ -22,7 +22,8 @@ ReadableName readable_of_demangled(std::string_view text);
 Words parameter_types(std::string_view signature);
 /// `ops::gemm<128>` gives `ops::gemm`.
 std::string without_template_arguments(std::string_view name);
-/// At most `width` bytes. A checksum of the whole name keeps cut names distinct.
+/// At most `width` bytes. Casts, version tags and namespaces go first, and the user's functor or
+/// lambda last. A checksum of the whole name keeps short names distinct.
 std::string shortened(std::string_view name, std::size_t width = 72);
 
 /// `__nv_static_<length>_<module id>_<name>`, taken apart. Other names have no module id.

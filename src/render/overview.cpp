@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include <fmt/format.h>
@@ -6,6 +7,7 @@
 #include "explain/bank_details.hpp"
 #include "format/json.hpp"
 #include "model/names.hpp"
+#include "render/kernel_table.hpp"
 #include "render/sections.hpp"
 #include "support/lists.hpp"
 
@@ -13,15 +15,6 @@ namespace cuda_budget {
 namespace {
 
 constexpr auto right = Table::Kind::number;
-
-/// Returns the resources that have a column in the table of kernels, or in that of modules.
-std::vector<ResourceInfo> columns_of(bool kernels) {
-  std::vector<ResourceInfo> columns;
-  std::ranges::copy_if(resources(), std::back_inserter(columns), [&](const ResourceInfo& resource) {
-    return !resource.column.empty() && resource.per_kernel() == kernels;
-  });
-  return columns;
-}
 
 std::string kind_text(const Module& module) {
   Words parts{std::string(name_of(module.kind))};
@@ -64,16 +57,19 @@ Section modules_section(const std::vector<const Module*>& modules, const View& v
 }
 
 /// One table for each distinct bank, with the modules that have it.
-void add_bank_sections(const Report& report, const std::vector<const Module*>& modules,
-                       const View& view, Sections& sections) {
-  const std::size_t most_banks = std::max<std::size_t>(view.top / 3, 1);
+void add_bank_sections(const Report& report, Resource resource,
+                       const std::vector<const Module*>& modules, const View& view,
+                       Sections& sections) {
+  const std::size_t most_banks =
+      std::max<std::size_t>(view.top / (resource == Resource::cmem ? 4 : 10), 1);
   std::vector<std::pair<Table, Words>> banks;
   for (const Module* module : modules) {
     const bool explained = std::ranges::any_of(report.violations, [&](const Violation& violation) {
-      return violation.resource == Resource::cmem && violation.module == module->id;
+      return violation.resource == resource && violation.module == module->id;
     });
-    if (module->constant.used.value_or(0) == 0 || explained) continue;
-    Table table = bank_table(report, *module, Resource::cmem, view.top);
+    if (bank_of(*module, resource).used.value_or(0) == 0 || explained) continue;
+    Table table = bank_table(report, *module, resource,
+                             resource == Resource::cmem ? view.top : (view.top + 1) / 2);
     const auto same = std::ranges::find_if(
         banks, [&](const auto& bank) { return bank.first.rows == table.rows; });
     if (same != banks.end()) {
@@ -82,78 +78,11 @@ void add_bank_sections(const Report& report, const std::vector<const Module*>& m
       banks.emplace_back(std::move(table), Words{to_text(module->id)});
     }
   }
+  std::string title(info(resource).noun);
+  title.front() = static_cast<char>(std::toupper(title.front()));
   for (auto& [table, ids] : banks) {
-    sections.push_back({"Constant memory of " + list_some(ids, 3), {}, std::move(table), {}});
+    sections.push_back({title + " of " + list_within(ids, 90), {}, std::move(table), {}});
   }
-}
-
-/// Larger is worse. Unbounded is worst, and not measured comes last.
-double weight_of(const Kernel& kernel, const std::string& sort) {
-  if (sort == "occupancy") return kernel.occupancy ? -kernel.occupancy->percent : -1e18;
-  const auto table = resources();
-  const auto column = std::ranges::find(table, sort, &ResourceInfo::sort_key);
-  if (column == table.end()) return 0;
-  const Figure figure = figure_of(kernel, column->id);
-  if (!figure.value) return figure.unbounded ? 1e18 : -1e18;
-  return static_cast<double>(*figure.value) * (info(column->id).at_least ? -1 : 1);
-}
-
-Section kernels_section(const Report& report, const View& view) {
-  struct Row {
-    double weight;
-    const Kernel* kernel;
-    const Module* module;
-  };
-  std::vector<Row> rows;
-  for (const Module& module : report.modules) {
-    for (const Kernel& kernel : module.kernels) {
-      rows.push_back({weight_of(kernel, view.sort), &kernel, &module});
-    }
-  }
-  const std::size_t shown = std::min(rows.size(), view.top);
-  std::partial_sort(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(shown), rows.end(),
-                    [](const Row& a, const Row& b) {
-                      const auto order =
-                          std::tie(b.weight, a.kernel->name, a.module->arch, a.kernel->mangled) <=>
-                          std::tie(a.weight, b.kernel->name, b.module->arch, b.kernel->mangled);
-                      return std::is_neq(order) ? std::is_lt(order)
-                                                : to_text(a.module->id) < to_text(b.module->id);
-                    });
-  std::map<std::string_view, std::string_view> signatures;
-  std::map<std::string_view, bool> overloaded;
-  for (std::size_t i = 0; i < shown; ++i) {
-    const Kernel& kernel = *rows[i].kernel;
-    overloaded[kernel.name] |=
-        signatures.try_emplace(kernel.name, kernel.signature).first->second != kernel.signature;
-  }
-
-  Section section{"Kernels by " + view.sort, {}, {}, {}};
-  for (const ResourceInfo& column : columns_of(true)) {
-    section.table.columns.push_back({std::string(column.column), right});
-  }
-  section.table.columns.insert(section.table.columns.end(),
-                               {{"occupancy", right}, {"arch"}, {"kernel"}});
-  bool any_unknown = false;
-  for (std::size_t i = 0; i < shown; ++i) {
-    const Kernel& kernel = *rows[i].kernel;
-    Words& cells = section.table.rows.emplace_back();
-    for (const ResourceInfo& column : columns_of(true)) {
-      const Figure figure = figure_of(kernel, column.id);
-      const bool low = upper_bound_of(kernel, column.id).has_value();
-      cells.push_back(figure == Figure{} ? "?" : (low ? ">=" : "") + to_text(figure));
-      any_unknown |= figure == Figure{};
-    }
-    cells.insert(
-        cells.end(),
-        {kernel.occupancy ? percent(kernel.occupancy->percent) : "?", rows[i].module->arch.name(),
-         shortened(kernel.name + (overloaded[kernel.name] ? kernel.signature : ""), 60)});
-  }
-  if (rows.size() > shown) {
-    Words& cells = section.table.rows.emplace_back(section.table.columns.size());
-    cells.back() = fmt::format("({}; see --top)", counted(rows.size() - shown, "other kernel"));
-  }
-  if (any_unknown) section.notes.push_back({{}, "? is not measured."});
-  return section;
 }
 
 }  // namespace
@@ -173,8 +102,10 @@ Sections overview_sections(const Report& report, const View& view) {
     return std::pair(module->constant.used, module->kernels.size());
   });
   Sections sections{modules_section(modules, view)};
-  add_bank_sections(report, modules, view, sections);
-  if (Section kernels = kernels_section(report, view); !kernels.table.rows.empty()) {
+  for (const Resource resource : bank_resources())
+    add_bank_sections(report, resource, modules, view, sections);
+  if (Section kernels = kernels_section(all_kernels(report), view, Folding::templates);
+      !kernels.table.rows.empty()) {
     sections.push_back(std::move(kernels));
   }
   return sections;

@@ -11,6 +11,7 @@
 #include "explain/changes.hpp"
 #include "format/json.hpp"
 #include "model/names.hpp"
+#include "model/short_names.hpp"
 #include "model/stable_names.hpp"
 #include "render/text.hpp"
 
@@ -33,7 +34,7 @@ std::string uri_of(std::string_view path) {
 SarifJson message_of(std::string_view text) {
   // With the limit on results, this keeps a file within the 10 MB that may be uploaded, gzipped.
   constexpr std::size_t most_bytes = 4000;
-  const std::string no_links = replace_all(shortened(text, most_bytes), "](", "] (");
+  const std::string no_links = replace_all(cut_to(text, most_bytes), "](", "] (");
   return {{"text", replace_all(replace_all(no_links, "{", "{{"), "}", "}}")}};
 }
 

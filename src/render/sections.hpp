@@ -33,7 +33,8 @@ Sections diff_sections(const Diff& diff, const View& view);
 bool answers_to(const std::string& wanted, const std::string& name, const std::string& mangled);
 /// A kernel also answers to its whole name, where its own is only an outline.
 bool answers_to(const std::string& wanted, const Kernel& kernel);
-/// Everything about each symbol and kernel of a report that has been narrowed to them.
-Sections why_sections(const Report& report, const std::string& wanted);
+/// Everything about each symbol and kernel of a report that has been narrowed to them. What is the
+/// same in several modules is told once, and more kernels than fit a screen become a table.
+Sections why_sections(const Report& report, const std::string& wanted, const View& view = {});
 
 }  // namespace cuda_budget

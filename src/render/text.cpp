@@ -1,11 +1,13 @@
 #include "render/text.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "format/json.hpp"
 #include "render/baseline_line.hpp"
+#include "render/kernel_table.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -32,8 +34,29 @@ std::string indented(std::string_view text) {
   return result;
 }
 
-std::string table_text(const Table& table, const TextStyle& style) {
-  if (table.rows.empty()) return {};
+/// Goes on under the last column, after a comma or semicolon that is in no name's brackets.
+std::string wrapped(std::string line, std::size_t last_column) {
+  constexpr std::size_t least_room = 24;
+  if (letters_in(line) <= screen_width || last_column + least_room > screen_width) return line;
+  std::size_t end = 0;
+  int depth = 0;
+  for (std::size_t i = last_column; i + 1 < line.size() && (i < screen_width || end == 0); ++i) {
+    depth += static_cast<int>(line[i] == '<' || line[i] == '(') -
+             static_cast<int>(line[i] == '>' || line[i] == ')');
+    if (depth == 0 && (line[i] == ',' || line[i] == ';') && line[i + 1] == ' ') end = i + 1;
+  }
+  if (end == 0) return line;
+  return line.substr(0, end) + "\n" +
+         wrapped(std::string(last_column, ' ') + line.substr(end + 1), last_column);
+}
+
+struct TableLines {
+  Words lines;
+  std::size_t last_column = 0;  ///< Where the last column starts.
+};
+
+TableLines lines_of(const Table& table, const TextStyle& style) {
+  std::size_t last_column = 0;
   std::vector<std::string> lines(table.rows.size() + 1, "  ");
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const Table::Kind kind = table.columns[column].kind;
@@ -48,6 +71,7 @@ std::string table_text(const Table& table, const TextStyle& style) {
                     [](const std::string& cell) { return cell.empty(); })) {
       continue;
     }
+    last_column = letters_in(lines.front());
     std::size_t width = 0;
     for (const std::string& cell : cells) width = std::max(width, letters_in(cell));
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -56,6 +80,18 @@ std::string table_text(const Table& table, const TextStyle& style) {
     }
   }
   for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  return {std::move(lines), last_column};
+}
+
+/// Files are shown by their full paths only where there is room.
+std::string table_text(const Table& table, const TextStyle& style) {
+  if (table.rows.empty()) return {};
+  TableLines shown = lines_of(table, style);
+  if (std::ranges::any_of(shown.lines,
+                          [](const std::string& line) { return letters_in(line) > screen_width; }))
+    shown = lines_of(table, {});
+  Words lines;
+  for (const std::string& line : shown.lines) lines.push_back(wrapped(line, shown.last_column));
   lines.front() = painted(lines.front(), "2", style);
   return join(lines, "\n") + "\n";
 }
@@ -117,9 +153,14 @@ std::string findings_text(const std::vector<Finding>& findings, const TextStyle&
   const std::size_t most_lines = in_full * 12;  // Three findings fit one screen.
   std::string text;
   std::size_t detailed = 0;
+  std::size_t hidden = 0;
+  std::set<std::pair<std::optional<Resource>, Severity>> kinds;
   for (std::size_t i = 0; i < findings.size(); ++i) {
-    if (i == detailed + most_headlines) {
-      return text + fmt::format("and {}\n", counted(findings.size() - i, "more finding"));
+    // Past the first few, only a kind of violation that has not been told of gets a line.
+    const bool is_new_kind = kinds.insert({findings[i].resource, findings[i].severity}).second;
+    if (i >= detailed + most_headlines && !is_new_kind) {
+      ++hidden;
+      continue;
     }
     const std::string details =
         i == detailed && i < in_full ? details_text(findings[i], style) : "";
@@ -132,6 +173,9 @@ std::string findings_text(const std::vector<Finding>& findings, const TextStyle&
       ++detailed;
     }
   }
+  if (hidden > 0)
+    text += fmt::format("and {} of these kinds; cuda-budget lists all with --top 0\n",
+                        counted(hidden, "more finding"));
   return text;
 }
 

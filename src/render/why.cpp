@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -7,7 +9,11 @@
 #include "explain/where_tables.hpp"
 #include "format/spelling.hpp"
 #include "model/names.hpp"
+#include "model/short_names.hpp"
+#include "render/kernel_table.hpp"
 #include "render/sections.hpp"
+#include "render/text.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -15,7 +21,7 @@ namespace {
 Section symbol_section(const Module& module, Resource resource, const SymbolGroup& group) {
   const Bank& bank = bank_of(module, resource);
   Section section;
-  section.title = fmt::format("{} in {}", group.first().name, to_text(module.id));
+  section.title = group.first().name;
   section.lines.push_back(fmt::format("{} of {} in {}{}", counted(group.bytes, "byte"),
                                       to_text(Figure{bank.used}), info(resource).noun,
                                       group.first().origin.toolkit ? "; it is the toolkit's" : ""));
@@ -69,8 +75,7 @@ Section lines_section(const KernelTrace& trace) {
 }
 
 void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& sections) {
-  Section head{
-      fmt::format("{}{} in {}", kernel.name, kernel.signature, to_text(module.id)), {}, {}, {}};
+  Section head{kernel.name + kernel.signature, {}, {}, {}};
   head.lines = {"mangled " + kernel.mangled, "from " + describe_origin(kernel.origin),
                 describe_block(kernel)};
   if (kernel.occupancy) head.lines.push_back(describe_occupancy(*kernel.occupancy));
@@ -100,35 +105,88 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
   if (!kernel.trace.empty()) sections.push_back(lines_section(kernel.trace));
 }
 
+/// Gathers accounts, and tells those that differ only in their module once.
+class Accounts {
+ public:
+  void add(Sections account, const Module& module) {
+    const auto [place, is_new] = places_.try_emplace(sections_text(account, {}), accounts_.size());
+    if (is_new) accounts_.emplace_back(std::move(account), Words{});
+    accounts_[place->second].second.push_back(to_text(module.id));
+  }
+  [[nodiscard]] std::size_t size() const { return accounts_.size(); }
+
+  Sections told(std::size_t most) && {
+    Sections sections;
+    for (std::size_t i = 0; i < std::min(most, accounts_.size()); ++i) {
+      auto& [account, modules] = accounts_[i];
+      account.front().title += " in " + list_within(modules, screen_width / 2);
+      append(sections, std::move(account));
+    }
+    if (accounts_.size() > most)
+      sections.back().notes.push_back(
+          {{}, fmt::format("and {} more; --top 0 shows all.", commas(accounts_.size() - most))});
+    return sections;
+  }
+
+ private:
+  std::map<std::string, std::size_t> places_;
+  std::vector<std::pair<Sections, Words>> accounts_;
+};
+
 }  // namespace
 
 bool answers_to(const std::string& wanted, const std::string& name, const std::string& mangled) {
   const std::string plain = without_template_arguments(name);
   return wanted == mangled || glob_matches(wanted, name) || glob_matches(wanted, plain) ||
-         plain.ends_with("::" + wanted);
+         plain.ends_with("::" + wanted) || is_shown_for(wanted, name);
 }
 
-Sections why_sections(const Report& report, const std::string& wanted) {
-  Sections sections;
+Sections why_sections(const Report& report, const std::string& wanted, const View& view) {
+  Accounts symbols;
   for (const Module& module : report.modules) {
     for (const Resource resource : bank_resources()) {
       for (const SymbolGroup& group : group_symbols(bank_of(module, resource))) {
-        if (answers_to(wanted, group.first().name, group.first().mangled)) {
-          sections.push_back(symbol_section(module, resource, group));
-        }
-      }
-    }
-    for (const Kernel& kernel : module.kernels) {
-      if (answers_to(wanted, kernel)) {
-        add_kernel_sections(module, kernel, sections);
+        if (answers_to(wanted, group.first().name, group.first().mangled))
+          symbols.add({symbol_section(module, resource, group)}, module);
       }
     }
   }
+  Sections sections = std::move(symbols).told(view.top);
+
+  std::vector<PlacedKernel> kernels = all_kernels(report);
+  std::erase_if(kernels, [&](const PlacedKernel& one) { return !answers_to(wanted, *one.kernel); });
+  // An account takes about a third of a screen, unless lines were asked for.
+  const bool has_lines = std::ranges::any_of(
+      kernels, [](const PlacedKernel& one) { return !one.kernel->trace.empty(); });
+  const std::size_t most = std::max<std::size_t>(view.top / 3, 1);
+  Accounts accounts;
+  std::set<std::string_view> names;
+  for (const auto& [kernel, module] : kernels) {
+    names.insert(kernel->mangled);
+    if (accounts.size() > most && !has_lines) continue;
+    Sections account;
+    add_kernel_sections(*module, *kernel, account);
+    accounts.add(std::move(account), *module);
+  }
+  if (accounts.size() <= most || has_lines) {
+    append(sections, std::move(accounts).told(view.top));
+    return sections;
+  }
+  View table_view = view;
+  if (names.size() == 1) table_view.top = kernels.size();
+  Section& table =
+      sections.emplace_back(kernels_section(kernels, table_view, Folding::architectures));
+  table.title = fmt::format("'{}' is {}, in {}", wanted, counted(names.size(), "kernel"),
+                            counted(report.modules.size(), "module"));
+  table.notes.push_back({{},
+                         "for all about one, give its name as it is shown here, in quotes, and "
+                         "choose with --archs."});
   return sections;
 }
 
 bool answers_to(const std::string& wanted, const Kernel& kernel) {
   return answers_to(wanted, kernel.name, kernel.mangled) ||
+         is_shown_for(wanted, kernel.name, kernel.signature) ||
          (kernel.whole_name && answers_to(wanted, *kernel.whole_name, kernel.mangled));
 }
 

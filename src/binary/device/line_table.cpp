@@ -11,6 +11,7 @@
 #include "binary/device/dwarf_cursor.hpp"
 #include "binary/device/function_code.hpp"
 #include "model/names.hpp"
+#include "model/short_names.hpp"
 #include "os/files.hpp"
 #include "support/limits.hpp"
 
@@ -130,7 +131,7 @@ class LineProgram {
   const std::string& name_at(Size offset) {
     const auto [name, is_new] = readable_names_.try_emplace(offset);
     if (is_new && header_.names_base + offset < names_.size()) {
-      name->second = shortened(readable(string_at(names_, header_.names_base + offset)).name, 400);
+      name->second = cut_to(readable(string_at(names_, header_.names_base + offset)).name, 400);
     }
     return name->second;
   }

@@ -8,6 +8,7 @@
 #include "binary/bytes.hpp"
 #include "binary/device/ptx_lexer.hpp"
 #include "model/names.hpp"
+#include "model/short_names.hpp"
 #include "os/files.hpp"
 #include "support/limits.hpp"
 
@@ -108,7 +109,7 @@ class LineTracker {
     if (file == outline_->files.end() || line == 0) return {};
     const auto [name, is_new] = names_.try_emplace(label);
     if (is_new && outline_->names.contains(label)) {
-      name->second = shortened(readable(outline_->names.at(label)).name, 400);
+      name->second = cut_to(readable(outline_->names.at(label)).name, 400);
     }
     return {{{file->second, line}, name->second}};
   }

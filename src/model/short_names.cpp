@@ -1,0 +1,221 @@
+#include "model/short_names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "model/names.hpp"
+#include "model/stable_names.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+constexpr std::size_t mark_bytes = 9;  // " #" and seven digits.
+constexpr int deepest_level = 32;
+
+std::string mark_of(std::string_view name) {
+  return " #" + checksum(name).substr(0, mark_bytes - 2);
+}
+
+/// Splits at each `separator` that is in no brackets.
+std::vector<std::string_view> split_outside_brackets(std::string_view text,
+                                                     std::string_view separator) {
+  std::vector<std::string_view> pieces;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    depth += static_cast<int>(c == '<' || c == '(' || c == '{') -
+             static_cast<int>(c == '>' || c == ')' || c == '}');
+    if (depth != 0 || i < start || !text.substr(i).starts_with(separator)) continue;
+    pieces.push_back(text.substr(start, i - start));
+    start = i + separator.size();
+  }
+  pieces.push_back(text.substr(start));
+  return pieces;
+}
+
+/// A type or a value, as `scopes::name<arguments>suffix`.
+struct Term {
+  Words scopes;  ///< These have lost their own arguments.
+  std::string name;
+  std::vector<Term> arguments;
+  std::string suffix;
+  bool is_lambda = false;
+};
+
+std::string_view bare(std::string_view part) { return part.substr(0, part.find_first_of("<(", 1)); }
+
+Term parse_term(std::string_view text, int level) {
+  text = trim(text);
+  // A cast stands before a number, as in `(Space)2`.
+  if (const auto close = text.rfind(')');
+      text.starts_with('(') && close != std::string_view::npos &&
+      parse_number(text.substr(close + (text.substr(close).starts_with(")-") ? 2 : 1)))) {
+    text.remove_prefix(close + 1);
+  }
+  const std::vector<std::string_view> parts = split_outside_brackets(text, "::");
+  Term term;
+  for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
+    if (!parts[i].starts_with('{') && bare(parts[i]) != "operator")
+      term.scopes.emplace_back(bare(parts[i]));
+  }
+  const std::string_view last = parts.back();
+  const auto open = last.find('<');
+  const auto close = last.rfind('>');
+  term.is_lambda = last.starts_with("{lambda");
+  if (term.is_lambda) {
+    term.name = fmt::format(
+        "lambda{}",
+        between(last.substr(std::min(last.rfind('#'), last.size())), "", "}").value_or(""));
+  } else if (open < close && close != std::string_view::npos && open < last.find('(')) {
+    term.name = last.substr(0, open);
+    term.suffix = level == 0 ? "" : last.substr(close + 1);
+    for (const auto argument :
+         split_outside_brackets(last.substr(open + 1, close - open - 1), ",")) {
+      term.arguments.push_back(level < deepest_level ? parse_term(argument, level + 1)
+                                                     : Term{{}, "...", {}, {}});
+    }
+  } else {
+    term.name = last;
+  }
+  return term;
+}
+
+struct Detail {
+  bool own_scopes;
+  bool argument_scopes;
+  int levels;  ///< How deep arguments are shown.
+};
+
+std::string spelled(const Term& term, const Detail& detail) {
+  // A lambda or a call operator is known only by what it belongs to.
+  const bool needs_owner =
+      (term.is_lambda || term.name.starts_with("operator")) && !term.scopes.empty();
+  std::string text;
+  if (detail.own_scopes && !term.scopes.empty()) {
+    text = join(term.scopes, "::") + "::";
+  } else if (needs_owner) {
+    text = term.scopes.back() + "::";
+  }
+  text += term.name;
+  if (term.arguments.empty()) return text;
+  Words arguments;
+  for (const Term& argument : term.arguments) {
+    if (detail.levels > 0)
+      arguments.push_back(
+          spelled(argument, {detail.argument_scopes, detail.argument_scopes, detail.levels - 1}));
+  }
+  return fmt::format("{}<{}>{}", text, detail.levels > 0 ? join(arguments, ", ") : "...",
+                     term.suffix);
+}
+
+/// A library's kernel runs what comes from outside that library: the user's functor or lambda.
+void find_guests(const Term& term, const std::string& host, std::vector<const Term*>& guests) {
+  constexpr auto libraries =
+      std::to_array<std::string_view>({"std", "cuda", "thrust", "cub", "cute", "Kokkos"});
+  constexpr auto built_in = std::to_array<std::string_view>(
+      {"bool", "char", "const", "double", "false", "float", "int", "long", "short", "signed",
+       "true", "uint", "unsigned", "void"});
+  for (const Term& argument : term.arguments) {
+    const std::string& first = argument.scopes.empty() ? argument.name : argument.scopes.front();
+    std::string_view word = std::string_view(first).substr(0, first.find_first_of(" *&"));
+    while (!word.empty() && is_digit(word.back())) word.remove_suffix(1);  // As in float4.
+    const bool is_named =
+        !word.empty() &&
+        (word.starts_with("(anon") || (is_name_char(word.front()) && !is_digit(word.front())));
+    const bool is_foreign = first != host && !is_among(first, libraries) &&
+                            !is_among(word, built_in) && !first.starts_with("__");
+    if (is_named && is_foreign) {
+      guests.push_back(&argument);
+    } else {
+      find_guests(argument, host, guests);
+    }
+  }
+}
+
+std::vector<const Term*> guests_of(const Term& kernel) {
+  std::vector<const Term*> guests;
+  if (!kernel.scopes.empty()) find_guests(kernel, kernel.scopes.front(), guests);
+  return guests;
+}
+
+std::string without_middle(std::string_view text, std::size_t width) {
+  if (text.size() <= width) return std::string(text);
+  const auto whole_letter = [&](std::size_t at) {
+    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
+      --at;
+    return at;
+  };
+  const std::size_t kept = width - 3;
+  const std::size_t tail = kept / 4;
+  return fmt::format("{}...{}", text.substr(0, whole_letter(kept - tail)),
+                     text.substr(whole_letter(text.size() - tail)));
+}
+
+/// The guests tell kernels apart, so the kernel's own name gives way to them.
+std::string with_guests_only(const Term& kernel, const std::vector<const Term*>& guests,
+                             std::size_t width) {
+  constexpr std::size_t least_of_own_name = 12;
+  std::string list;
+  for (const int levels : {deepest_level, 1, 0}) {
+    Words names;
+    for (const Term* guest : guests) add_once(names, spelled(*guest, {false, false, levels}));
+    list = fmt::format("<..{}..>", join(names, ", "));
+    if (kernel.name.size() + list.size() <= width) break;
+  }
+  const std::size_t room = std::max(width - std::min(width, list.size()), least_of_own_name);
+  return without_middle(without_middle(kernel.name, room) + list, width);
+}
+
+}  // namespace
+
+std::string cut_to(std::string_view text, std::size_t width) {
+  return text.size() <= width ? std::string(text)
+                              : without_middle(text, width - mark_bytes) + mark_of(text);
+}
+
+std::string shortened(std::string_view name, std::size_t width) {
+  if (name.size() <= width) return std::string(name);
+  const std::size_t room = width - mark_bytes;
+  const Term term = parse_term(without_version_tags(name), 0);
+  std::string text;
+  const auto fits = [&](const Detail& detail) {
+    return (text = spelled(term, detail)).size() <= room;
+  };
+  if (fits({true, true, deepest_level}) || fits({true, false, deepest_level}) ||
+      fits({false, false, deepest_level}))
+    return text + mark_of(name);
+  if (const auto guests = guests_of(term); !guests.empty())
+    return with_guests_only(term, guests, room) + mark_of(name);
+  const bool is_whole =
+      fits({false, false, 3}) || fits({false, false, 2}) || fits({false, false, 1});
+  return (is_whole ? text : without_middle(text, room)) + mark_of(name);
+}
+
+bool is_shown_for(std::string_view printed, std::string_view name, std::string_view signature) {
+  const bool is_marked =
+      printed.size() > mark_bytes && printed.substr(printed.size() - mark_bytes).starts_with(" #");
+  // Most that is asked about is a glob or another name, and is not worth the work below.
+  const bool is_glob = printed.ends_with('*') || contains(printed, "<*");
+  if (!is_marked && (is_glob || printed.substr(0, 3) != name.substr(0, 3))) return false;
+  const Words forms{std::string(name), std::string(name).append(signature),
+                    without_version_tags(name), stable_name(name, {}).name};
+  return std::ranges::any_of(forms, [&](const std::string& form) {
+    return is_marked ? printed.ends_with(mark_of(form)) : printed == form;
+  });
+}
+
+std::string family_of(std::string_view name) {
+  if (!name.ends_with('>') || contains(name, "{lambda")) return std::string(name);
+  const Term term = parse_term(name, 0);
+  Words guests;
+  for (const Term* guest : guests_of(term))
+    add_once(guests, guest->name.substr(0, guest->name.find_first_of(" *&")));
+  return fmt::format("{}<*{}{}>", name.substr(0, name.find('<')), join(guests, "*"),
+                     guests.empty() ? "" : "*");
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,20 @@
+// What is kept of a name that is too long to show, and how people can give it back to us.
+// shortened() of names.hpp is defined here.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cuda_budget {
+
+/// Takes the middle out of any text that is longer than `width` bytes, and adds its checksum.
+std::string cut_to(std::string_view text, std::size_t width);
+
+/// Whether `printed` is a form in which we show the kernel or symbol `name`.
+bool is_shown_for(std::string_view printed, std::string_view name, std::string_view signature = {});
+
+/// Returns a glob for the instances of this template that run the same functor, such as
+/// `ops::scan<*Advect*>`. Any other name, and one that holds a lambda, stands for itself.
+std::string family_of(std::string_view name);
+
+}  // namespace cuda_budget

@@ -1,0 +1,57 @@
+#include "model/short_names.hpp"
+
+#include <gtest/gtest.h>
+
+#include "model/names.hpp"
+
+namespace cuda_budget {
+namespace {
+
+std::string launch_of(const std::string& functor) {
+  return "Kokkos::Impl::cuda_parallel_launch_local_memory<Kokkos::Impl::ParallelFor<" + functor +
+         ", Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<long> >, Kokkos::Cuda> >";
+}
+
+std::string without_mark(const std::string& name) { return name.substr(0, name.rfind(" #")); }
+
+TEST(ShortNames, CastsAndNamespacesGoFirst) {
+  const std::string name =
+      "image_pipeline::convert<(image_pipeline::Space)2, (unsigned char)9, (int)-1, "
+      "image_pipeline::Pixel>";
+  EXPECT_EQ(without_mark(shortened(name)),
+            "image_pipeline::convert<2, 9, -1, image_pipeline::Pixel>");
+  EXPECT_EQ(without_mark(shortened(name, 40)), "convert<2, 9, -1, Pixel>");
+}
+
+TEST(ShortNames, TheUsersFunctorOrLambdaGoesLast) {
+  EXPECT_EQ(without_mark(shortened(launch_of("flow::Advect<double>"))),
+            "cuda_parallel_launch_local_memory<..Advect<double>..>");
+  EXPECT_EQ(without_mark(shortened(launch_of("Solver<float>::step(int) const::{lambda(long)#2}"))),
+            "cuda_parallel_launch_local_memory<..step::lambda#2..>");
+  EXPECT_TRUE(contains(shortened(launch_of("flow::Advect<double>"), 40), "Advect"));
+}
+
+TEST(ShortNames, EachWidthFitsAndLeadsBackToItsOwnName) {
+  const Words names{launch_of("A"), launch_of("b::A"), launch_of("run()::{lambda()#1}"),
+                    "operator<" + std::string(90, '<'), std::string(90, '(')};
+  for (std::size_t width = 24; width < 120; width += 5) {
+    for (const std::string& name : names) {
+      const std::string shown = shortened(name, width);
+      EXPECT_LE(shown.size(), width) << shown;
+      for (const std::string& other : names)
+        EXPECT_EQ(is_shown_for(shown, other), other == name) << shown;
+    }
+  }
+}
+
+TEST(ShortNames, AFamilyIsAGlobThatKeepsFunctorsApart) {
+  const std::string family = family_of(launch_of("flow::Advect<double>"));
+  EXPECT_TRUE(glob_matches(family, launch_of("flow::Advect<float>")));
+  EXPECT_FALSE(glob_matches(family, launch_of("flow::Diffuse")));
+  EXPECT_EQ(family_of("ops::gemm<128, float4>"), "ops::gemm<*>");
+  EXPECT_EQ(family_of("blur"), "blur");
+}
+
+}  // namespace
+
+}  // namespace cuda_budget

@@ -1,0 +1,194 @@
+#include "render/kernel_table.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "format/spelling.hpp"
+#include "model/names.hpp"
+#include "model/short_names.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// Larger is worse. Unbounded is worst, and not measured comes last.
+double weight_of(const Kernel& kernel, const std::string& sort) {
+  if (sort == "occupancy") return kernel.occupancy ? -kernel.occupancy->percent : -1e18;
+  const auto table = resources();
+  const auto column = std::ranges::find(table, sort, &ResourceInfo::sort_key);
+  if (column == table.end()) return 0;
+  const Figure figure = figure_of(kernel, column->id);
+  if (!figure.value) return figure.unbounded ? 1e18 : -1e18;
+  return static_cast<double>(*figure.value) * (info(column->id).at_least ? -1 : 1);
+}
+
+struct KernelRow {
+  std::string family;
+  std::vector<PlacedKernel> kernels;
+};
+
+/// Returns the first rows, in the order of their heaviest kernels.
+std::vector<KernelRow> rows_of(const std::vector<PlacedKernel>& kernels, const View& view,
+                               Folding folding) {
+  std::vector<std::pair<double, PlacedKernel>> sorted;
+  for (const PlacedKernel& one : kernels)
+    sorted.emplace_back(weight_of(*one.kernel, view.sort), one);
+  std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) {
+    return std::tie(b.first, a.second.kernel->name, a.second.module->arch,
+                    a.second.kernel->mangled) < std::tie(a.first, b.second.kernel->name,
+                                                         b.second.module->arch,
+                                                         b.second.kernel->mangled);
+  });
+  const bool folds = kernels.size() > view.top;
+  std::vector<KernelRow> rows;
+  std::map<std::string, std::size_t> places;
+  std::set<std::string_view> templates;
+  std::unordered_map<std::string_view, std::string> families;
+  for (const auto& [weight, one] : sorted) {
+    const std::string_view name = one.kernel->name;
+    const std::string_view plain = name.substr(0, name.find('<'));
+    // Finding a family takes time, and most kernels of a large library are in no row.
+    if (rows.size() == view.top && !templates.contains(plain)) continue;
+    auto [family, is_new] = families.try_emplace(name);
+    if (is_new) family->second = folding == Folding::templates ? family_of(name) : name;
+    const std::string key =
+        family->second == name ? family->second + one.kernel->signature : family->second;
+    if (const auto place = places.find(key); folds && place != places.end()) {
+      rows[place->second].kernels.push_back(one);
+    } else if (rows.size() < view.top) {
+      places[key] = rows.size();
+      templates.insert(plain);
+      rows.push_back({family->second, {one}});
+    }
+  }
+  return rows;
+}
+
+std::string range_text(const std::string& least, const std::string& most) {
+  return least == most ? most : least + "-" + most;
+}
+
+std::string figure_cell(const KernelRow& row, Resource resource) {
+  std::set<Size> values;
+  bool unknown = false;
+  bool low = false;
+  for (const auto& [kernel, module] : row.kernels) {
+    const Figure figure = figure_of(*kernel, resource);
+    if (figure.unbounded) return to_text(figure);
+    if (figure.value) values.insert(*figure.value);
+    unknown |= !figure.value;
+    low |= upper_bound_of(*kernel, resource).has_value();
+  }
+  if (values.empty()) return "?";
+  return (low ? ">=" : "") + range_text(commas(*values.begin()), commas(*values.rbegin())) +
+         (unknown ? "?" : "");
+}
+
+std::string occupancy_cell(const KernelRow& row) {
+  std::set<double> values;
+  for (const auto& [kernel, module] : row.kernels) {
+    if (!kernel->occupancy) return "?";
+    values.insert(kernel->occupancy->percent);
+  }
+  return replace_all(range_text(percent(*values.begin()), percent(*values.rbegin())), "%-", "-");
+}
+
+std::string arch_cell(const KernelRow& row) {
+  std::set<Arch> archs;
+  for (const PlacedKernel& one : row.kernels) archs.insert(one.module->arch);
+  return replace_all(range_text(archs.begin()->name(), archs.rbegin()->name()), "-sm_", "-");
+}
+
+std::string name_cell(const KernelRow& row, bool is_overloaded, std::size_t width) {
+  std::set<std::string_view> names;
+  for (const PlacedKernel& one : row.kernels) names.insert(one.kernel->name);
+  const Kernel& first = *row.kernels.front().kernel;
+  if (names.size() == 1)
+    return shortened(first.name + (is_overloaded ? first.signature : ""), width);
+  const std::string count = fmt::format("{} x ", commas(names.size()));
+  // A star in place of the namespaces leaves it a glob that finds these kernels.
+  const auto scopes_end = row.family.rfind("::", row.family.find('<'));
+  const bool fits = count.size() + row.family.size() <= width || scopes_end == std::string::npos;
+  const std::string glob = fits ? row.family : "*" + row.family.substr(scopes_end + 2);
+  return count + (count.size() + glob.size() <= width
+                      ? glob
+                      : glob.substr(0, width - count.size() - 1) + "*");
+}
+
+std::size_t width_of(const Table& table) {
+  std::size_t total = 2;
+  for (std::size_t column = 0; column + 1 < table.columns.size(); ++column) {
+    std::size_t width = table.columns[column].title.size();
+    for (const Words& cells : table.rows) width = std::max(width, cells[column].size());
+    total += width + 2;
+  }
+  return total;
+}
+
+}  // namespace
+
+std::vector<ResourceInfo> columns_of(bool kernels) {
+  std::vector<ResourceInfo> columns;
+  std::ranges::copy_if(resources(), std::back_inserter(columns), [&](const ResourceInfo& resource) {
+    return !resource.column.empty() && resource.per_kernel() == kernels;
+  });
+  return columns;
+}
+
+std::vector<PlacedKernel> all_kernels(const Report& report) {
+  std::vector<PlacedKernel> all;
+  for (const Module& module : report.modules) {
+    for (const Kernel& kernel : module.kernels) all.push_back({&kernel, &module});
+  }
+  return all;
+}
+
+Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& view,
+                        Folding folding) {
+  constexpr std::size_t least_name_width = 40;
+  const std::vector<KernelRow> rows = rows_of(kernels, view, folding);
+  Section section{"Kernels by " + view.sort, {}, {}, {}};
+  Table& table = section.table;
+  for (const ResourceInfo& column : columns_of(true))
+    table.columns.push_back({std::string(column.column), Table::Kind::number});
+  append(table.columns, {{"occupancy", Table::Kind::number}, {"arch"}, {"kernel"}});
+  std::map<std::string_view, std::set<std::string_view>> signatures;
+  std::size_t shown = 0;
+  bool any_unknown = false;
+  for (const KernelRow& row : rows) {
+    Words& cells = table.rows.emplace_back();
+    for (const ResourceInfo& column : columns_of(true))
+      any_unknown |= cells.emplace_back(figure_cell(row, column.id)).ends_with('?');
+    append(cells, {occupancy_cell(row), arch_cell(row)});
+    signatures[row.kernels.front().kernel->name].insert(row.kernels.front().kernel->signature);
+    shown += row.kernels.size();
+  }
+  const std::size_t width =
+      std::max(screen_width - std::min(screen_width, width_of(table)), least_name_width);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    table.rows[i].push_back(
+        name_cell(rows[i], signatures[rows[i].kernels.front().kernel->name].size() > 1, width));
+  }
+  if (kernels.size() > shown) {
+    table.rows.emplace_back(table.columns.size()).back() =
+        fmt::format("({}; see --top)", counted(kernels.size() - shown, "other kernel"));
+  }
+  if (any_unknown) section.notes.push_back({{}, "? is not measured."});
+  if (shown > rows.size())
+    section.notes.push_back({{},
+                             "a row of several instances or architectures gives ranges. --top 0 "
+                             "lists each by itself."});
+  return section;
+}
+
+std::string list_within(const Words& words, std::size_t width) {
+  std::size_t most = 3;
+  while (most > 1 && list_some(words, most).size() > width) --most;
+  return list_some(words, most);
+}
+
+}  // namespace cuda_budget
