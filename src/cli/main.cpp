@@ -161,7 +161,7 @@ int cli_main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_ok : exit_bad_input;
   }
-  if (request.view.top == 0) request.view.top = std::numeric_limits<std::uint32_t>::max();
+  if (request.view.top == 0) request.view.top = View::all_rows;
   if (is_terminal(Stream::error)) request.inputs.measuring.progress = show_progress;
   request.inputs.measuring.may_repeat_lto = environment_allows_lto_probe();
   try {

@@ -50,6 +50,10 @@ std::string_view bare(std::string_view part) { return part.substr(0, part.find_f
 
 Term parse_term(std::string_view text, int level) {
   text = trim(text);
+  // A function's address is written with its whole signature.
+  if (text.starts_with("&(") && text.ends_with(')') && level < deepest_level) {
+    return parse_term(readable_of_demangled(text.substr(2, text.size() - 3)).name, level + 1);
+  }
   // A cast stands before a number, as in `(Space)2`.
   if (const auto close = text.rfind(')');
       text.starts_with('(') && close != std::string_view::npos &&

@@ -129,6 +129,24 @@ std::size_t width_of(const Table& table) {
   return total;
 }
 
+/// Takes out the last columns of figures until names fit, and returns their titles. The first few
+/// stay, and so do those that limit a launch or give the order.
+Words make_room(Table& table, std::size_t name_width, const View& view) {
+  constexpr std::size_t always_shown = 4;
+  const bool is_for_a_screen = view.top != View::all_rows;
+  const std::vector<ResourceInfo> figures = columns_of(true);
+  Words titles;
+  for (std::size_t i = figures.size(); is_for_a_screen && i-- > always_shown;) {
+    if (width_of(table) + name_width <= screen_width) break;
+    if (figures[i].at_least || figures[i].sort_key == view.sort) continue;
+    const auto place = static_cast<std::ptrdiff_t>(i);
+    titles.emplace(titles.begin(), figures[i].column);
+    table.columns.erase(table.columns.begin() + place);
+    for (Words& cells : table.rows) cells.erase(cells.begin() + place);
+  }
+  return titles;
+}
+
 }  // namespace
 
 std::vector<ResourceInfo> columns_of(bool kernels) {
@@ -149,7 +167,8 @@ std::vector<PlacedKernel> all_kernels(const Report& report) {
 
 Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& view,
                         Folding folding) {
-  constexpr std::size_t least_name_width = 40;
+  constexpr std::size_t least_name_width = 32;
+  constexpr std::size_t good_name_width = 56;
   const std::vector<KernelRow> rows = rows_of(kernels, view, folding);
   Section section{"Kernels by " + view.sort, {}, {}, {}};
   Table& table = section.table;
@@ -158,6 +177,7 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
   append(table.columns, {{"occupancy", Table::Kind::number}, {"arch"}, {"kernel"}});
   std::map<std::string_view, std::set<std::string_view>> signatures;
   std::size_t shown = 0;
+  std::size_t longest_name = 0;
   bool any_unknown = false;
   for (const KernelRow& row : rows) {
     Words& cells = table.rows.emplace_back();
@@ -166,7 +186,9 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
     append(cells, {occupancy_cell(row), arch_cell(row)});
     signatures[row.kernels.front().kernel->name].insert(row.kernels.front().kernel->signature);
     shown += row.kernels.size();
+    longest_name = std::max(longest_name, name_cell(row, false, good_name_width).size());
   }
+  const Words left_out = make_room(table, longest_name, view);
   const std::size_t width =
       std::max(screen_width - std::min(screen_width, width_of(table)), least_name_width);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -177,6 +199,11 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
     table.rows.emplace_back(table.columns.size()).back() =
         fmt::format("({}; see --top)", counted(kernels.size() - shown, "other kernel"));
   }
+  if (!left_out.empty())
+    section.notes.push_back(
+        {{},
+         fmt::format("there is no room for {}. --sort or --top 0 brings a column back.",
+                     join(left_out, ", "))});
   if (any_unknown) section.notes.push_back({{}, "? is not measured."});
   if (shown > rows.size())
     section.notes.push_back({{},

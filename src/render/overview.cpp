@@ -30,22 +30,31 @@ Section modules_section(const std::vector<const Module*>& modules, const View& v
     section.table.columns.push_back({std::string(figure.column), right});
   append(section.table.columns, {{"kernels", right}, {"kind"}, {"module"}});
   Size other_kernels = 0;
-  for (std::size_t i = 0; i < modules.size(); ++i) {
-    const Module& module = *modules[i];
-    if (i >= view.top) {
-      other_kernels += module.kernels.size();
-      continue;
-    }
-    Words& cells = section.table.rows.emplace_back();
+  Size other_modules = 0;
+  // Where rows are scarce, a file's architectures share one if their figures are equal.
+  std::map<std::tuple<std::string, ModulePart, Words>, std::size_t> places;
+  for (const Module* module : modules) {
+    Words cells;
     for (const ResourceInfo& figure : figures)
-      cells.push_back(to_text(figure_of(module, figure.id)));
-    append(cells, {module.code == Code::lto ? "not measured" : commas(module.kernels.size()),
-                   kind_text(module), to_text(module.id)});
+      cells.push_back(to_text(figure_of(*module, figure.id)));
+    append(cells, {module->code == Code::lto ? "not measured" : commas(module->kernels.size()),
+                   kind_text(*module)});
+    const auto key = std::tuple(module->id.target, module->id.part, cells);
+    if (const auto place = places.find(key); place != places.end() && modules.size() > view.top) {
+      section.table.rows[place->second].back() +=
+          ", " + replace_all(module->arch.name(), "sm_", "");
+    } else if (section.table.rows.size() < view.top) {
+      places[key] = section.table.rows.size();
+      section.table.rows.emplace_back(std::move(cells)).push_back(to_text(module->id));
+    } else {
+      other_kernels += module->kernels.size();
+      ++other_modules;
+    }
   }
-  if (modules.size() > view.top) {
-    append(section.table.rows.emplace_back(figures.size()),
-           {commas(other_kernels), "",
-            fmt::format("({})", counted(modules.size() - view.top, "other module"))});
+  if (other_modules > 0) {
+    append(
+        section.table.rows.emplace_back(figures.size()),
+        {commas(other_kernels), "", fmt::format("({})", counted(other_modules, "other module"))});
   }
   if (std::ranges::any_of(
           modules, [](const Module* module) { return module->kind == ModuleKind::unlinked; })) {

@@ -1,6 +1,8 @@
 // What the terminal and Markdown both show, before either gives it a shape.
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,8 @@ struct Section {
 using Sections = std::vector<Section>;
 
 struct View {
+  static constexpr std::size_t all_rows = std::numeric_limits<std::uint32_t>::max();
+
   std::size_t top = 10;            ///< rows per table; the rest are summed
   std::string sort = "registers";  ///< one of sort_keys()
 };

@@ -82,6 +82,8 @@ class RandomProject:
                 # CMake refuses a link that takes one library both with a feature and without.
                 if "PLAIN" in way and self._is_passed_on(library):
                     way = WAYS[0]
+                if library.kind == "OBJECT":
+                    way = way.replace("$<CONFIG:Release>", "$<BOOL:ON>")
                 target.lines.append(way.format(user=name, library=library.name))
             # Ninja Multi-Config cannot build a link to an object library that only one configuration has.
             elif rng.random() < 0.3 and library.kind != "OBJECT":
@@ -129,6 +131,7 @@ class RandomProject:
         return """
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+add_link_options($<HOST_LINK:-Wl$<COMMA>--allow-shlib-undefined>)
 set(CMAKE_LINK_LIBRARY_USING_PLAIN <LINK_ITEM>)
 set(CMAKE_LINK_LIBRARY_USING_PLAIN_SUPPORTED TRUE)
 macro(budget target)
