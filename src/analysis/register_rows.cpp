@@ -74,7 +74,7 @@ class RegisterTracer {
 
   /// A callee in another section may overwrite the 16 lowest registers, and two more hold the
   /// return address. It may overwrite higher ones too, but only those that its own count includes.
-  static RegisterSet taken_by_convention() { return RegisterSet(0x30FFFFU); }
+  static RegisterSet taken_by_convention() { return {0x30FFFFU}; }
 
   const Peak& peak_of(Index routine, std::size_t depth = 0) {
     constexpr std::size_t deepest_call = 100;
@@ -114,9 +114,8 @@ class RegisterTracer {
     }
     RegisterSet left = levels[0].peak.registers;
     left.reset(stack_pointer);
-    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-      add_values(level->peak.point, level->call, left);
-    }
+    for (std::size_t i = levels.size(); i-- > 0;)
+      add_values(levels[i].peak.point, levels[i].call, left);
     const Index point = levels.back().peak.point;
     if (flow_->call_at(point) != nullptr) {
       WhereRow row;

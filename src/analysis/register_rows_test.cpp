@@ -60,7 +60,7 @@ std::string in_short(const std::vector<WhereRow>& rows) {
   for (const WhereRow& row : rows) {
     std::string text = fmt::format("{} {}", row.amount, row.what.value_or("at"));
     for (const Location& at : row.at) text += fmt::format(" {}", at.line.value_or(0));
-    if (row.held_across) text += " across " + *row.held_across;
+    if (row.held_across) text += " across " + row.held_across.value_or("");
     texts.push_back(text);
   }
   return join(texts, "; ");

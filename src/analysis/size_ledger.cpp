@@ -288,7 +288,7 @@ const StoredUnit* OwnerFiles::definer_of(const StoredUnit& unit, const LedgerOwn
 
 const StoredUnit& OwnerFiles::unit_of(const StoredUnit& unit, const LedgerOwner& owner) const {
   const StoredUnit* definer = unit.is_link_result ? definer_of(unit, owner) : nullptr;
-  return definer == nullptr ? unit : *definer;
+  return *(definer == nullptr ? &unit : definer);
 }
 
 }  // namespace cuda_budget

@@ -109,8 +109,8 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
                           ? overview_sections(report, request.view)
                           : Sections{};
   if (baseline && criteria.baselines.unreadable.empty() && report.history &&
-      !(report.history->modules.empty() && report.history->kernels.empty() &&
-        !report.history->size)) {
+      (!report.history->modules.empty() || !report.history->kernels.empty() ||
+       report.history->size)) {
     append(sections, diff_sections(*report.history, request.view));
   }
   if (criteria.baselines.unreadable.empty())

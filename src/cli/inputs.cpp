@@ -69,8 +69,8 @@ Build build_in(const BuildFolder& folder) {
   build.add_commands(folder);
   for (const BuildTarget& target : folder.targets) {
     for (const Path& object : target.objects) build.add_object(object, target.name);
-    if (target.link && is_among("-shared", target.link->flags))
-      build.add_shared_library({target.name, target.link->linked_file()});
+    if (const auto& link = target.link; link && is_among("-shared", link->flags))
+      build.add_shared_library({target.name, link->linked_file()});
     for (Record& link : read_link_records(StatePaths::of_build(folder.roots.build), target.name)) {
       build.add_recorded_link(target.name, std::move(link));
     }

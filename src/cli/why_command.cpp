@@ -29,8 +29,8 @@ Report told_in_full(Measured measured, const Request& request, const std::string
   measured.refusals.clear();
   Evidence evidence = investigate_named(
       measured,
-      [&](const std::string& readable, const std::string& mangled) {
-        return answers_to(name, readable, mangled);
+      [&wanted = name](const std::string& readable, const std::string& mangled) {
+        return answers_to(wanted, readable, mangled);
       },
       probes);
   if (request.lines) trace_kernels(measured, probes, evidence);

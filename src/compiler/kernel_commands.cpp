@@ -47,7 +47,7 @@ Words with_lines(Words options) {
 }
 
 /// Runs the compiler with `options` on `inputs`. Those that are relative lie in the probe's folder.
-Probe compiler_probe(std::string purpose, const Invocation& invocation, Words options,
+Probe compiler_probe(std::string purpose, const Invocation& invocation, const Words& options,
                      const std::vector<Path>& inputs) {
   Probe probe{std::move(purpose),
               [plain = invocation.with_options(options), inputs](const Path& folder) {

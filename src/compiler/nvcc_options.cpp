@@ -9,7 +9,7 @@ namespace {
 
 // From `nvcc --help`. An option that is not here is kept, and so is any word after it that does not
 // name a source, object or archive.
-constexpr auto options = std::to_array<NvccOption>({
+constexpr auto known_options = std::to_array<NvccOption>({
     {"-c", "--compile", Role::compile, false},
     {"-dw", "--device-w", Role::compile, false},
     {"-dc", "--device-c", Role::compile_relocatable, false},
@@ -80,7 +80,7 @@ constexpr auto options = std::to_array<NvccOption>({
 OptionMatch match_option(std::string_view word) {
   const auto equals = word.find('=');
   const std::string_view name = word.substr(0, equals);
-  for (const NvccOption& option : options) {
+  for (const NvccOption& option : known_options) {
     if (name != option.short_name && name != option.long_name) continue;
     if (equals == std::string_view::npos) return {&option, std::nullopt};
     return {&option, std::string(word.substr(equals + 1))};

@@ -23,7 +23,7 @@ TEST(Json, LayoutAndOrderMeanNothing) {
   record["zone"] = Json::array({1, 2});
   EXPECT_EQ(stored_kind(record.dump(), "record"), StoredKind::record);
   const Record header = parse_record_header(record.dump(), "record");
-  EXPECT_EQ(to_text(header.source), record["source"]);
+  EXPECT_EQ(to_text(header.source), record["source"].get<std::string>());
   EXPECT_TRUE(header.modules.empty());
   const Json report = parse_json(stored_sample("report.json"));
   EXPECT_EQ(name_of(parse_verdict(report.dump(), "report")), report["verdict"].get<std::string>());

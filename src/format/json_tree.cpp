@@ -13,7 +13,7 @@ namespace {
 /// Windows PowerShell and Notepad may save UTF-16, which the JSON library reads as 16-bit units.
 std::optional<std::u16string> utf16_units(std::string_view text) {
   const bool big_endian = text.starts_with("\xFE\xFF") || text.starts_with('\0');
-  if (text.size() < 2 || !(big_endian || text.starts_with("\xFF\xFE") || text[1] == '\0'))
+  if (text.size() < 2 || (!big_endian && !text.starts_with("\xFF\xFE") && text[1] != '\0'))
     return std::nullopt;
   std::u16string units;
   for (std::size_t i = 0; i + 1 < text.size(); i += 2) {

@@ -117,8 +117,8 @@ std::string abridged(std::string name) {
   if (open == no_place || name.size() - open <= longest_whole) return name;
   const Words words = distinct_words(std::string_view(name).substr(open));
   std::string summary;
-  for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    if (summary.size() + word->size() < longest_summary) summary.insert(0, *word + " ");
+  for (std::size_t i = words.size(); i-- > 0;) {
+    if (summary.size() + words[i].size() < longest_summary) summary.insert(0, words[i] + " ");
   }
   return fmt::format("{}<{}...#{}>", name.substr(0, open), summary, checksum(name));
 }

@@ -55,11 +55,10 @@ void note_object(std::string_view bytes, HostCode& host) {
 
 void note_file(const Path& file, HostCode& host) {
   for (const DeviceObject& object : open_objects(file)) {
-    if (object.content == Content::unreadable) {
-      note_unknown_code(host);
-    } else if (is_elf(object.bytes) && !is_cubin(object.bytes)) {
+    const bool is_readable = object.content != Content::unreadable;
+    if (is_readable && is_elf(object.bytes) && !is_cubin(object.bytes)) {
       note_object(object.bytes, host);
-    } else if (object.code.empty()) {
+    } else if (is_readable && object.code.empty()) {
       note_names(object.bytes, host);  // This may be a host compiler's bitcode.
     } else {
       note_unknown_code(host);  // The program that loads a bare cubin is not at hand.

@@ -29,8 +29,8 @@ bool lies_in_a_project(Path folder) {
 }
 
 /// A project's examples use it as a library, though they lie in its tree.
-bool is_example_of(const Path& folder, const Path& project) {
-  const Path relative = folder.lexically_relative(project);
+bool is_example_of(const Path& home, const Path& tree) {
+  const Path relative = home.lexically_relative(tree);
   const std::string first = relative.empty() ? "" : lower(relative.begin()->string());
   return first == "example" || first == "examples" || first == "samples";
 }

@@ -91,8 +91,9 @@ std::string figure_cell(const KernelRow& row, Resource resource) {
 std::string occupancy_cell(const KernelRow& row) {
   std::set<double> values;
   for (const auto& [kernel, module] : row.kernels) {
-    if (!kernel->occupancy) return "?";
-    values.insert(kernel->occupancy->percent);
+    const std::optional<Occupancy>& occupancy = kernel->occupancy;
+    if (!occupancy) return "?";
+    values.insert(occupancy->percent);
   }
   return replace_all(range_text(percent(*values.begin()), percent(*values.rbegin())), "%-", "-");
 }

@@ -225,7 +225,7 @@ class AlertMaker {
     const auto own = std::ranges::find_if(places, [&](const std::optional<Location>& place) {
       return place && !place->generated && !repository_->locate(*place).is_absolute();
     });
-    const Location last_resort{finding.module ? report_->target : "CMakeLists.txt"};
+    Location last_resort{finding.module ? report_->target : "CMakeLists.txt"};
     if (places.empty()) return last_resort;
     return (own != places.end() ? *own : places.front()).value_or(last_resort);
   }

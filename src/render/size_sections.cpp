@@ -23,8 +23,9 @@ class SizeTables {
 
   /// `cells` gives what follows a row's figures. Its name comes last.
   template <class Row, class Cells>
-  Section section(std::string title, const std::vector<Row>& rows,
-                  std::vector<Table::Column> columns, std::size_t most, Cells cells) const {
+  [[nodiscard]] Section section(std::string title, const std::vector<Row>& rows,
+                                std::vector<Table::Column> columns, std::size_t most,
+                                Cells cells) const {
     Section section{std::move(title), {}, {}, {}};
     section.table.columns = {
         {"stored", number_column}, {"share", number_column}, {"unpacked", number_column}};

@@ -38,6 +38,20 @@ Report judged_by(const Plan& plan, const Measured& measured, ProbeRunner& probes
   return assess(for_target(measured, plan.name), criteria, probes);
 }
 
+/// There is none for a target that was not built, or that turned out to have no device code.
+std::optional<Report> report_by(const Plan& plan, const TargetFigures* figures,
+                                PendingWork& pending, ProbeRunner& probes) {
+  auto report = standing_report(plan);
+  if (!report && figures != nullptr && (is_file(plan.paths.report()) || !is_checked(plan)))
+    report = judged_by(plan, figures->measured, probes);
+  if (report) note_pending_work(*report, plan, pending);
+  return report;
+}
+
+bool has_something_to_show(const Report& report) {
+  return !report.modules.empty() || report.verdict != Verdict::pass;
+}
+
 /// Code is shown once, with the target that links it or the shared library that holds it. Any other
 /// module stays only if a violation is about it.
 void leave_out_repeats(Report& report, bool in_a_link,
@@ -95,25 +109,18 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
     if (!request.wanted.empty() && !is_among(target.name, request.wanted)) continue;
     const auto found = figures.find(&target);
     const TargetFigures* own = found == figures.end() ? nullptr : &found->second;
-    const auto add = [&](Report report, const Plan* plan) {
-      if (plan != nullptr) note_pending_work(report, *plan, pending);
-      if (!report.modules.empty() || report.verdict != Verdict::pass) {
+    const auto add = [&](Report report) {
+      if (has_something_to_show(report)) {
         verdicts.push_back({(target.config.empty() ? "" : target.config + "/") + report.target,
                             report.verdict, main_figures(report)});
       }
       leave_out_repeats(report, own != nullptr && own->in_a_link, shared_libraries);
-      if (!report.modules.empty() || report.verdict != Verdict::pass)
-        reports.push_back({&target, std::move(report)});
+      if (has_something_to_show(report)) reports.push_back({&target, std::move(report)});
     };
     const auto [first, last] = plans_by_target.equal_range({target.config, target.name});
-    if (first == last && own != nullptr) add(assess(own->measured, {}, probes), nullptr);
+    if (first == last && own != nullptr) add(assess(own->measured, {}, probes));
     for (auto entry = first; entry != last; ++entry) {
-      const Plan& plan = *entry->second;
-      if (auto standing = standing_report(plan)) {
-        add(std::move(*standing), &plan);
-      } else if (own != nullptr && (is_file(plan.paths.report()) || !is_checked(plan))) {
-        add(judged_by(plan, own->measured, probes), &plan);
-      }
+      if (auto report = report_by(*entry->second, own, pending, probes)) add(std::move(*report));
     }
   }
   Report all = as_one(request.name, std::move(reports));

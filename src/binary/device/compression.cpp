@@ -31,8 +31,9 @@ Size compressed_size(std::string_view image, Compressor compressor) {
                                                         &std::free);
   if (!out) throw std::bad_alloc();
   if (compressor == Compressor::lz4) {
-    return static_cast<Size>(
-        LZ4_compress_HC(image.data(), out.get(), size, static_cast<int>(room), lz4_level));
+    return static_cast<Size>(LZ4_compress_HC(image.data(), out.get(),
+                                             static_cast<int>(image.size()), static_cast<int>(room),
+                                             lz4_level));
   }
   const std::size_t written =
       ZSTD_compress(out.get(), room, image.data(), image.size(),
