@@ -197,7 +197,7 @@ class RegisterTracer {
       return 2 * static_cast<std::size_t>(count) > group.members.size();
     };
     if (flow_->call_at(point) != nullptr &&
-        mostly([&](std::size_t reg) { return liveness_->live_through(point)[reg]; })) {
+        mostly([&](std::size_t reg) { return liveness_->live_through(point).test(reg); })) {
       return Hold{callee_name(point), own_chain(*flow_, point)};
     }
     const std::vector<Index> life = lifetime(point, group.members.back().first);
