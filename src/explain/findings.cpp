@@ -290,13 +290,15 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
 }  // namespace
 
 std::string early_verdict(const std::string& target, const std::vector<Violation>& violations) {
-  const auto first = std::ranges::find(violations, Severity::error, &Violation::severity);
+  // Only a kernel takes long to explain. A bank's message comes at once, and starts with its place.
+  const auto first = std::ranges::find_if(violations, [](const Violation& violation) {
+    return violation.severity == Severity::error && violation.kernel;
+  });
   if (first == violations.end()) return {};
   const auto more =
       static_cast<Size>(std::ranges::count(violations, Severity::error, &Violation::severity) - 1);
-  return fmt::format("{} fails on {}{}{}; looking for the cause", target,
-                     info(first->resource).keyword,
-                     first->kernel ? " of " + shortened(*first->kernel, 40) : "",
+  return fmt::format("{} fails on {} of {}{}; looking for the cause", target,
+                     info(first->resource).keyword, shortened(first->kernel.value_or(""), 40),
                      more > 0 ? fmt::format(" and {} more", commas(more)) : "");
 }
 

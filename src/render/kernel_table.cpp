@@ -43,7 +43,8 @@ std::vector<KernelRow> rows_of(const std::vector<PlacedKernel>& kernels, const V
                                                          b.second.module->arch,
                                                          b.second.kernel->mangled);
   });
-  const bool folds = kernels.size() > view.top;
+  // While the rows can show a fair share of the kernels, each is better seen by itself.
+  const bool folds = kernels.size() > view.top * (folding == Folding::templates ? 3 : 1);
   std::vector<KernelRow> rows;
   std::map<std::string, std::size_t> places;
   std::set<std::string_view> templates;

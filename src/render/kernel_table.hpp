@@ -16,7 +16,7 @@ struct PlacedKernel {
 };
 std::vector<PlacedKernel> all_kernels(const Report& report);
 
-/// What shares a row, once there are more kernels than the view has rows.
+/// What shares a row, once there are many more kernels than the view has rows.
 enum class Folding : std::uint8_t { architectures, templates };
 
 /// The heaviest come first. A row of several kernels gives the range of each figure.

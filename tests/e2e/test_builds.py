@@ -156,6 +156,14 @@ def test_changing_a_limit(new_project, cmake, generator):
     assert project.times() == objects  # No compile and no device link.
 
 
+def without_what_only_logs_tell(report):
+    entry = module(report)
+    return entry | {
+        "gauges": [gauge for gauge in entry["gauges"] if gauge["resource"] != "PERF_WARNINGS"],
+        "kernels": [kernel | {"perf_warnings": None} for kernel in entry["kernels"]],
+    }
+
+
 def without_history(report):
     return report | {"history": None}
 
@@ -203,7 +211,8 @@ def test_incremental_report_equals_a_clean_one(new_project, generator):
 
     project.binary = project.binary.with_name("clean")
     project.build().failed()
-    assert incremental["modules"] == project.report()["modules"]
+    assert module(incremental)["kernels"][0].get("perf_warnings") is None
+    assert without_what_only_logs_tell(incremental) == without_what_only_logs_tell(project.report())
     assert incremental["violations"] == project.report()["violations"]
 
 

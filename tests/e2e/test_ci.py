@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 from pathlib import Path
 
@@ -116,7 +117,8 @@ def test_the_recipe_from_a_pass_to_growth_to_a_build_that_stops_early(project: P
     assert "| app | fail |" in summary
     assert "build it first" in alerts[0]["message"]["text"]
 
-    (project.binary / "CMakeCache.txt").unlink()
+    shutil.rmtree(project.binary)
+    project.binary.mkdir()
     result, summary, alerts = job()
     assert result.code != 0
     assert "not a CMake build folder" in summary
@@ -163,6 +165,7 @@ def test_each_new_or_grown_kernel_is_marked_at_its_line(tmp_path: Path) -> None:
         compile_files(tmp_path, {"k.cu": source}, "-arch=sm_80", "-c", recorded=True)
         return cli("check", "k.o", "--baseline", "base.json", *options, cwd=tmp_path)
 
+    (tmp_path / ".git").mkdir()
     old = "__global__ void same() {{}}\n__global__ void tile(int* p) {{ __shared__ int s[{}]; s[*p] = 1; *p = s[p[1]]; }}\n"
     check(old.format(4), "--accept").ok()
     new = old.format(12000) + "".join(f"__global__ void new{i}() {{}}\n" for i in range(4))

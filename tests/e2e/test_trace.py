@@ -9,7 +9,7 @@ def test_trace_shows_probes_skipped_inputs_and_errors_that_were_not_fatal(tmp_pa
     run("ar", "rc", "lib.a", "notes.txt", cwd=tmp_path).ok()
     command = ("check", "a.o", "b.o", "lib.a", "--cmem", "1K")
     quiet = cli(*command, cwd=tmp_path).failed()
-    assert quiet.err == "cuda-budget: inputs fails on CMEM; looking for the cause\n"
+    assert quiet.err == ""
     for traced in (
         cli(*command, "--verbose", cwd=tmp_path, env={"XDG_CACHE_HOME": str(tmp_path / "first")}),
         cli(
