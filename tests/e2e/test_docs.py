@@ -96,12 +96,16 @@ def test_the_failure_in_the_readme_is_the_examples(new_project):
     project.source = ROOT / "example-project"
     assert blocks("README.md", "cmake")[0] in (project.source / "CMakeLists.txt").read_text()
     project.build().ok()
-    project.configure("-DOVER_BUDGET=ON").ok()
-    said = re.sub(r"/\S*/", "", messages(project.build().failed()))
-    assert " ".join(blocks("README.md", "text")[0].split()) in " ".join(said.split())
-    project.configure("-DOVER_BUDGET=OFF", "-DOVER_REGISTERS=ON").ok()
-    said = re.sub(r"/\S*/", "", messages(project.build().failed()))
-    assert " ".join(blocks("README.md", "text")[1].split()) in " ".join(said.split())
+    for index, option in enumerate(("-DOVER_BUDGET=ON", "-DOVER_REGISTERS=ON")):
+        project.configure("-DOVER_BUDGET=OFF", option).ok()
+        assert words_of(blocks("README.md", "text")[index]) in words_of(
+            messages(project.build().failed())
+        )
+
+
+def words_of(message):
+    """Folders and the layout depend on where the project lies."""
+    return " ".join(re.sub(r"\S*/", "", message).split())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -339,12 +339,17 @@ def test_a_diff(tab, built, tmp_path):
 
 
 def test_what_is_not_measured_is_not_zero(tab, built, tmp_path):
-    # Spills are only in the compiler's log, and nothing leads from a copied binary to that.
-    page = html_of(tmp_path, "report", built / "passing/app")
-    tab.open(page, "view=kernels&q=search")
-    assert tab.texts("[data-figure^=SPILLS]") == ["not measured"] * 2
+    # Nothing leads from a copied binary to its log, so a callee's spills are only a lower bound.
+    tab.open(html_of(tmp_path, "report", built / "passing/app"), "view=kernels&q=search")
+    assert tab.texts("[data-figure^=SPILLS]") == ["≥0"] * 2
+
+    folder = tmp_path / "ptx"
+    folder.mkdir()
+    page = html_of(folder, "report", ROOT / "tests/binaries/caller.ptx")
+    tab.open(page, "view=kernels")
+    assert tab.texts("[data-figure^=SPILLS]") == ["not measured"]
     tab.open(page, "view=summary")
-    assert tab.texts("[data-resource=SPILLS] .value") == ["not measured"] * 2
+    assert tab.texts("[data-resource=SPILLS] .value") == ["not measured"]
 
 
 def test_an_lto_object_is_not_shown_as_empty(tab, built, tmp_path):
