@@ -80,4 +80,4 @@ foreach(suite IN LISTS suites)
   )
 endforeach()
 # The longest start first.
-set_tests_properties(e2e.builds e2e.cases e2e.packaging PROPERTIES COST 100)
+set_tests_properties(e2e.builds e2e.cases e2e.size_savings PROPERTIES COST 100)

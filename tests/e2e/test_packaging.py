@@ -68,6 +68,7 @@ def test_debian_package_declares_what_it_loads(tmp_path, needs):
     assert (tmp_path / "root/usr/lib/cmake/CudaBudget/Inject.cmake").exists()
 
 
+@pytest.mark.full
 def test_fetch_content_from_a_git_url(example, checkout):
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "all"]):
