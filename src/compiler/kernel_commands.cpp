@@ -69,8 +69,7 @@ Probe text_probe(std::string purpose, const Invocation& command, const Arch& arc
                  const std::string& name, std::string text) {
   const bool relocatable = command.phase == Phase::compile && command.relocatable;
   append(options, {code_option(command, arch), relocatable ? "-rdc=true" : "-rdc=false"});
-  Probe probe =
-      compiler_probe(std::move(purpose), without_language(command), std::move(options), {name});
+  Probe probe = compiler_probe(std::move(purpose), without_language(command), options, {name});
   probe.files[name] = std::move(text);
   return probe;
 }

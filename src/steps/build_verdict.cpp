@@ -52,6 +52,17 @@ bool has_something_to_show(const Report& report) {
   return !report.modules.empty() || report.verdict != Verdict::pass;
 }
 
+/// Returns the shared libraries that have a report of their own.
+std::set<std::string> shared_libraries_shown(const Build& build, const FolderTargets& request) {
+  std::set<std::string> names;
+  for (const BuildTarget& target : request.targets) {
+    const std::optional<Path>& file = target.file;
+    if (request.wanted.empty() && file && build.shared_library_at(*file) != nullptr)
+      names.insert(target.name);
+  }
+  return names;
+}
+
 /// Code is shown once, with the target that links it or the shared library that holds it. Any other
 /// module stays only if a violation is about it.
 void leave_out_repeats(Report& report, bool in_a_link,
@@ -94,11 +105,7 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
     plans_by_target.emplace(std::pair(plan.config, plan.target), &plan);
     request.budgeted[{plan.config, plan.target}] = {plan.coverage, plan.in_all};
   }
-  std::set<std::string> shared_libraries;
-  for (const BuildTarget& target : request.targets) {
-    if (request.wanted.empty() && target.file && build.shared_library_at(*target.file) != nullptr)
-      shared_libraries.insert(target.name);
-  }
+  const std::set<std::string> shared_libraries = shared_libraries_shown(build, request);
   std::map<const BuildTarget*, TargetFigures> figures;
   for (TargetFigures& one : measure_each(build, request, probes, options))
     figures.emplace(one.target, std::move(one));
