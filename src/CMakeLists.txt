@@ -1,10 +1,17 @@
 # One library for each folder. Each may use only those above it here, which scripts/lint-layers checks.
 # Unit tests lie beside their units, as *_test.cpp, and tests/CMakeLists.txt builds them.
 
+# Each header of os/ that needs the system has a source for each, named *_posix.cpp and *_win32.cpp.
+if(WIN32)
+  set(other_system posix)
+else()
+  set(other_system win32)
+endif()
+
 set(layer_above "")
 macro(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "(/main|_test)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(/main|_test|_${other_system})\\.cpp$")
   add_library(${name}_layer STATIC ${sources})
   target_link_libraries(${name}_layer PUBLIC ${layer_above} ${ARGN})
   set(layer_above ${name}_layer)

@@ -44,11 +44,11 @@ Wiring take_wiring(Words& words) {
 
 /// CMake names files through any symbolic links in the build folder's path, and so must we.
 Path working_folder(const Wiring& wiring) {
-  Path physical = std::filesystem::current_path();
+  Path physical = current_folder();
   if (!wiring.state) return physical;
   const Path build = wiring.roots().build;
-  const Path below = physical.lexically_relative(std::filesystem::weakly_canonical(build));
-  return below.empty() || *below.begin() == ".." ? physical : resolve(below, build);
+  const Path real = real_path(build);
+  return physical.is_within(real) ? resolve(physical.lexically_relative(real), build) : physical;
 }
 
 /// There is none if the command cannot be ours, or cannot be read.

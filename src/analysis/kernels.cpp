@@ -9,13 +9,14 @@
 #include "analysis/occupancy.hpp"
 #include "model/names.hpp"
 #include "support/lists.hpp"
+#include "support/per_thread.hpp"
 
 namespace cuda_budget {
 namespace {
 
 /// A library holds the same kernels for each architecture, and demangling is most of their cost.
 ReadableName remembered_name(const std::string& mangled) {
-  thread_local std::unordered_map<std::string, ReadableName> names;
+  auto& names = of_this_thread<std::unordered_map<std::string, ReadableName>>();
   if (names.size() > 4096) names.clear();
   const auto [entry, is_new] = names.try_emplace(mangled);
   if (is_new) entry->second = readable(mangled);

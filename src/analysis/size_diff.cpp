@@ -18,7 +18,8 @@ std::optional<SizeSnapshot> size_snapshot_of(const std::optional<DeviceSize>& si
   for (const SizeRow& row : size->by_kind) sums[{SizeView::kind, row.name}] += row.bytes;
   for (const SizeRow& row : size->by_file) {
     const Path file = row.name;
-    sums[{SizeView::file, (file.is_absolute() ? file.filename() : file).string()}] += row.bytes;
+    sums[{SizeView::file,
+          (is_absolute_anywhere(file.string()) ? file.filename() : file).string()}] += row.bytes;
   }
   SizeSnapshot snapshot{size->total.stored, {}};
   for (const auto& [key, bytes] : sums) {

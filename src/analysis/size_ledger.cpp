@@ -13,6 +13,7 @@
 #include "binary/device/ptx.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
+#include "support/per_thread.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -104,7 +105,7 @@ using MachineFingerprints = std::unordered_map<Index, std::size_t>;
 
 void read_image(StoredUnit& unit, StoredImage& image, NameTable& names,
                 MachineFingerprints& known) {
-  thread_local Unpacker unpacker;
+  auto& unpacker = of_this_thread<Unpacker, SizeLedger>();
   const FatbinEntry& entry = image.entry;
   const bool is_machine_code = entry.code == Code::machine;
   image.is_decoded = is_machine_code || entry.code == Code::ptx;

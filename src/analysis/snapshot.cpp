@@ -17,7 +17,7 @@ Location source_or_object(const Origin& origin) {
 /// Returns the last `count` parts of an absolute path.
 std::string_view path_ending(std::string_view path, std::size_t count) {
   std::size_t start = path.size();
-  for (; count > 0 && start > 0; --count) start = path.rfind('/', start - 1);
+  for (; count > 0 && start > path.find('/'); --count) start = path.rfind('/', start - 1);
   return path.substr(start + 1);
 }
 
@@ -28,7 +28,7 @@ class PortableNames {
   explicit PortableNames(const std::vector<Module>& modules) {
     std::set<std::string> waiting;
     const auto note = [&](const std::string& file) {
-      if (file.starts_with('/')) waiting.insert(file);
+      if (is_absolute_anywhere(file)) waiting.insert(file);
     };
     for (const Module& module : modules) {
       std::ranges::for_each(module.part.names, note);
@@ -39,7 +39,7 @@ class PortableNames {
       for (const std::string& path : waiting) ++uses[std::string(path_ending(path, count))];
       std::erase_if(waiting, [&](const std::string& path) {
         const std::string ending(path_ending(path, count));
-        if (uses[ending] > 1 && ending.size() + 1 < path.size()) return false;
+        if (uses[ending] > 1 && ending.size() + 1 + path.find('/') < path.size()) return false;
         names_[path] = ending;
         return true;
       });
@@ -53,7 +53,7 @@ class PortableNames {
   }
 
   [[nodiscard]] ModulePart of(ModulePart part) const {
-    if (!part.names.empty() && part.names.front().starts_with('/')) {
+    if (!part.names.empty() && is_absolute_anywhere(part.names.front())) {
       // An input outside the project adds nothing to the path of the source within it.
       const auto last_path =
           std::find_if(part.names.rbegin(), part.names.rend(),
@@ -66,7 +66,7 @@ class PortableNames {
 
  private:
   [[nodiscard]] std::string of(const std::string& file) const {
-    if (!file.starts_with('/')) return file;
+    if (!is_absolute_anywhere(file)) return file;
     const auto known = names_.find(file);
     return known != names_.end() ? known->second : std::string(path_ending(file, 1));
   }

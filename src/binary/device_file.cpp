@@ -12,6 +12,7 @@
 #include "binary/host/elf_file.hpp"
 #include "model/demangle.hpp"
 #include "support/error.hpp"
+#include "support/per_thread.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -118,7 +119,7 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
   if (is_elf(code.bytes)) return {read_cubin(code.bytes)};
   if (!is_fatbin(code.bytes)) return {read_ptx(code.bytes, code.relocatable)};
 
-  thread_local Unpacker unpacker;
+  auto& unpacker = of_this_thread<Unpacker>();
   const std::vector<FatbinEntry> entries = read_fatbin(code.bytes);
   Unit unit;
   for (const FatbinEntry& entry : entries) {

@@ -102,7 +102,7 @@ const Build::SharedLibrary* Build::shared_library_at(const Path& path) const {
 
 const Build::SharedLibrary* Build::shared_library_called(const std::string& name) const {
   const auto stem = [](const Path& file) {
-    return file.filename().string().substr(0, file.filename().native().find('.'));
+    return file.filename().string().substr(0, file.filename().string().find('.'));
   };
   const auto found = std::ranges::find_if(shared_libraries_, [&](const SharedLibrary& library) {
     const Path beside = library.file.parent_path() / name;

@@ -89,7 +89,7 @@ class BuildFolderReader {
       for (const Command& command : split_commands(edge.value("command", ""), folder_)) {
         // A link's edge also holds the user's own steps before and after it.
         const bool names_output = std::ranges::any_of(command.words, [&](const std::string& word) {
-          return word.ends_with(output.filename().native()) &&
+          return word.ends_with(output.filename().string()) &&
                  resolve(word, command.folder) == output;
         });
         if (names_output) add(command, config, owner->second);
@@ -168,7 +168,7 @@ Compilers compilers_of(const Path& folder) {
   Compilers compilers;
   // The cache lacks a compiler that a toolchain file has set.
   for (const Path& version : list_folder(folder / "CMakeFiles")) {
-    if (!is_digit(version.filename().native().front())) continue;
+    if (!is_digit(version.filename().string().front())) continue;
     for (const std::string_view language : {"CUDA", "CXX", "C", "Fortran"}) {
       const Path file = version / fmt::format("CMake{}Compiler.cmake", language);
       const std::string settings = is_file(file) ? read_file(file) : "";

@@ -42,8 +42,7 @@ Report read_all_saved(const std::vector<Path>& paths) {
   for (std::size_t i = 0; i < reports.size(); ++i) {
     const bool is_unique = targets.count(reports[i].target) == 1;
     const std::string owner =
-        is_unique ? reports[i].target
-                  : paths[i].lexically_proximate(std::filesystem::current_path()).string();
+        is_unique ? reports[i].target : paths[i].lexically_proximate(current_folder()).string();
     for (Module& module : reports[i].modules) module.part = module.part.within(owner);
     reports[i] = with_keys(std::move(reports[i]), [&](const ModuleKey& key) {
       return is_unique ? key : ModuleKey{owner, key.part, key.arch};
@@ -55,8 +54,8 @@ Report read_all_saved(const std::vector<Path>& paths) {
 
 Measured measure_binaries(const std::vector<Path>& paths, const InputOptions& options,
                           ProbeRunner& probes) {
-  Measured measured = measure(Build({std::filesystem::current_path(), {}}),
-                              LooseFiles{paths, options.link}, probes, options.measuring);
+  Measured measured = measure(Build({current_folder(), {}}), LooseFiles{paths, options.link},
+                              probes, options.measuring);
   for (const Gap& gap : measured.gaps) {
     if (gap.kind == GapKind::unreadable || gap.kind == GapKind::driver_code)
       throw Error(gap.reason);
@@ -161,10 +160,10 @@ SizeInput read_size_inputs(const InputOptions& options) {
     Report saved = read_all_saved(paths);
     return {saved.target, {}, std::move(saved.size)};
   }
-  return {paths.size() == 1 ? paths.front().filename().string() : "inputs",
-          ledger_of(Build({std::filesystem::current_path(), {}}), LooseFiles{paths, options.link},
-                    options.measuring),
-          {}};
+  return {
+      paths.size() == 1 ? paths.front().filename().string() : "inputs",
+      ledger_of(Build({current_folder(), {}}), LooseFiles{paths, options.link}, options.measuring),
+      {}};
 }
 
 }  // namespace cuda_budget

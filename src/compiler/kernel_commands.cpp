@@ -94,8 +94,7 @@ std::optional<Path> find_nvdisasm(const Invocation* command) {
   const auto beside = [](const std::optional<Path>& compiler) -> std::optional<Path> {
     if (!compiler) return std::nullopt;
     // The nvcc on the PATH is often a link to the toolkit's.
-    std::error_code ignored;
-    for (const Path& file : {*compiler, std::filesystem::canonical(*compiler, ignored)}) {
+    for (const Path& file : {*compiler, real_path(*compiler)}) {
       if (!file.has_parent_path()) continue;
       if (auto found = find_program((file.parent_path() / "nvdisasm").string());
           found && is_file(*found))

@@ -212,8 +212,7 @@ Rerun device_link_to(ProbeRunner& probes, const Invocation& link, const Path& ob
 
 Invocation device_link_of_files(const std::vector<Path>& files, const std::vector<Arch>& archs,
                                 bool lto) {
-  Command command{std::filesystem::current_path(),
-                  {default_nvcc(), "-dlink", "-Wno-deprecated-gpu-targets"}};
+  Command command{current_folder(), {default_nvcc(), "-dlink", "-Wno-deprecated-gpu-targets"}};
   for (const Arch& arch : archs) command.words.push_back(gencode(arch.virtual_name(), arch));
   if (lto) command.words.emplace_back("-dlto");
   Invocation link = parse_invocation(command, {command.words.front()});

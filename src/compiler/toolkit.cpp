@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "os/process.hpp"
+#include "support/per_thread.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -18,8 +19,7 @@ std::vector<Path> toolkit_roots(const Invocation& invocation) {
   if (!invocation.is_cuda()) return {};
   const auto nvcc = find_program(invocation.compiler(), invocation.command.folder);
   if (!nvcc) return {};
-  std::error_code ignored;
-  const Path root = std::filesystem::canonical(*nvcc, ignored).parent_path().parent_path();
+  const Path root = real_path(*nvcc).parent_path().parent_path();
   std::vector<Path> roots = list_folder(root / "targets");
   roots.push_back(root);
   return roots;
@@ -47,7 +47,7 @@ bool comes_from_nvidia(const Path& archive) {
   const Path above = file.parent_path().parent_path();
   if (above.parent_path().filename() == "targets" && is_file(above / "include/cuda_runtime.h"))
     return true;
-  const auto header = header_for(file.filename().native());
+  const auto header = header_for(file.filename().string());
   // Debian puts libraries one folder deeper than their headers.
   return header && (is_file(above / "include" / *header) ||
                     is_file(above.parent_path() / "include" / *header));
@@ -89,7 +89,7 @@ Toolkit toolkit_version(const Invocation& invocation) {
 bool is_toolkit_library(const Path& archive) {
   if (archive.extension() != ".a") return false;
   // This is asked for each of an archive's members in turn.
-  thread_local std::pair<Path, bool> last;
+  auto& last = of_this_thread<std::pair<Path, bool>>();
   if (last.first != archive) last = {archive, comes_from_nvidia(archive)};
   return last.second;
 }
@@ -99,7 +99,7 @@ bool is_device_runtime(const Path& archive) {
 }
 
 bool is_shared_library(const Path& file) {
-  return file.extension() == ".so" || contains(file.filename().native(), ".so.");
+  return file.extension() == ".so" || contains(file.filename().string(), ".so.");
 }
 
 std::vector<Path> link_inputs(const Invocation& invocation) {
@@ -113,9 +113,8 @@ std::vector<Path> link_inputs(const Invocation& invocation) {
   std::vector<Path> files;
   std::set<Path> seen;
   const auto take = [&](const Path& file) {
-    std::error_code ignored;
     if (!is_file(file)) return false;
-    if (seen.insert(std::filesystem::canonical(file, ignored)).second) files.push_back(file);
+    if (seen.insert(real_path(file)).second) files.push_back(file);
     return true;
   };
   for (const LinkArgument& argument : arguments) {

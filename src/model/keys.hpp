@@ -8,6 +8,8 @@
 #include <algorithm>
 #include "model/arch.hpp"
 #include "model/location.hpp"
+#include "os/path.hpp"
+#include "os/system.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -47,6 +49,13 @@ struct ModulePart {
     const auto pieces = split(name, ':');
     ModulePart outer = *this;
     outer.names.insert(outer.names.begin(), pieces.begin(), pieces.end());
+    // The colon of a drive letter parts nothing.
+    for (std::size_t i = 0; on_windows && i + 1 < outer.names.size(); ++i) {
+      const std::string joined = outer.names[i] + ":" + outer.names[i + 1];
+      if (outer.names[i].size() != 1 || !starts_with_drive(joined)) continue;
+      outer.names[i + 1] = joined;
+      outer.names.erase(outer.names.begin() + static_cast<std::ptrdiff_t>(i));
+    }
     return outer;
   }
   auto operator<=>(const ModulePart&) const = default;

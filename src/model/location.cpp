@@ -1,12 +1,17 @@
 #include "model/location.hpp"
 
+#include "os/system.hpp"
+#include "support/text.hpp"
+
 namespace cuda_budget {
 namespace {
 
 std::optional<std::string> below(const Path& root, const std::string& path) {
   if (root.empty()) return std::nullopt;
   const std::string prefix = (root / "").string();
-  if (!path.starts_with(prefix)) return std::nullopt;
+  const bool matches =
+      on_windows ? lower(path).starts_with(lower(prefix)) : path.starts_with(prefix);
+  if (!matches) return std::nullopt;
   return path.substr(prefix.size());
 }
 

@@ -18,7 +18,7 @@ struct Location {
   std::optional<std::uint64_t> line = std::nullopt;
   bool generated = false;  ///< If this is set, `file` is relative to the build folder.
 
-  [[nodiscard]] bool is_absolute() const { return Path(file).is_absolute(); }
+  [[nodiscard]] bool is_absolute() const { return is_absolute_anywhere(file); }
   bool operator==(const Location&) const = default;
   std::strong_ordering operator<=>(const Location& other) const {
     return std::tie(other.generated, file, line) <=> std::tie(generated, other.file, other.line);
@@ -35,6 +35,7 @@ struct Roots {
   [[nodiscard]] Location stored(const Path& file) const { return stored(Location{file.string()}); }
   /// Returns the file that a stored location names.
   [[nodiscard]] Path absolute(const Location& location) const {
+    if (location.is_absolute()) return location.file;
     return (location.generated ? build : source) / location.file;
   }
 };

@@ -9,9 +9,11 @@
 
 namespace cuda_budget {
 
+Path current_folder() { return std::filesystem::current_path(); }
+
 Path resolve(const Path& path, const Path& base) {
   const Path full = (base / path).lexically_normal();
-  return full.has_filename() || full == full.root_path() ? full : full.parent_path();
+  return full.has_filename() || !full.has_relative_path() ? full : full.parent_path();
 }
 
 bool is_file(const Path& path) {
@@ -28,7 +30,7 @@ std::vector<Path> list_folder(const Path& folder) {
   std::vector<Path> entries;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-    entries.push_back(entry.path());
+    entries.emplace_back(entry.path());
   }
   std::ranges::sort(entries);
   return entries;

@@ -8,12 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "os/path.hpp"
+
 namespace cuda_budget {
 
-using Path = std::filesystem::path;
+Path current_folder();
 
 /// Makes `path` absolute against `base` and takes out `.` and `..`, without following links.
-Path resolve(const Path& path, const Path& base = std::filesystem::current_path());
+Path resolve(const Path& path, const Path& base = current_folder());
 /// Follows every symbolic link in `path`. A part that does not exist is kept as it is.
 Path real_path(const Path& path);
 bool is_file(const Path& path);

@@ -28,7 +28,7 @@ namespace {
 class OpenFile {
  public:
   OpenFile(const Path& path, int flags)
-      : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+      : descriptor_(::open(path.for_system(), flags | O_CLOEXEC, 0666)) {
     if (descriptor_ < 0) fail_on((flags & O_CREAT) != 0 ? "write" : "read", path);
   }
   ~OpenFile() { ::close(descriptor_); }
@@ -41,7 +41,8 @@ class OpenFile {
 };
 
 void remove_file(const Path& path) {
-  if (::unlink(path.c_str()) != 0 && errno != ENOENT && errno != ENOTDIR) fail_on("remove", path);
+  if (::unlink(path.for_system()) != 0 && errno != ENOENT && errno != ENOTDIR)
+    fail_on("remove", path);
 }
 
 std::string read_file(const Path& path) {
@@ -77,11 +78,11 @@ void write_atomically(const Path& path, std::string_view content) {
   std::error_code ignored;
   std::filesystem::create_directories(path.parent_path(), ignored);
   const Path draft = fmt::format("{}.{}.tmp", path.string(), ::getpid());
-  const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const int file = ::open(draft.for_system(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (file < 0) fail_on("write", path);
   int code = write_all(file, content) ? 0 : errno;
   if (::close(file) != 0 && code == 0) code = errno;
-  if (code == 0 && ::rename(draft.c_str(), path.c_str()) != 0) code = errno;
+  if (code == 0 && ::rename(draft.for_system(), path.for_system()) != 0) code = errno;
   if (code != 0) {
     discard_file(draft);
     fail_on("write", path, code);

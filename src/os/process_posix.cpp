@@ -236,7 +236,7 @@ Captured run_child(const Command& command, bp::group* group, Deadline deadline,
 // Boost's search_path() would need a compiled Boost.Filesystem before Boost 1.78.
 std::optional<Path> find_program(const std::string& name, const Path& folder) {
   const auto runnable = [](const Path& path) {
-    return is_file(path) && ::access(path.c_str(), X_OK) == 0;
+    return is_file(path) && ::access(path.for_system(), X_OK) == 0;
   };
   if (contains(name, "/")) {
     return runnable(folder / name) ? std::optional(folder / name) : std::nullopt;

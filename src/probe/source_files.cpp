@@ -10,11 +10,6 @@
 namespace cuda_budget {
 namespace {
 
-bool lies_in(const Path& file, const Path& folder) {
-  const Path relative = file.lexically_relative(folder);
-  return !folder.empty() && !relative.empty() && *relative.begin() != "..";
-}
-
 bool is_project_root(const Path& folder) {
   return std::ranges::any_of(list_folder(folder), [](const Path& entry) {
     const std::string name = lower(entry.filename().string());
@@ -30,8 +25,8 @@ bool lies_in_a_project(Path folder) {
 
 /// A project's examples use it as a library, though they lie in its tree.
 bool is_example_of(const Path& home, const Path& tree) {
-  const Path relative = home.lexically_relative(tree);
-  const std::string first = relative.empty() ? "" : lower(relative.begin()->string());
+  const std::string relative = home.lexically_relative(tree).string();
+  const std::string first = lower(split(relative, '/').front());
   return first == "example" || first == "examples" || first == "samples";
 }
 
@@ -61,16 +56,16 @@ class OwnerFinder {
     const Path& home = compiled_folder_.empty() ? roots_.source : compiled_folder_;
     Owner owner = Owner::user;
     Path folder = start;
-    for (; folder.has_relative_path() && !lies_in(home, folder); folder = folder.parent_path()) {
+    for (; folder.has_relative_path() && !home.is_within(folder); folder = folder.parent_path()) {
       if (is_file(folder / "cuda_runtime.h") && is_folder(folder / "crt")) return Owner::toolkit;
       if (folder.filename() == "_deps" || is_project_root(folder)) owner = Owner::library;
     }
     const bool is_system = std::ranges::any_of(system_folders_, [&](const Path& system) {
-      return lies_in(start, system) && !lies_in(home, system);
+      return start.is_within(system) && !home.is_within(system);
     });
     // `folder` is now the nearest one that the file shares with the compiled file.
-    const bool at_home = lies_in(start, home) || lies_in(start, roots_.source) ||
-                         lies_in(start, roots_.build) || lies_in_a_project(folder);
+    const bool at_home = start.is_within(home) || start.is_within(roots_.source) ||
+                         start.is_within(roots_.build) || lies_in_a_project(folder);
     return is_system || !at_home || is_example_of(home, folder) ? Owner::library : owner;
   }
 

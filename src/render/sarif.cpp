@@ -22,6 +22,10 @@ using SarifJson = nlohmann::json;
 
 std::string uri_of(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
+  if (starts_with_drive(path)) {
+    uri = "file:///" + std::string(path.substr(0, 2));
+    path.remove_prefix(2);
+  }
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
     const bool plain = (is_name_char(c) && byte < 0x80) || c == '/' || c == '.' || c == '-';

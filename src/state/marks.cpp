@@ -16,7 +16,7 @@ std::string state_of_verdict(const Plan& plan) {
 }
 
 std::string as_make_spells_it(const Path& file) {
-  return replace_all(replace_all(replace_all(file.native(), " ", "\\ "), "#", "\\#"), "$", "$$");
+  return replace_all(replace_all(replace_all(file.string(), " ", "\\ "), "#", "\\#"), "$", "$$");
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ void write_mark(const Plan& plan, const Basis& basis, bool passed) {
   if (basis.linked_code) text += fmt::format("code {} \n", *basis.linked_code);
   const auto add = [&](std::string_view key, const std::vector<Path>& files) {
     for (const Path& file : files)
-      text += fmt::format("{} {} {}\n", key, state_of(file), file.native());
+      text += fmt::format("{} {} {}\n", key, state_of(file), file.string());
   };
   add("input", basis.inputs);
   add("library", basis.shared_libraries);

@@ -47,7 +47,7 @@ struct ObjectNote {
   }
   void write(const Path& object) const {
     write_atomically(note_path(object),
-                     fmt::format("{}\n{}\n{}", options, folder.native(), dependencies));
+                     fmt::format("{}\n{}\n{}", options, folder.string(), dependencies));
   }
 };
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/per_thread.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -36,7 +37,12 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
   {
     std::vector<std::jthread> helpers;
     try {
-      while (helpers.size() + 1 < threads) helpers.emplace_back(drain);
+      while (helpers.size() + 1 < threads) {
+        helpers.emplace_back([&] {
+          const ThreadScope scope;
+          drain();
+        });
+      }
     } catch (const std::system_error& error) {
       trace("going on with fewer threads: {}", error.what());
     }

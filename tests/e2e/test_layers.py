@@ -12,6 +12,9 @@ from harness import ROOT, run, write
     [
         ('#include "render/text.hpp"', "is not among what model/ may include"),
         ("#include <unistd.h>", "belongs in src/os/"),
+        ("auto here = std::filesystem::current_path();", "differs on Windows"),
+        ("#ifdef _WIN32", "differs on Windows"),
+        ("thread_local std::string name;", "use of_this_thread()"),
         ("default:", "a switch has a default"),
         ("catch (const Error&) {}", "drops its error"),
     ],

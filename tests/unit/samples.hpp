@@ -11,6 +11,10 @@
 
 namespace cuda_budget {
 
+inline std::ostream& operator<<(std::ostream& out, const Path& path) {
+  return out << path.string();
+}
+
 /// Returns one of the files that tests/binaries/make writes.
 inline Path sample_binary(const std::string& name) { return Path(TEST_FOLDER) / "binaries" / name; }
 

@@ -47,7 +47,7 @@ LineHeader read_line_header(DwarfCursor cursor) {
     if (folder >= folders.size() || folders[folder].size() + name.size() > longest_path) {
       fail("damaged: a line table names a bad file");
     }
-    header.files.push_back((Path(folders[folder]) / name).lexically_normal().generic_string());
+    header.files.push_back(noted_path(folders[folder], name));
   }
   if (cursor.left() >= 4) header.names_base = cursor.fixed(4);
   return header;

@@ -146,7 +146,7 @@ PtxOutline outline_ptx(std::string_view text) {
       const std::string_view number = lexer.take();
       const std::string path =
           replace_all(between(lexer.take(), "\"", "\"").value_or(""), "\\\\", "\\");
-      outline.files[number] = Path(path).lexically_normal().generic_string();
+      outline.files[number] = noted_path({}, path);
     } else if (token == ".debug_str" && lexer.take_if("{")) {
       read_names(lexer, outline);
     } else if (token == "{") {

@@ -1,0 +1,57 @@
+#include "os/path.hpp"
+
+#include "os/system.hpp"
+#include "support/text.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// MinGW's library does not know that `//server` is a root, and would drop a slash.
+bool names_a_server(std::string_view path) { return path.starts_with("//"); }
+
+}  // namespace
+
+std::string Path::system_string() const {
+  return on_windows ? replace_all(string(), "/", "\\") : string();
+}
+
+Path Path::lexically_normal() const {
+  const Path normal = native_.lexically_normal();
+  if constexpr (on_windows) {
+    if (names_a_server(string()) && !names_a_server(normal.string())) return "/" + normal.string();
+  }
+  return normal;
+}
+
+bool Path::is_within(const Path& folder) const {
+  const std::filesystem::path relative = native_.lexically_relative(folder.native_);
+  return !folder.empty() && !relative.empty() && *relative.begin() != "..";
+}
+
+Path& Path::operator/=(const Path& below) {
+  if (on_windows && names_a_server(below.string())) return *this = below;
+  native_ /= below.native_;
+  return *this;
+}
+
+bool starts_with_drive(std::string_view path) {
+  if (path.size() < 3 || path[1] != ':' || (path[2] != '/' && path[2] != '\\')) return false;
+  return (path[0] >= 'A' && path[0] <= 'Z') || (path[0] >= 'a' && path[0] <= 'z');
+}
+
+bool is_absolute_anywhere(std::string_view path) {
+  return path.starts_with('/') || path.starts_with("\\\\") || starts_with_drive(path);
+}
+
+std::string noted_path(std::string_view folder, std::string_view name) {
+  std::string path(name);
+  if (!folder.empty() && !is_absolute_anywhere(name)) path = std::string(folder) + "/" + path;
+  const bool on_a_server = path.starts_with("\\\\");
+  std::size_t root = on_a_server ? 1 : 0;
+  if (starts_with_drive(path)) root = 2;
+  if (root > 0) path = replace_all(path, "\\", "/");
+  if (root == 2 && path[0] >= 'a') path[0] = static_cast<char>(path[0] - 'a' + 'A');
+  return path.substr(0, root) + Path(path.substr(root)).lexically_normal().string();
+}
+
+}  // namespace cuda_budget
