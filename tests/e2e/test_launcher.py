@@ -1,6 +1,7 @@
 """The launcher on its own: it must be invisible, but for its records and explanations."""
 
 import os
+import re
 import signal
 import subprocess
 import zlib
@@ -164,7 +165,8 @@ def test_plain_makefile_gets_failed_links_explained(tmp_path, recipe):
     said = run("make", "-s", f"NVCC={LAUNCHER} {NVCC} -arch=sm_80", cwd=tmp_path).failed().err
     assert "0x11170 bytes" in said
     assert "70,000 used" in said
-    assert f"{tmp_path}/b.cu:1" in said
+    # The folder is left out where it would make the table too wide.
+    assert re.search(rf"30,000 .* right +({re.escape(str(tmp_path))}/)?b\.cu:1 ", said)
     assert not any(text in said for text in CHATTER)
 
 
