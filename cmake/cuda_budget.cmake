@@ -1,6 +1,7 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20...4.4)
 
+include("${CMAKE_CURRENT_LIST_DIR}/detail/clang.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/default_build.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/defaults.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/graph.cmake")

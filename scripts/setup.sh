@@ -118,6 +118,40 @@ install_toolkit() {
   conda_install "cuda-${1%.*}" "cuda-nvcc-impl=$1" cuda-cudart-dev cuda-cudart-static "${extras[@]}"
 }
 
+# lay_out_for_clang 12.4 makes $CUDA_BUDGET_TOOLS/clang-cuda-12.4. Clang needs a toolkit's programs,
+# headers and libraries under one folder, and conda-forge spreads them over two.
+lay_out_for_clang() {
+  local from=$CUDA_BUDGET_TOOLS/cuda-$1 to=$CUDA_BUDGET_TOOLS/clang-cuda-$1
+  rm -rf "$to"
+  mkdir -p "$to/bin"
+  ln -s "$from"/bin/{ptxas,nvlink,fatbinary,crt,cuobjdump,nvdisasm} "$to/bin"
+  ln -s "$from/nvvm" "$from"/targets/*/include "$to"
+  ln -s "$from"/targets/*/lib "$to/lib64"
+  # CMake asks nvcc where the toolkit is, and nvcc answers from the profile beside it.
+  cp "$from/bin/nvcc" "$to/bin"
+  # shellcheck disable=SC2016 # These are nvcc's variables.
+  printf '%s\n' 'TOP = $(_HERE_)/..' 'NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice' >"$to/bin/nvcc.profile"
+}
+
+# Clang 19 as a CUDA compiler, with the newest toolkit that it knows.
+need_cuda_clang() {
+  conda_install cuda-12.4 cuda-nvcc-impl=12.4 cuda-cudart-dev cuda-cudart-static cuda-cuobjdump cuda-nvdisasm \
+    libcurand-dev cuda-version=12.4
+  lay_out_for_clang 12.4
+  have clang++-19 && have clang-linker-wrapper-19 && return
+  if can_use_apt; then
+    apt_install clang-19 clang-tools-19
+  else
+    conda_install clang-19 clangxx=19 clang-tools=19 llvm-tools=19
+  fi
+}
+
+# The newest Clang that CMake can use. It needs the toolkits of need_cuda_clang and install_toolkit 13.0.
+need_newest_cuda_clang() {
+  conda_install clang-22 clangxx=22.1.0 clang-tools=22.1.0 llvm-tools=22.1.0
+  lay_out_for_clang 13.0
+}
+
 # Sets CUDA_BUDGET_NVCC.
 need_toolkit() {
   local own

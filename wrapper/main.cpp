@@ -7,11 +7,13 @@
 #include "os/memory.hpp"
 #include "steps/after_command.hpp"
 #include "steps/libraries.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: cuda-budget-launcher [LAUNCHER...] nvcc ARGS...
+constexpr std::string_view usage =
+    R"(Usage: cuda-budget-launcher [LAUNCHER...] nvcc|clang++|nvlink ARGS...
 
 Runs the command and ends as it did. It writes <object>.budget.json beside each object, and
 explains a compile or link that fails over constants, registers, shared memory or arguments.
@@ -54,7 +56,7 @@ Path working_folder(const Wiring& wiring) {
 /// There is none if the command cannot be ours, or cannot be read.
 std::optional<Invocation> read_command(const Wiring& wiring, const Words& words) {
   const Compilers compilers = wiring.compilers();
-  if (!wiring.plan && find_compiler(words, compilers).driver != Driver::nvcc) return std::nullopt;
+  if (!wiring.plan && find_compiler(words, compilers).driver == Driver::host) return std::nullopt;
   try {
     return parse_invocation({working_folder(wiring), words}, compilers);
   } catch (const std::exception& error) {
@@ -91,17 +93,17 @@ bool needs_verbose(const Wiring& wiring, const Invocation& command) {
 }
 
 Outcome run_watched(const Wiring& wiring, Invocation command) {
+  const auto started = std::chrono::system_clock::now();
   Command real = command.command;
   real.folder.clear();
-  if (needs_verbose(wiring, command)) real = with_ptxas_figures(real);
+  if (needs_verbose(wiring, command)) append(real.words, figure_options(command));
   LogReader reader(!command.verbose && command.is_cuda());
   const Exit exit =
       run(real, [&](std::string_view chunk) { print(Stream::error, reader.feed(chunk)); });
   print(Stream::error, reader.finish());
   survive_file_size_limit();
-  ToolchainLog log = reader.log();
-  log.in_any_order = command.threaded;
-  return {std::move(command), std::move(log), exit};
+  ToolchainLog log = log_of(reader, command);
+  return {std::move(command), std::move(log), exit, started};
 }
 
 Exit finish_link(const Wiring& wiring, const Outcome& outcome) {

@@ -49,6 +49,9 @@ function(_cuda_budget_hook target)
   get_directory_property(nvcc DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_COMPILER)
   get_directory_property(compiler_id DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_COMPILER_ID)
   _cuda_budget_require_support("${compiler_id}")
+  if("${compiler_id}" STREQUAL "Clang")
+    _cuda_budget_hook_nvlink("${folder}")
+  endif()
   set(
     launcher
     "${tools}/cuda-budget-launcher"

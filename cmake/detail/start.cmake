@@ -7,8 +7,8 @@ function(_cuda_budget_require_support compiler_id)
       problem
       "the generator \"${CMAKE_GENERATOR}\" ignores launchers. Use Ninja or Unix Makefiles"
     )
-  elseif(compiler_id AND NOT compiler_id STREQUAL "NVIDIA")
-    set(problem "it works with nvcc only, and the CUDA compiler is ${compiler_id}")
+  elseif(compiler_id AND NOT compiler_id MATCHES "^(NVIDIA|Clang)$")
+    set(problem "it works with nvcc and Clang only, and the CUDA compiler is ${compiler_id}")
   endif()
   string(TOUPPER "${CUDA_BUDGET_MODE}" mode)
   if(problem AND NOT mode STREQUAL "OFF")

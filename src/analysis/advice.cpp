@@ -8,6 +8,7 @@
 #include "analysis/bank_layout.hpp"
 #include "format/spelling.hpp"
 #include "model/names.hpp"
+#include "model/stable_names.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -22,7 +23,7 @@ class Adviser {
 
   void consider(const SymbolGroup& group) {
     const Symbol& symbol = group.first();
-    if (symbol.origin.toolkit || symbol.mangled.starts_with('$') ||
+    if (symbol.origin.toolkit || symbol.mangled.starts_with('$') || symbol.name == string_literal ||
         contains(symbol.mangled, "_ZTV")) {
       return;
     }
@@ -42,8 +43,8 @@ class Adviser {
     if (constant_) {
       add(AdviceKind::move_to_global, group, group.copies,
           fmt::format("'{}' can leave the bank, though reads then go through the data cache.\n"
-                      "Declare it __device__ const, or plain __device__ if the host writes it",
-                      name));
+                      "{}",
+                      name, terms_of(module_->compiler).out_of_the_bank));
     }
   }
 

@@ -74,6 +74,14 @@ std::vector<StrandedKernels> dropped_kernels(const ModuleSource& source, const M
   return dropped;
 }
 
+Compiler compiler_of(const ModuleSource& source) {
+  const auto is_clangs = [](const Unit* unit) {
+    return unit != nullptr && unit->compiler == Compiler::clang;
+  };
+  return is_clangs(source.holder) || std::ranges::any_of(source.units, is_clangs) ? Compiler::clang
+                                                                                  : Compiler::nvcc;
+}
+
 Toolkit toolkit_of(const ModuleSource& source) {
   if (source.result != nullptr && source.result->toolkit) return source.result->toolkit;
   for (const LinkInput& input : source.inputs) {
@@ -96,6 +104,7 @@ Module analyse(const ModuleSource& source) {
     if (source.result == nullptr) module.code = std::max(module.code, input.image->code);
   }
   module.toolkit = toolkit_of(source);
+  module.compiler = compiler_of(source);
   module.constant = constant_bank(program);
   module.global = global_bank(program);
   module.kernels = analyse_kernels(program);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/stable_names.hpp"
+
 namespace cuda_budget {
 namespace {
 
@@ -34,7 +36,7 @@ std::vector<Index> symbols_of(const std::vector<LedgerName>& names) {
 bool can_be_shared(const StoredUnit& unit, const LedgerOwner& owner, const LedgerName& name) {
   return owner.kind == OwnerKind::kernel ||
          (owner.kind == OwnerKind::variable && !unit.code.embedded_as &&
-          !contains(name.mangled, "$str") && !contains(name.mangled, "__cudart_") &&
+          name.readable.name != string_literal && !contains(name.mangled, "__cudart_") &&
           !contains(name.mangled, "__unnamed_"));
 }
 

@@ -11,6 +11,7 @@
 #include "binary/bytes.hpp"
 #include "binary/device/cubin.hpp"
 #include "binary/device/ptx.hpp"
+#include "binary/device_file.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/per_thread.hpp"
@@ -53,7 +54,7 @@ class NameTable {
 };
 
 std::vector<FatbinEntry> entries_of(std::string_view bytes) {
-  if (is_fatbin(bytes)) return read_fatbin(bytes);
+  if (has_entries(bytes)) return read_entries(bytes);
   FatbinEntry entry;
   entry.code = is_elf(bytes) ? Code::machine : Code::ptx;
   entry.arch = is_elf(bytes) ? read_cubin_header(ElfFile(bytes)).arch : read_ptx(bytes, false).arch;

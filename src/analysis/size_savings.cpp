@@ -80,6 +80,12 @@ std::string cost_of_dropping_ptx(const std::set<unsigned>& lost_gpus) {
   return fmt::format("The code then no longer runs on {}.", join(names, ", "));
 }
 
+/// No flag of a Clang build reaches the fatbinary of a device link.
+bool can_be_compressed(const StoredUnit& unit) {
+  return is_fatbin(unit.code.bytes) &&
+         !(unit.is_link_result && unit.code.compiler == Compiler::clang);
+}
+
 class SavingFinder {
  public:
   SavingFinder(const SizeLedger& ledger, const TrialAllowance& allowance)
@@ -87,7 +93,8 @@ class SavingFinder {
     for (const StoredUnit& unit : ledger.units) {
       total_ += unit.code.bytes.size();
       if (!unit.prebuilt) units_.push_back(&unit);
-      has_device_link_ |= unit.is_link_result && !unit.prebuilt;
+      has_device_link_ |= unit.is_link_result && !unit.prebuilt && can_be_compressed(unit);
+      if (unit.code.compiler == Compiler::clang) terms_ = &terms_of(Compiler::clang);
     }
   }
 
@@ -118,7 +125,7 @@ class SavingFinder {
     bool has_modes = true;
     for (const StoredUnit* unit : units_) {
       for (const StoredImage& image : unit->images) {
-        if (!is_fatbin(unit->code.bytes) || !image.is_decoded) continue;
+        if (!can_be_compressed(*unit) || !image.is_decoded) continue;
         all.push_back(&image);
         stored += image.entry.payload.size();
         if (!image.entry.is_compressed()) plain.push_back(&image);
@@ -126,8 +133,9 @@ class SavingFinder {
       }
     }
     const char* verb = has_device_link_ ? "compile and device-link" : "compile";
+    const std::string compress = fmt::format("{} with {}-compress-all", verb, terms_->fatbinary);
     const SizeTrial usual = plain.empty() ? SizeTrial{} : try_compressing(plain, allowance_.usual);
-    add(SavingKind::compress, usual, fmt::format("{} with -Xfatbin=-compress-all", verb),
+    add(SavingKind::compress, usual, compress,
         "The driver decompresses each module as it loads it. A package that is compressed "
         "itself, such as a wheel, shrinks far less.");
     if (!has_modes || all.empty()) return;
@@ -139,7 +147,7 @@ class SavingFinder {
       return;
     }
     add(SavingKind::compress_harder, hardest,
-        fmt::format("{} with -Xfatbin=-compress-all --compress-mode=size", verb),
+        fmt::format("{} {}", compress, terms_->compress_harder),
         "Builds take longer, and the driver must be that of CUDA 12.4 or later.");
   }
 
@@ -193,7 +201,7 @@ class SavingFinder {
       }
     }
     add(SavingKind::drop_line_info, try_removing(removals, allowance_.usual),
-        "compile without -lineinfo",
+        fmt::format("compile {}", terms_->without_line_info),
         "Profilers and compute-sanitizer can then name no source lines.");
   }
 
@@ -201,7 +209,8 @@ class SavingFinder {
   void add_debug(const std::optional<SizeTrial>& without_debug) {
     if (std::ranges::none_of(ledger_->units, is_built_for_debugging)) return;
     add(SavingKind::drop_debug, without_debug.value_or(SizeTrial{0, SavingBasis::not_tried}),
-        "compile without -G", "cuda-gdb can then show no variables of device code.");
+        fmt::format("compile {}", terms_->without_debug_info),
+        "cuda-gdb can then show no variables of device code.");
   }
 
   [[nodiscard]] SizeTrial without(const Surplus& surplus) const {
@@ -229,12 +238,15 @@ class SavingFinder {
         "The other files must call a host function of that file to launch it.");
     add(SavingKind::table_copies, without(copies.tables),
         "define each copied table in one file only",
-        "Kernels of other files must be given its address, or be linked to it with -rdc. If the "
-        "table is ever written, all files then see the change.");
+        fmt::format(
+            "Kernels of other files must be given its address, or be linked to it with {}. If the "
+            "table is ever written, all files then see the change.",
+            terms_->relocatable));
   }
 
   const SizeLedger* ledger_;
   TrialAllowance allowance_;
+  const CompilerTerms* terms_ = &terms_of(Compiler::nvcc);
   std::vector<const StoredUnit*> units_;
   Size total_ = 0;
   bool has_device_link_ = false;

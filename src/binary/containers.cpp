@@ -18,7 +18,7 @@ void add_section_of(const DeviceObject& object, const CodeByOffset& known,
     const std::size_t start = offset_in(object.bytes, section.bytes);
     for (auto find = known.lower_bound(start);
          find != known.end() && find->first < start + section.bytes.size(); ++find) {
-      if (find->second->embedded_as) containers.all.push_back({*find->second, section.name});
+      containers.all.push_back({*find->second, section.name});
     }
     return;
   }

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "binary/device/fatbin.hpp"
+#include "binary/device/offload.hpp"
 #include "binary/device/ptx.hpp"
+#include "binary/host/clang_object.hpp"
 #include "binary/host/elf_file.hpp"
 #include "binary/host/host_object.hpp"
 #include "support/error.hpp"
@@ -41,6 +43,8 @@ Content read_content(DeviceObject& object) {
     }
   } else if (is_fatbin(bytes)) {
     for (const auto fatbin : split_fatbins(bytes)) object.code.push_back({fatbin, false, {}});
+  } else if (is_offload_binary(bytes)) {
+    object.code = code_of_offload_section(bytes, false);
   } else if (is_ptx(bytes)) {
     object.code.push_back({bytes, false, {}});
   } else if (is_bitcode(bytes)) {

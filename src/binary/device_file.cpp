@@ -7,6 +7,7 @@
 #include "binary/content.hpp"
 #include "binary/device/cubin.hpp"
 #include "binary/device/fatbin.hpp"
+#include "binary/device/offload.hpp"
 #include "binary/device/ptx.hpp"
 #include "binary/host/archive.hpp"
 #include "binary/host/elf_file.hpp"
@@ -91,11 +92,18 @@ std::vector<DeviceObject> open_device_file(const Path& path) {
   return objects;
 }
 
+bool has_entries(std::string_view code) { return is_fatbin(code) || is_offload_binary(code); }
+
+std::vector<FatbinEntry> read_entries(std::string_view code) {
+  return is_offload_binary(code) ? read_offload_unit(code) : read_fatbin(code);
+}
+
 std::vector<CodeFor> carried_code(const DeviceCode& code, const std::vector<Image>& images) {
   std::set<CodeFor> found;
   for (const Image& image : images) found.insert({image.code, image.arch});
-  if (is_fatbin(code.bytes)) {
-    for (const FatbinEntry& entry : read_fatbin(code.bytes)) found.insert({entry.code, entry.arch});
+  if (has_entries(code.bytes)) {
+    for (const FatbinEntry& entry : read_entries(code.bytes))
+      found.insert({entry.code, entry.arch});
   }
   return {found.begin(), found.end()};
 }
@@ -117,10 +125,10 @@ std::optional<std::string> unknown_code_in(const DeviceCode& code) {
 
 std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
   if (is_elf(code.bytes)) return {read_cubin(code.bytes)};
-  if (!is_fatbin(code.bytes)) return {read_ptx(code.bytes, code.relocatable)};
+  if (!has_entries(code.bytes)) return {read_ptx(code.bytes, code.relocatable)};
 
   auto& unpacker = of_this_thread<Unpacker>();
-  const std::vector<FatbinEntry> entries = read_fatbin(code.bytes);
+  const std::vector<FatbinEntry> entries = read_entries(code.bytes);
   Unit unit;
   for (const FatbinEntry& entry : entries) {
     if (entry.code == Code::ptx) continue;

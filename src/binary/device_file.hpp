@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "binary/device/fatbin.hpp"
 #include "binary/device_object.hpp"
 
 namespace cuda_budget {
@@ -14,6 +15,10 @@ std::vector<DeviceObject> open_objects(const Path& path);
 std::vector<DeviceObject> open_device_file(const Path& path);
 /// Returns why the object cannot be measured, after the name of its file and member.
 std::string problem_of(const DeviceObject& object);
+
+/// Whether the code is a container of images: a fatbin, or a unit of Clang's offload binaries.
+bool has_entries(std::string_view code);
+std::vector<FatbinEntry> read_entries(std::string_view code);
 
 /// PTX costs time to read, and adds only detail where there is machine code.
 enum class PtxUse : std::uint8_t { always, if_figures_need_it, without_machine_code };

@@ -12,7 +12,8 @@
 
 namespace cuda_budget {
 
-/// One translation unit's device code, or one device link's: a fatbin, or a bare cubin or PTX text.
+/// One translation unit's device code, or one device link's: a fatbin, a run of offload
+/// binaries, or a bare cubin or PTX text.
 struct DeviceCode {
   std::string_view bytes;
   bool relocatable = false;  ///< input for a device link
@@ -23,6 +24,9 @@ struct DeviceCode {
   /// This is set for code that the program keeps as plain data. It is the name of the host symbol
   /// at that place, or else of the section.
   std::optional<std::string> embedded_as = std::nullopt;
+  Compiler compiler = Compiler::nvcc;
+  bool from_offload_link =
+      false;  ///< It is the result of the device link within Clang's host link.
 };
 
 /// What an object was shown to hold. Anything that is not recognised is `unreadable`.
@@ -51,6 +55,8 @@ struct DeviceObject {
   bool from_device_link = false;  ///< Some of its code is the output of a device link.
   Words linked_module_ids;        ///< The units that this device link took.
   HostReferences host_references;
+  /// The kernels that a program lists for Clang's offload runtime, and has no code for.
+  Words lost_kernels;
 };
 
 }  // namespace cuda_budget

@@ -33,7 +33,7 @@ std::string why_not_measured(const Module& module, Resource resource) {
     return "this code does not mark its spills, and no log of ptxas could be tied to it.\n"
            "CUDA 12.9 and later mark them for sm_70 and later. Other code needs the record that "
            "the "
-           "CudaBudget launcher writes when it runs nvcc itself";
+           "CudaBudget launcher writes when it runs the compiler itself";
   }
   if (resource == Resource::perf_warnings) {
     return "ptxas's warnings are known only from the log of a compile through this release's "

@@ -1,9 +1,13 @@
 #include "build/build.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "binary/device_file.hpp"
 #include "build/records.hpp"
+#include "compiler/device_linker.hpp"
 #include "format/spelling.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -84,12 +88,39 @@ std::optional<Build::Link> Build::device_link_of(const DeviceObject& object) con
   for (const auto& [output, link] : recorded_links_) {
     if (link.record.hash == hash) return link;
   }
+  if (auto packed = packed_link_of(object)) return packed;
   for (const auto& [output, link] : generated_links_) {
     const bool named_alike =
         object.member ? output.filename() == *object.member : output == object.path;
     if (named_alike && has_bytes(output, object.bytes)) return link;
   }
   return std::nullopt;
+}
+
+std::optional<Build::Link> Build::packed_link_of(const DeviceObject& object) const {
+  // The record of an architecture that is no longer built stays behind.
+  std::set<unsigned> packed_archs;
+  for (const DeviceCode& code : object.code) {
+    for (const CodeFor& carried : carried_code(code, {})) packed_archs.insert(carried.arch.number);
+  }
+  std::optional<Link> whole;
+  std::vector<Invocation> runs;
+  for (const auto& [cubin, link] : recorded_links_) {
+    if (cubin.extension() != ".cubin" || !link.record.command) continue;
+    const Path packed = packed_object_of(cubin);
+    if (object.member ? !has_bytes(packed, object.bytes) : packed != object.path) continue;
+    Invocation run = parse(*link.record.command);
+    if (run.driver != Driver::nvlink || run.targets.size() != 1 ||
+        !packed_archs.contains(run.targets.front().real.number) ||
+        (!runs.empty() && packed != packed_object_of(runs.front().linked_file()))) {
+      continue;
+    }
+    if (!whole) whole = Link{link.target, {}};
+    append(whole->record.log.messages, link.record.log.messages);
+    runs.push_back(std::move(run));
+  }
+  if (whole) whole->record.command = as_one_link(runs);
+  return whole;
 }
 
 const Build::SharedLibrary* Build::shared_library_at(const Path& path) const {

@@ -63,6 +63,9 @@ class Build {
   [[nodiscard]] const SharedLibrary* shared_library_called(const std::string& name) const;
 
  private:
+  /// Joins the records of the runs of nvlink whose cubins CMake has packed into this object.
+  [[nodiscard]] std::optional<Link> packed_link_of(const DeviceObject& object) const;
+
   Roots roots_;
   Compilers compilers_;
   std::vector<SharedLibrary> shared_libraries_;

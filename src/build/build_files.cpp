@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "support/lists.hpp"
+
 namespace cuda_budget {
 namespace {
 
@@ -63,6 +65,20 @@ std::vector<Command> makefile_compiles(std::string_view rules, std::string_view 
   return compiles;
 }
 
+std::vector<Command> makefile_nvlink_runs(std::string_view rules, const Path& folder) {
+  std::vector<Command> runs;
+  std::string_view output;
+  for (const auto line : split(rules, '\n')) {
+    if (const auto end = line.find(".cubin:");
+        end != std::string_view::npos && !line.starts_with('\t'))
+      output = line.substr(0, end + std::string_view(".cubin").size());
+    if (!line.starts_with('\t') || !contains(line, " -o=$@ ") || !contains(line, " -arch="))
+      continue;
+    append(runs, split_commands(expand_variables(replace_all(line, "$@", output), {}), folder));
+  }
+  return runs;
+}
+
 std::string makefile_target(std::string_view rules) {
   return std::string(between(rules, "\n# Object files for target ", "\n").value_or(""));
 }
@@ -71,7 +87,8 @@ std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view c
   const auto kind_end = rule.find("__");
   const std::string_view kind = rule.substr(0, kind_end);
   const bool compiles = kind.ends_with("_COMPILER");
-  if (kind_end == std::string_view::npos || !(compiles || kind.ends_with("_LINKER")))
+  if (kind_end == std::string_view::npos ||
+      !(compiles || kind.ends_with("_LINKER") || kind.ends_with("_DEVICE_LINK")))
     return std::nullopt;
   std::string_view name = rule.substr(kind_end + 2);
   const bool expected = !config.empty() && name.ends_with(fmt::format("_{}", config));

@@ -20,6 +20,9 @@ std::vector<Command> split_commands(std::string_view line, Path folder);
 std::vector<Command> makefile_compiles(std::string_view rules, std::string_view flags,
                                        const Path& folder);
 
+/// The runs of nvlink in a target's `build.make`, which are Clang's device link.
+std::vector<Command> makefile_nvlink_runs(std::string_view rules, const Path& folder);
+
 /// The target of a `build.make`, or nothing if it compiles no file.
 std::string makefile_target(std::string_view rules);
 

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "build/build_files.hpp"
+#include "compiler/device_linker.hpp"
 #include "os/process.hpp"
 #include "support/error.hpp"
 
@@ -50,6 +51,8 @@ class BuildFolderReader {
                     cache_value(cache_, "CMAKE_CACHEFILE_DIR")};
     for (auto& [key, target] : targets_) {
       std::tie(target.config, target.name) = key;
+      if (const auto runs = nvlink_runs_.find(key); runs != nvlink_runs_.end())
+        target.device_link = parse_invocation(as_one_link(runs->second), compilers_);
       result.targets.push_back(std::move(target));
     }
     return result;
@@ -90,7 +93,7 @@ class BuildFolderReader {
         // A link's edge also holds the user's own steps before and after it.
         const bool names_output = std::ranges::any_of(command.words, [&](const std::string& word) {
           return word.ends_with(output.filename().string()) &&
-                 resolve(word, command.folder) == output;
+                 resolve(word.substr(word.starts_with("-o=") ? 3 : 0), command.folder) == output;
         });
         if (names_output) add(command, config, owner->second);
       }
@@ -106,6 +109,7 @@ class BuildFolderReader {
          makefile_compiles(rules, read_file(target / "flags.make"), folder_)) {
       add(command, "", name);
     }
+    for (const Command& command : makefile_nvlink_runs(rules, folder_)) add(command, "", name);
     for (const char* script : {"dlink.txt", "link.txt"}) {
       const std::string text = is_file(target / script) ? read_file(target / script) : "";
       for (const auto line : split(text, '\n')) {
@@ -135,6 +139,8 @@ class BuildFolderReader {
     if (invocation.phase == Phase::compile || makes_ptx) {
       target.objects.push_back(output);
       target.compiles.push_back(std::move(invocation));
+    } else if (invocation.driver == Driver::nvlink) {
+      nvlink_runs_[{config, name}].push_back(std::move(invocation));
     } else if (invocation.phase == Phase::device_link) {
       target.device_link = std::move(invocation);
     } else if (!target.link) {
@@ -149,6 +155,7 @@ class BuildFolderReader {
   std::vector<Path> target_folders_;
 
   std::map<std::pair<std::string, std::string>, BuildTarget> targets_;
+  std::map<std::pair<std::string, std::string>, std::vector<Invocation>> nvlink_runs_;
 };
 
 }  // namespace

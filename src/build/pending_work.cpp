@@ -5,6 +5,7 @@
 
 #include "build/build_files.hpp"
 #include "build/records.hpp"
+#include "compiler/side_commands.hpp"
 #include "format/spelling.hpp"
 #include "os/process.hpp"
 #include "support/error.hpp"
@@ -68,8 +69,8 @@ std::vector<Path> cmake_inputs(const Path& build) {
 
 std::set<std::string> options_of(const Invocation& compile) {
   std::set<std::string> options(compile.flags.begin(), compile.flags.end());
-  // The launcher adds this one.
-  options.erase("-Xptxas=-v");
+  // The launcher adds these.
+  for (const std::string& option : figure_options(compile)) options.erase(option);
   options.insert(compile.arch_flags.begin(), compile.arch_flags.end());
   return options;
 }

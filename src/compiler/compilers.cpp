@@ -4,50 +4,100 @@
 #include <array>
 
 #include "os/files.hpp"
+#include "os/process.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
 
-bool has_the_name_of_nvcc(std::string_view word) {
+/// Returns the program's name without its folder and its version. An option has no name, and nor
+/// has the setting of a variable.
+std::string_view program_name(std::string_view word) {
+  if (word.starts_with('-') || word.find('=') < word.find('/')) return {};
   const std::string_view name = word.substr(word.rfind('/') + 1);
-  const bool assignment = word.find('=') < word.find('/');
-  const bool versioned = name.starts_with("nvcc-") && name.size() > 5 && is_digit(name[5]);
-  return !assignment && !word.starts_with('-') && (name == "nvcc" || versioned);
+  for (auto dash = name.find('-'); dash != std::string_view::npos && dash + 1 < name.size();
+       dash = name.find('-', dash + 1)) {
+    if (is_digit(name[dash + 1])) return name.substr(0, dash);
+  }
+  return name;
 }
 
-/// Another compiler may be given a file or folder of that name, as in `-o nvcc` or `-B /opt/nvcc`.
-bool is_nvcc_at(const Words& words, std::size_t i, const Compilers& known) {
+/// Another compiler may be given a file or folder of a program's name, as in `-o nvcc` or
+/// `-B /opt/nvcc`.
+bool may_be_a_program(const Words& words, std::size_t i) {
   constexpr auto options_with_a_path =
-      std::to_array<std::string_view>({"-o", "-I", "-isystem", "-L", "-MT"});
-  const std::string& word = words[i];
-  if (!word.empty() && word == known.nvcc) return true;
-  if (!has_the_name_of_nvcc(word) || (contains(word, "/") && is_folder(word))) return false;
+      std::to_array<std::string_view>({"-o", "-I", "-isystem", "-L", "-MT", "-ccbin"});
+  if (contains(words[i], "/") && is_folder(words[i])) return false;
   return i == 0 || (i + 1 < words.size() && !is_among(words[i - 1], options_with_a_path));
+}
+
+/// A cross compiler has its target before its name.
+bool has_the_name_of_clang(std::string_view word) {
+  const std::string_view name = program_name(word);
+  return is_among(name.substr(name.rfind('-') + 1),
+                  std::to_array<std::string_view>({"clang", "clang++"}));
+}
+
+/// What the arguments after `words[i]` show of Clang.
+struct ClangSigns {
+  bool has_its_options = false;  ///< nvcc takes none of these.
+  bool works_on_device_code = false;
+};
+
+ClangSigns clang_signs(const Words& words, std::size_t i) {
+  ClangSigns signs;
+  std::string_view language;
+  for (++i; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    if (word.starts_with("-x"))
+      language =
+          word == "-x" && i + 1 < words.size() ? std::string_view(words[++i]) : word.substr(2);
+    const bool links_it = word == "--offload-link";
+    signs.has_its_options |= language == "cuda" || links_it || word.starts_with("--cuda-path=") ||
+                             word.starts_with("--cuda-gpu-arch=");
+    signs.works_on_device_code |=
+        language == "cuda" || links_it || (language.empty() && word.ends_with(".cu"));
+  }
+  return signs;
 }
 
 }  // namespace
 
 CompilerWord find_compiler(const Words& words, const Compilers& known) {
+  bool behind_wrapper = false;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (is_nvcc_at(words, i, known)) return {Driver::nvcc, i};
-    if (!is_among(words[i], known.host)) continue;
-    // Kokkos's launcher is told the compiler, and is then given the command that starts with it.
-    while (i + 1 < words.size() && is_among(words[i + 1], known.host)) ++i;
-    return {Driver::host, i};
+    const std::string_view name = program_name(words[i]);
+    const bool is_known = !words[i].empty() && words[i] == known.nvcc;
+    const bool is_host = is_among(words[i], known.host);
+    const bool is_named_clang =
+        has_the_name_of_clang(words[i]) && !behind_wrapper && may_be_a_program(words, i);
+    if (is_known || is_host || is_named_clang) {
+      // Kokkos's launcher is told the compiler, and is then given the command that starts with it.
+      while (i + 1 < words.size() && is_among(words[i + 1], known.host)) ++i;
+      const ClangSigns signs = clang_signs(words, i);
+      const bool is_clang = is_named_clang || signs.has_its_options;
+      if (is_clang && signs.works_on_device_code) return {Driver::clang, i};
+      return {is_known && !is_clang ? Driver::nvcc : Driver::host, i};
+    }
+    if (name == "nvcc" && may_be_a_program(words, i)) return {Driver::nvcc, i};
+    if (name == "nvlink" && may_be_a_program(words, i)) return {Driver::nvlink, i};
+    behind_wrapper |= contains(name, "nvcc");
   }
   return {};
 }
 
-bool passes_through_a_wrapper(const Words& words, const CompilerWord& compiler) {
-  const auto is_wrapper = [](const std::string& word) {
-    if (!is_file(word)) return false;
-    const MappedFile program(word);
-    return program.bytes().starts_with("#!") && contains(program.bytes(), "nvcc");
-  };
-  const auto count = static_cast<std::ptrdiff_t>(std::min(compiler.index + 1, words.size()));
-  return compiler.driver == Driver::host &&
-         std::any_of(words.begin(), words.begin() + count, is_wrapper);
+std::optional<NvccWrapper> find_nvcc_wrapper(const Command& command, const CompilerWord& compiler) {
+  std::optional<NvccWrapper> wrapper;
+  if (compiler.driver != Driver::host) return wrapper;
+  for (std::size_t i = 0; i <= compiler.index && i < command.words.size(); ++i) {
+    const auto file = find_program(command.words[i], command.folder);
+    if (!file || !is_file(*file)) continue;
+    const MappedFile program(*file);
+    if (!program.bytes().starts_with("#!") || !contains(program.bytes(), "nvcc")) continue;
+    if (!wrapper) wrapper = NvccWrapper{i};
+    wrapper->can_show |= contains(program.bytes(), "--show");
+  }
+  return wrapper;
 }
 
 }  // namespace cuda_budget

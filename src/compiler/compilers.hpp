@@ -4,18 +4,20 @@
 #include <optional>
 #include <string>
 
+#include "os/command.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
 
 /// The compilers that a build is known to use, as its commands spell them.
 struct Compilers {
-  std::string nvcc = {};  ///< This is recognised whatever its name.
+  std::string nvcc = {};  ///< The CUDA compiler, which is recognised whatever its name.
   Words host = {};
 };
 
-/// Whose command line this is.
-enum class Driver : std::uint8_t { nvcc, host };
+/// Whose command line this is. Clang is `clang` where it compiles CUDA or links device code, and a
+/// host tool otherwise. CMake runs nvlink by itself for Clang's device link.
+enum class Driver : std::uint8_t { nvcc, clang, nvlink, host };
 
 struct CompilerWord {
   Driver driver = Driver::host;
@@ -26,8 +28,11 @@ struct CompilerWord {
 /// word.
 CompilerWord find_compiler(const Words& words, const Compilers& known);
 
-/// Whether one of the words up to the compiler is a script that names nvcc, as Kokkos's wrapper
-/// does.
-bool passes_through_a_wrapper(const Words& words, const CompilerWord& compiler);
+/// A script that names nvcc and stands before a host compiler or in its place, as Kokkos's does.
+struct NvccWrapper {
+  std::size_t index = 0;
+  bool can_show = false;  ///< With `--show`, it prints nvcc's command and runs nothing.
+};
+std::optional<NvccWrapper> find_nvcc_wrapper(const Command& command, const CompilerWord& compiler);
 
 }  // namespace cuda_budget

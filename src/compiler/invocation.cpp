@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/nvcc_options.hpp"
+#include "compiler/options.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
@@ -43,7 +43,7 @@ class InvocationParser {
       } else if (!word.starts_with('-')) {
         result_->expanded.words.push_back(word);
         add_plain_word(word);
-      } else if (OptionMatch match = match_option(word); match.option == nullptr) {
+      } else if (OptionMatch match = match_option(word, result_->driver); match.option == nullptr) {
         if (word.starts_with("-Wl,")) add_linker_words(word);
         result_->flags.push_back(word);
         result_->expanded.words.push_back(word);
@@ -63,6 +63,7 @@ class InvocationParser {
     Invocation& result = *result_;
     // `-dlink -cubin` is still a device link.
     if (bare_output_ && result.phase == Phase::link) result.phase = Phase::compile;
+    if (result.driver == Driver::nvlink) result.phase = Phase::device_link;
     if (any_file_is_source_) take_other_files_as_sources();
     read_gencodes();
     if (!arch_.empty() && codes_.empty()) {
@@ -73,7 +74,8 @@ class InvocationParser {
       }
     }
     for (const std::string& codes : codes_) add_codes(arch_, codes);
-    result.makes_machine_code = !names_code_ || !result.targets.empty() || has_unnamed_target_;
+    result.makes_machine_code =
+        !offload_lto_ && (!names_code_ || !result.targets.empty() || has_unnamed_target_);
     // With `-rdc=true -c`, nvcc ignores --resource-usage and says so.
     if (resource_usage_ && (!result.relocatable || result.phase != Phase::compile)) {
       result.verbose = true;
@@ -160,6 +162,15 @@ class InvocationParser {
     }
   }
 
+  void change_archs(std::string_view list, bool adds) {
+    for (const std::string_view name : split(list, ',')) {
+      const auto arch = Arch::parse(name);
+      std::erase_if(result_->targets,
+                    [&](const CodeTarget& target) { return target.real == arch || name == "all"; });
+      if (adds && arch) result_->targets.push_back({*arch, *arch});
+    }
+  }
+
   void apply(Role role, const std::string& value, const Words& spelling, std::size_t depth) {
     Invocation& result = *result_;
     Words* keep_in = nullptr;
@@ -212,8 +223,21 @@ class InvocationParser {
         gencodes_.push_back(value);
         keep_in = &result.arch_flags;
         break;
+      case Role::added_archs:
+      case Role::removed_archs:
+        change_archs(value, role == Role::added_archs);
+        [[fallthrough]];
+      case Role::carried_ptx:
+        keep_in = &result.arch_flags;
+        break;
+      case Role::offload_lto:
+        offload_lto_ = true;
+        keep_in = &result.arch_flags;
+        break;
       case Role::rdc:
-        result.relocatable = value == "true";
+      case Role::rdc_on:
+      case Role::rdc_off:
+        result.relocatable = role == Role::rdc_on || value == "true";
         break;
       case Role::lto:
         result.lto = true;
@@ -276,6 +300,7 @@ class InvocationParser {
   std::size_t files_read_ = 0;
   bool names_code_ = false;
   bool has_unnamed_target_ = false;
+  bool offload_lto_ = false;
   bool other_phase_ = false;
   bool bare_output_ = false;
   bool resource_usage_ = false;
@@ -331,7 +356,7 @@ Invocation parse_invocation(const Command& command, const Compilers& known) {
   result.expanded = {command.folder, {command.words.begin(), arguments}};
   InvocationParser parser(result);
   parser.parse(Words(arguments, command.words.end()), 0);
-  if (result.is_cuda()) {
+  if (result.driver == Driver::nvcc) {
     // nvcc adds these itself, so a probe must not repeat them.
     const Words flags = result.flags;
     const Words arch_flags = result.arch_flags;

@@ -58,6 +58,13 @@ struct Invocation {
   Words arch_flags;
 
   [[nodiscard]] bool is_cuda() const { return driver != Driver::host; }
+  /// Whether this is Clang's host link, with a device link inside it.
+  [[nodiscard]] bool is_offload_link() const {
+    return driver == Driver::clang && phase == Phase::link;
+  }
+  [[nodiscard]] std::optional<NvccWrapper> wrapper() const {
+    return find_nvcc_wrapper(command, {driver, compiler_word});
+  }
   [[nodiscard]] const std::string& compiler() const { return command.words.at(compiler_word); }
   /// Returns the file that a link writes.
   [[nodiscard]] Path linked_file() const { return output.value_or(command.folder / "a.out"); }
@@ -80,7 +87,8 @@ struct Compile {
   Path object;
 };
 
-/// Reads an nvcc command, or what a host compiler's shares with one: `-c`, `-o`, `-l`, `-L`,
+/// Reads a command of nvcc, Clang or nvlink, or what a host compiler's shares with one: `-c`, `-o`,
+/// `-l`, `-L`,
 /// `@file` and file names. It throws if option files nest past the limit.
 Invocation parse_invocation(const Command& command, const Compilers& known = {});
 

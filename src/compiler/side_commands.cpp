@@ -1,13 +1,13 @@
 #include "compiler/side_commands.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "compiler/log_reader.hpp"
+#include "compiler/device_linker.hpp"
+#include "compiler/toolchain.hpp"
 #include "compiler/toolkit.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -19,27 +19,9 @@ Words operator+(Words words, const Words& more) {
   return words;
 }
 
-std::string virtual_name(const Invocation& invocation, const Arch& arch) {
-  const auto target = std::ranges::find(invocation.targets, arch, &CodeTarget::real);
-  return (target == invocation.targets.end() ? arch : target->source).virtual_name();
-}
-
-std::string gencode(const std::string& virtual_arch, const Arch& arch) {
-  return fmt::format("-gencode=arch={},code={}", virtual_arch, arch.name());
-}
-
-Words device_pass(const Invocation& compile, const std::optional<Arch>& arch) {
-  Words words{compile.relocatable ? "-rdc=true" : "-rdc=false"};
-  if (arch) words.push_back("-arch=" + virtual_name(compile, *arch));
-  // Thrust and CUB put the list of all the build's architectures into their kernels' names.
-  std::set<unsigned> numbers;
-  for (const CodeTarget& target : compile.targets) numbers.insert(target.source.number * 10);
-  for (const Arch& ptx : compile.ptx_only) numbers.insert(ptx.number * 10);
-  if (numbers.size() > 1) {
-    words.push_back(fmt::format("-Xcompiler=-U__CUDA_ARCH_LIST__,-D__CUDA_ARCH_LIST__={}",
-                                fmt::join(numbers, "\\,")));
-  }
-  return words;
+Words device_pass(const Invocation& compile, const std::optional<Arch>& arch,
+                  DeviceProduct product) {
+  return toolchain_of(compile).device_pass(compile, arch, product);
 }
 
 Probe probe_with_output(std::string purpose, const Invocation& invocation, const Words& extra) {
@@ -48,19 +30,40 @@ Probe probe_with_output(std::string purpose, const Invocation& invocation, const
           }};
 }
 
-Rerun rerun(ProbeRunner& probes, const Invocation& invocation, const Words& extra, Probe probe) {
-  const Command plain = invocation.with_options(invocation.arch_flags + extra);
-  probe.command = [&](const Path& /*folder*/) {
-    return invocation.makes_machine_code ? with_ptxas_figures(plain) : plain;
-  };
-  probe.measures = true;
-  const ProbeResult result = probes.run(probe);
+Rerun read_rerun(const ProbeResult& result, const Invocation& invocation) {
   LogReader reader(true);
   std::string shown = reader.feed(result.run.output);
   shown += reader.finish();
-  ToolchainLog log = reader.log();
-  log.in_any_order = invocation.threaded;
-  return {result.command, result.run.exit, log, shown};
+  return {result.command, result.run.exit, log_of(reader, invocation), shown};
+}
+
+Rerun rerun(ProbeRunner& probes, const Invocation& invocation, const Words& extra, Probe probe) {
+  const Words figures = invocation.makes_machine_code ? figure_options(invocation) : Words{};
+  probe.command = [&](const Path& /*folder*/) {
+    return invocation.with_options(invocation.arch_flags + extra + figures);
+  };
+  probe.measures = true;
+  return read_rerun(probes.run(probe), invocation);
+}
+
+/// nvlink runs once for each architecture. The first run that fails stands for the link.
+Rerun nvlink_again(ProbeRunner& probes, const Invocation& link) {
+  std::vector<Probe> runs;
+  for (const CodeTarget& target : link.targets) {
+    runs.push_back(nvlink_probe(link, target.real, {link_inputs(link), {}}, "link.cubin"));
+    runs.back().measures = true;
+  }
+  Rerun whole;
+  const std::vector<ProbeResult> results = probes.run_all(runs);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    Rerun one = read_rerun(results[i], link);
+    for (ToolchainMessage& message : one.log.messages) message.arch = link.targets[i].real;
+    append(whole.log.messages, one.log.messages);
+    whole.linked.push_back(results[i].folder / "link.cubin");
+    if (!whole.exit.ok()) continue;
+    std::tie(whole.command, whole.exit, whole.output) = std::tie(one.command, one.exit, one.output);
+  }
+  return whole;
 }
 
 }  // namespace
@@ -69,20 +72,16 @@ std::optional<std::string> probe_ptx(ProbeRunner& probes, const Invocation& comp
                                      const Path& source, std::optional<Arch> arch) {
   if (!compile.is_cuda()) return std::nullopt;
   Probe probe = probe_with_output("the PTX that ptxas refused", compile,
-                                  device_pass(compile, arch) + Words{"-ptx", source});
+                                  device_pass(compile, arch, DeviceProduct::ptx) + Words{source});
   probe.measures = true;
   return probes.run(probe).file(probe_output);
 }
 
 std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocation& link,
                                             const Arch& arch, const std::string& notice) {
-  if (!link.is_cuda()) return std::nullopt;
-  const Words options{gencode(virtual_name(link, arch), arch),
-                      "-dlto",
-                      "-dlink",
-                      "-cubin",
-                      "-Xnvlink",
-                      "-emit-ptx"};
+  if (link.driver != Driver::nvcc) return std::nullopt;
+  const Words options{
+      nvcc_code_option(link, arch), "-dlto", "-dlink", "-cubin", "-Xnvlink", "-emit-ptx"};
   Probe probe = probe_with_output("the PTX of an LTO link", link, options + link.input_words());
   probe.measures = true;
   probe.notice = notice;
@@ -91,12 +90,10 @@ std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocatio
 
 std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile& compile) {
   Command command = compile.invocation.command;
-  const auto wrapper = std::ranges::find_if(command.words, [](const std::string& word) {
-    return Path(word).filename() == "nvcc_wrapper" ||
-           Path(word).filename() == "kokkos_launch_compiler";
-  });
-  if (wrapper == command.words.end()) return std::nullopt;
-  command.words.erase(command.words.begin(), wrapper);
+  const auto wrapper = compile.invocation.wrapper();
+  if (!wrapper || !wrapper->can_show) return std::nullopt;
+  command.words.erase(command.words.begin(),
+                      command.words.begin() + static_cast<std::ptrdiff_t>(wrapper->index));
   command.words.emplace_back("--show");
   const Captured shown = probes
                              .run({"the command of a compiler wrapper",
@@ -112,9 +109,9 @@ std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile
 }
 
 Probe declarations_probe(const Compile& compile, const Arch& arch) {
-  Probe probe =
-      probe_with_output("where symbols are declared", compile.invocation,
-                        device_pass(compile.invocation, arch) + Words{"-E", compile.source});
+  Probe probe = probe_with_output(
+      "where symbols are declared", compile.invocation,
+      device_pass(compile.invocation, arch, DeviceProduct::preprocessed) + Words{compile.source});
   // A build makes the object again when any file that it includes has changed.
   if (is_file(compile.object))
     probe.fingerprint = file_state(compile.object) + file_state(compile.source);
@@ -137,7 +134,7 @@ std::vector<Declaration> declarations_from(const ProbeResult& result) {
 // spells out the template arguments.
 std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, const Path& source,
                               const Words& types) {
-  if (!compile.is_cuda() || types.empty()) return {};
+  if (compile.driver != Driver::nvcc || types.empty()) return {};
   std::string text = fmt::format(
       "#include \"{}\"\n"
       "template <int Index, unsigned long Bytes> struct CudaBudgetSize {{ static_assert(Index < 0, "
@@ -150,8 +147,8 @@ std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, co
   const auto arch =
       compile.targets.empty() ? std::nullopt : std::optional(compile.targets.front().real);
   const auto command = [&](const Path& folder) {
-    return compile.with_options(device_pass(compile, arch) +
-                                Words{"-ptx", folder / "sizes.cu", "-o", folder / probe_output});
+    return compile.with_options(device_pass(compile, arch, DeviceProduct::ptx) +
+                                Words{folder / "sizes.cu", "-o", folder / probe_output});
   };
   const std::string said = probes
                                .run({.purpose = "the sizes of a kernel's arguments",
@@ -171,8 +168,10 @@ std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, co
 
 Rerun compile_to(ProbeRunner& probes, const Invocation& compile, const Path& source,
                  const Path& object, const std::string& notice) {
-  return rerun(probes, compile, {compile.relocatable ? "-dc" : "-c", source, "-o", object},
-               {.purpose = "a compile that left no object", .command = {}, .notice = notice});
+  return rerun(
+      probes, compile,
+      toolchain_of(compile).object_options(compile.relocatable) + Words{source, "-o", object},
+      {.purpose = "a compile that left no object", .command = {}, .notice = notice});
 }
 
 WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& compile,
@@ -204,16 +203,20 @@ WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& comp
   return again;
 }
 
-Rerun device_link_to(ProbeRunner& probes, const Invocation& link, const Path& object,
-                     const std::string& notice) {
-  return rerun(probes, link, link.input_words() + Words{"-dlink", "-o", object},
-               {.purpose = "a device link that left no image", .command = {}, .notice = notice});
+Rerun device_link_again(ProbeRunner& probes, const Invocation& link, const std::string& notice) {
+  if (link.driver != Driver::nvcc) return nvlink_again(probes, link);
+  const Path object = probes.new_folder() / "link.o";
+  Rerun result =
+      rerun(probes, link, link.input_words() + Words{"-dlink", "-o", object},
+            {.purpose = "a device link that left no image", .command = {}, .notice = notice});
+  result.linked = {object};
+  return result;
 }
 
 Invocation device_link_of_files(const std::vector<Path>& files, const std::vector<Arch>& archs,
                                 bool lto) {
   Command command{current_folder(), {default_nvcc(), "-dlink", "-Wno-deprecated-gpu-targets"}};
-  for (const Arch& arch : archs) command.words.push_back(gencode(arch.virtual_name(), arch));
+  for (const Arch& arch : archs) command.words.push_back(nvcc_code_option({}, arch));
   if (lto) command.words.emplace_back("-dlto");
   Invocation link = parse_invocation(command, {command.words.front()});
   link.phase = Phase::device_link;
@@ -221,10 +224,18 @@ Invocation device_link_of_files(const std::vector<Path>& files, const std::vecto
   return link;
 }
 
-Command with_ptxas_figures(Command command) {
-  // As two words, ccache 4.14 fails to preprocess the file and stops caching it.
-  command.words.emplace_back("-Xptxas=-v");
-  return command;
+Words figure_options(const Invocation& command) {
+  return command.driver == Driver::nvlink ? Words{} : toolchain_of(command).figure_options;
+}
+
+ToolchainLog log_of(const LogReader& reader, const Invocation& command) {
+  ToolchainLog log = reader.log();
+  log.in_any_order = command.threaded;
+  // When it runs by itself, nvlink does not name its architecture.
+  if (command.driver == Driver::nvlink && command.targets.size() == 1) {
+    for (ToolchainMessage& message : log.messages) message.arch = command.targets.front().real;
+  }
+  return log;
 }
 
 }  // namespace cuda_budget

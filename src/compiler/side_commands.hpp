@@ -1,5 +1,5 @@
-// The nvcc commands that probes run, and how their results are read. Each gives nothing if nvcc
-// refuses, or if the command that it starts from is not nvcc's.
+// The commands that probes run, and how their results are read. Each gives nothing if the compiler
+// refuses, or if the command that it starts from is no CUDA compiler's.
 #pragma once
 
 #include <optional>
@@ -8,12 +8,14 @@
 
 #include "compiler/declarations.hpp"
 #include "compiler/invocation.hpp"
+#include "compiler/log_reader.hpp"
 #include "compiler/probe.hpp"
 #include "model/toolchain_log.hpp"
 
 namespace cuda_budget {
 
-/// Returns the PTX of `source` for `arch`, or for nvcc's default. It exists even where ptxas fails.
+/// Returns the PTX of `source` for `arch`, or for the compiler's default. It exists even where
+/// ptxas fails.
 std::optional<std::string> probe_ptx(ProbeRunner& probes, const Invocation& compile,
                                      const Path& source, std::optional<Arch> arch);
 
@@ -22,12 +24,12 @@ std::optional<std::string> probe_ptx(ProbeRunner& probes, const Invocation& comp
 std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocation& link,
                                             const Arch& arch, const std::string& notice);
 
-/// Returns the probe that preprocesses a file as for `arch`. The compile must be nvcc's.
+/// Returns the probe that preprocesses a file as for `arch`. The compile must be a CUDA compiler's.
 Probe declarations_probe(const Compile& compile, const Arch& arch);
 /// Reads that probe's result. The locations are absolute.
 std::vector<Declaration> declarations_from(const ProbeResult& result);
 
-/// Returns the nvcc command that Kokkos's `nvcc_wrapper` runs for a compile, by asking it.
+/// Returns the nvcc command that a wrapper such as Kokkos's runs for a compile, by asking it.
 std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile& compile);
 
 /// Returns the sizes of C++ types as `source` knows them, or none unless all are found.
@@ -40,6 +42,8 @@ struct Rerun {
   Exit exit;
   ToolchainLog log;
   std::string output;  ///< What it printed, less the lines of `ptxas -v`.
+  std::vector<Path> linked =
+      {};  ///< What a device link wrote: one object, or one cubin for each GPU.
 };
 /// Compiles `source` as the command would, but to `object`.
 Rerun compile_to(ProbeRunner& probes, const Invocation& compile, const Path& source,
@@ -54,15 +58,18 @@ struct WrappedRerun {
 WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& compile,
                                      const std::string& notice);
 
-/// Runs the command's device link, but to `object`.
-Rerun device_link_to(ProbeRunner& probes, const Invocation& link, const Path& object,
-                     const std::string& notice = {});
+/// Runs the command's device link in a scratch folder.
+Rerun device_link_again(ProbeRunner& probes, const Invocation& link,
+                        const std::string& notice = {});
 
 /// Returns a command that device-links `files` for `archs`, with the nvcc that the user has.
 Invocation device_link_of_files(const std::vector<Path>& files, const std::vector<Arch>& archs,
                                 bool lto);
 
-/// Returns the command with the option that makes ptxas print its figures.
-Command with_ptxas_figures(Command command);
+/// Returns the options that make the command's ptxas print its figures.
+Words figure_options(const Invocation& command);
+
+/// Returns what the reader has gathered, with what only the command tells of it.
+ToolchainLog log_of(const LogReader& reader, const Invocation& command);
 
 }  // namespace cuda_budget

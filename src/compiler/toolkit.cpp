@@ -14,12 +14,26 @@
 namespace cuda_budget {
 namespace {
 
+/// Returns a program that lies in the `bin` of the command's toolkit, or is a link to one there.
+/// Clang is told its toolkit, or looks for it in these places.
+std::optional<Path> program_of_toolkit(const Invocation& command) {
+  if (command.driver != Driver::clang)
+    return find_program(command.compiler(), command.command.folder);
+  constexpr std::string_view option = "--cuda-path=";
+  std::optional<Path> told;
+  for (const std::string& flag : command.flags) {
+    if (flag.starts_with(option))
+      told = resolve(flag.substr(option.size()), command.command.folder);
+  }
+  if (told) return *told / "bin/ptxas";
+  return find_program("ptxas").value_or("/usr/local/cuda/bin/ptxas");
+}
+
 /// The folders that may hold the toolkit's `include` and `lib`.
 std::vector<Path> toolkit_roots(const Invocation& invocation) {
-  if (!invocation.is_cuda()) return {};
-  const auto nvcc = find_program(invocation.compiler(), invocation.command.folder);
-  if (!nvcc) return {};
-  const Path root = real_path(*nvcc).parent_path().parent_path();
+  const auto program = invocation.is_cuda() ? program_of_toolkit(invocation) : std::nullopt;
+  if (!program) return {};
+  const Path root = real_path(*program).parent_path().parent_path();
   std::vector<Path> roots = list_folder(root / "targets");
   roots.push_back(root);
   return roots;
@@ -74,6 +88,28 @@ std::string default_nvcc() {
   return root == nullptr || find_program("nvcc") ? "nvcc" : (Path(root) / "bin/nvcc").string();
 }
 
+std::optional<Path> find_toolkit_program(const std::string& name, const Invocation* command) {
+  const auto beside = [&](const std::optional<Path>& program) -> std::optional<Path> {
+    if (!program) return std::nullopt;
+    // The nvcc on the PATH is often a link to the toolkit's.
+    for (const Path& file : {*program, real_path(*program)}) {
+      if (!file.has_parent_path()) continue;
+      if (auto found = find_program((file.parent_path() / name).string()); found && is_file(*found))
+        return found;
+    }
+    return std::nullopt;
+  };
+  if (auto found = command != nullptr ? beside(program_of_toolkit(*command)) : std::nullopt)
+    return found;
+  if (auto found = find_program(name)) return found;
+  return beside(find_program(default_nvcc()));
+}
+
+bool holds_cuda_headers(const Path& folder) {
+  return (is_file(folder / "cuda_runtime.h") && is_folder(folder / "crt")) ||
+         is_file(folder / "__clang_cuda_runtime_wrapper.h");
+}
+
 Toolkit toolkit_version(const Invocation& invocation) {
   for (const Path& root : toolkit_roots(invocation)) {
     const Path header = root / "include/cuda_runtime_api.h";
@@ -108,7 +144,7 @@ std::vector<Path> link_inputs(const Invocation& invocation) {
     folders.insert(folders.end(), {root / "lib", root / "lib64"});
   }
   std::vector<LinkArgument> arguments = invocation.inputs;
-  if (invocation.is_cuda()) arguments.emplace_back(LibraryName{"cudadevrt"});
+  if (invocation.driver == Driver::nvcc) arguments.emplace_back(LibraryName{"cudadevrt"});
 
   std::vector<Path> files;
   std::set<Path> seen;

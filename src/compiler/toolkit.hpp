@@ -13,6 +13,13 @@ namespace cuda_budget {
 /// Returns the nvcc in `CUDACXX`, on the `PATH` or under `CUDA_PATH`. It need not exist.
 std::string default_nvcc();
 
+/// Looks for one of the toolkit's programs in the toolkit of `command`, which may be null, then on
+/// the `PATH`, then beside the default nvcc.
+std::optional<Path> find_toolkit_program(const std::string& name, const Invocation* command);
+
+/// Whether the folder holds the toolkit's headers, or those that Clang puts in front of them.
+bool holds_cuda_headers(const Path& folder);
+
 /// Returns the version in the headers of the toolkit that the command runs, if they are found.
 Toolkit toolkit_version(const Invocation& invocation);
 

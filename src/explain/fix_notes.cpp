@@ -113,7 +113,7 @@ std::vector<Note> fix_notes(const KernelCase& subject) {
   if (violation.obstacle) {
     notes.push_back({{},
                      fmt::format("{}, because {}", what_is_missing(violation),
-                                 obstacle_text(*violation.obstacle))});
+                                 obstacle_text(*violation.obstacle, subject.module.compiler))});
   }
   return notes;
 }

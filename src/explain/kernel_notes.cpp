@@ -94,8 +94,7 @@ std::vector<Note> build_notes(const KernelCase& subject) {
   std::vector<Note> notes;
   const auto& source = subject.kernel.origin.source;
   if (subject.inquiry.debug) {
-    notes.push_back(
-        {source, "this file is compiled with -G, so its device code is not optimised."});
+    notes.push_back({source, std::string(terms_of(subject.module.compiler).unoptimised)});
   }
   if (subject.inquiry.outside_lto) {
     notes.push_back({source,

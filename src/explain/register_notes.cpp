@@ -96,7 +96,10 @@ std::optional<std::string> cap_text(const KernelCase& subject) {
   std::string source = attribute_text(attributes.value_or(LaunchAttributes{}));
   if (source.empty() && kernel.launch_bound)
     source = fmt::format("__launch_bounds__({})", *kernel.launch_bound);
-  if (source.empty() && cap) source = attributes ? "-maxrregcount" : "__maxnreg__ or -maxrregcount";
+  if (const CompilerTerms& terms = terms_of(subject.module.compiler); source.empty() && cap) {
+    source = fmt::format("{}{}", attributes || !terms.has_maxnreg ? "" : "__maxnreg__ or ",
+                         terms.register_cap);
+  }
   if (source.empty()) return std::nullopt;
   if (!cap)
     return fmt::format("the kernel has {}, and ptxas gave it {}", source,

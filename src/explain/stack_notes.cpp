@@ -111,9 +111,8 @@ std::vector<Note> stack_notes(const KernelCase& subject) {
   if (subject.violation.breach == Breach::may_be_low) {
     return {
         subject.at_kernel("optimised code does not record recursion, and this kernel keeps callees "
-                          "that could recurse.\n"
-                          "Keep its PTX (no -real suffix on the architecture), or link with -rdc "
-                          "and without -dlto.")};
+                          "that could recurse.\n" +
+                          std::string(terms_of(subject.module.compiler).to_show_recursion))};
   }
   if (!kernel.stack) return {unbounded_note(subject)};
   std::vector<Note> notes;

@@ -1,7 +1,7 @@
 #include "explain/warning_notes.hpp"
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -16,15 +16,20 @@ namespace {
 /// A part of ptxas's reason, and what that reason means.
 struct WarningReason {
   std::string_view part;
-  std::string_view meaning;
+  std::string meaning;
 };
-constexpr auto warning_reasons = std::to_array<WarningReason>({
-    {"unable to determine register count",
-     "Only a block count in __launch_bounds__, or __maxnreg__, fixes the count at entry."},
-    {"across compilation units", "ptxas does that in relocatable code, which -rdc makes."},
-    {"in divergent path",
-     "ptxas had to add a wgmma.fence in a branch that it cannot prove every thread takes."},
-});
+
+std::vector<WarningReason> warning_reasons(const CompilerTerms& terms) {
+  return {
+      {"unable to determine register count",
+       fmt::format("Only a block count in __launch_bounds__{} fixes the count at entry.",
+                   terms.has_maxnreg ? ", or __maxnreg__," : "")},
+      {"across compilation units",
+       fmt::format("ptxas does that in relocatable code, which {} makes.", terms.relocatable)},
+      {"in divergent path",
+       "ptxas had to add a wgmma.fence in a branch that it cannot prove every thread takes."},
+  };
+}
 
 std::string ignored_bound_text(const KernelCase& subject, const ArchLimits& limits) {
   const LaunchAttributes attributes = subject.inquiry.attributes.value_or(LaunchAttributes{});
@@ -64,8 +69,8 @@ Words consequences(const KernelCase& subject, const PerfWarning& warning) {
     lines.push_back(fmt::format("A cap can be from {} to {} registers.", lowest_register_cap,
                                 hardware::registers_per_thread));
   }
-  for (const WarningReason& reason : warning_reasons) {
-    if (contains(warning.text, reason.part)) lines.emplace_back(reason.meaning);
+  for (const WarningReason& reason : warning_reasons(terms_of(subject.module.compiler))) {
+    if (contains(warning.text, reason.part)) lines.push_back(reason.meaning);
   }
   return lines;
 }

@@ -114,24 +114,30 @@ Table lines_table(const std::vector<LineActivity>& lines) {
   return table;
 }
 
-std::string obstacle_text(Obstacle obstacle) {
+std::string obstacle_text(Obstacle obstacle, Compiler compiler) {
+  const std::string_view line_info = terms_of(compiler).line_info;
   switch (obstacle) {
     case Obstacle::no_command:
-      return "the command that compiled this code is not known.\n"
-             "Give its build folder, or compile it through the launcher. For lines alone, "
-             "-lineinfo is enough.";
+      return fmt::format(
+          "the command that compiled this code is not known.\n"
+          "Give its build folder, or compile it through the launcher. For lines alone, "
+          "{} is enough.",
+          line_info);
     case Obstacle::other_code:
-      return "compiling the file again gave other machine code than was built.\n"
-             "If the source has changed, build again. Otherwise compile it with -lineinfo.";
+      return fmt::format(
+          "compiling the file again gave other machine code than was built.\n"
+          "If the source has changed, build again. Otherwise compile it with {}.",
+          line_info);
     case Obstacle::out_of_time:
       return "the time for explaining ran out.\n"
              "Raise CUDA_BUDGET_PROBE_SECONDS. The steps that finished are kept for the next run.";
     case Obstacle::no_disassembler:
-      return "nvdisasm was not found beside nvcc or on the PATH.\n"
+      return "nvdisasm was not found in the toolkit or on the PATH.\n"
              "It is in the package cuda-nvdisasm, from NVIDIA or conda-forge.";
     case Obstacle::other_disassembler:
       return "the nvdisasm that was found cannot follow code from this toolkit.\n"
-             "Put the nvdisasm of nvcc's own version beside nvcc, or first on the PATH.";
+             "Put the nvdisasm of the toolkit's own version beside its ptxas, or first on the "
+             "PATH.";
     case Obstacle::lto_forbidden:
       return "that takes another LTO link, which CUDA_BUDGET_PROBE=OFF forbids.";
     case Obstacle::tool_failed:

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/compiler.hpp"
 #include "model/report.hpp"
 
 namespace cuda_budget {
@@ -22,6 +23,6 @@ std::string brief_place(const Location& at);
 std::string held_text(const WhereRow& row);
 
 /// Says why lines or fixes are missing, and how to get them. It continues "..., because ".
-std::string obstacle_text(Obstacle obstacle);
+std::string obstacle_text(Obstacle obstacle, Compiler compiler);
 
 }  // namespace cuda_budget

@@ -87,6 +87,14 @@ constexpr std::string_view name_of(Table::Kind value) {
   return {};
 }
 
+constexpr std::string_view name_of(Compiler value) {
+  switch (value) {
+    case Compiler::nvcc: return "nvcc";
+    case Compiler::clang: return "clang";
+  }
+  return {};
+}
+
 constexpr std::string_view name_of(ModuleKind value) {
   switch (value) {
     case ModuleKind::rdc: return "rdc";

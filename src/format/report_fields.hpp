@@ -155,6 +155,7 @@ void fields(auto& v, Is<Module> auto& x) {
   v("code", x.code);
   v("modelled", x.modelled);
   v.or_empty("toolkit", x.toolkit);
+  v.sparse("compiler", x.compiler);
   v.sparse("gauges", x.gauges);
   v("constant", x.constant);
   v("global", x.global);

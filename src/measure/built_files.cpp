@@ -73,7 +73,12 @@ Measurement measure_binary(const Context& context, const Build::Link& link) {
   });
   measurement.absorb(measure_final_code(
       context, pieces_of_binary(context.build, inputs, output.objects),
-      {inputs_show_it ? &inputs : &output.objects, link.target, link.record.log, true}));
+      {inputs_show_it ? &inputs : &output.objects, link.target, link.record.log, true,
+       command.is_offload_link() ? std::optional(command) : std::nullopt}));
+  // The file and its device link may both show the same loss.
+  const auto is_loss = [](const Gap& gap) { return gap.kind == GapKind::not_linked; };
+  if (std::ranges::count_if(measurement.gaps, is_loss) > 1)
+    measurement.gaps.erase(std::ranges::find_if(measurement.gaps, is_loss));
   keep_open(std::move(output), measurement.provenance);
   return measurement;
 }

@@ -6,6 +6,9 @@
 #include <fmt/format.h>
 
 #include "analysis/logged_figures.hpp"
+#include "measure/final_code.hpp"
+#include "measure/lost_kernels.hpp"
+#include "support/lists.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {
@@ -57,6 +60,19 @@ void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<co
   }
 }
 
+void add_offloaded_kernels_as_lost(const LinkUnits& inputs, Measurement& measurement) {
+  Words kernels;
+  for (const Unit& unit : inputs.loaded) {
+    if (!unit.offloaded) continue;
+    for (const Image& image : unit.images) {
+      for (const Function& function : image.functions) {
+        if (function.kernel && function.defined) kernels.push_back(function.mangled);
+      }
+    }
+  }
+  if (!kernels.empty()) measurement.gaps.push_back(gap_of_lost_kernels("the device link", kernels));
+}
+
 }  // namespace
 
 Measurement measure_unlinked(const LinkUnits& inputs, ModuleKind kind) {
@@ -82,7 +98,7 @@ Measurement measure_linked(Unit result, const LinkUnits& inputs, const Toolchain
   std::vector<Measurement> parts(images.size());
   for_each_index(images.size(), [&](std::size_t i) {
     const Image* image = images[i];
-    const bool lto = (link && link->lto) || image->from_lto;
+    const bool lto = (link && link->lto) || image->from_lto || inputs.holds_offloaded_bitcode();
     ModuleSource source =
         link_source(inputs.units(), image->arch, lto ? ModuleKind::lto : ModuleKind::rdc, image);
     source.holder = &result;
@@ -94,6 +110,7 @@ Measurement measure_linked(Unit result, const LinkUnits& inputs, const Toolchain
   measurement.provenance = inputs.provenance;
   for (Measurement& part : parts) measurement.absorb(std::move(part));
   if (!images.empty()) add_links_left_to_the_runtime(inputs, images, measurement);
+  if (link && !link->is_offload_link()) add_offloaded_kernels_as_lost(inputs, measurement);
   // The result gives the totals, so an input that cannot be read costs only names.
   for (const Gap& gap : inputs.gaps) {
     measurement.warnings.push_back({{}, "some names are missing: " + gap.reason});
@@ -102,21 +119,26 @@ Measurement measure_linked(Unit result, const LinkUnits& inputs, const Toolchain
 }
 
 Measurement measure_device_link(const Context& context, const Invocation& link,
-                                const ToolchainLog& log) {
-  const OpenedFiles output = open_files({link.linked_file()});
+                                const std::vector<Path>& outputs, const ToolchainLog& log) {
+  const OpenedFiles output = open_files(outputs);
   Measurement measurement;
   measurement.gaps = output.gaps;
-  for (const DeviceObject& object : output.objects) {
-    for (const DeviceCode& code : object.code) {
-      if (code.relocatable) continue;
-      LoadedUnit result = load_unit(context.build, object, code);
-      result.unit.origin.object = {"(the link)"};
-      if (result.gap) measurement.gaps.push_back(*result.gap);
-      if (!result.is_unreadable()) {
-        measurement.absorb(measure_linked(std::move(result.unit),
-                                          load_link_inputs(context.build, link), log, link));
-      }
+  std::optional<Unit> result;
+  for (const Piece& piece : final_code_of(output.objects)) {
+    LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code);
+    if (loaded.gap) measurement.gaps.push_back(*loaded.gap);
+    if (loaded.is_unreadable()) continue;
+    if (result) {
+      append(result->images, std::move(loaded.unit.images));
+      append(result->carries, std::move(loaded.unit.carries));
+    } else {
+      result = std::move(loaded.unit);
+      result->origin.object = {"(the link)"};
     }
+  }
+  if (result) {
+    measurement.absorb(
+        measure_linked(std::move(*result), load_link_inputs(context.build, link), log, link));
   }
   return measurement;
 }

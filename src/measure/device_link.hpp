@@ -15,8 +15,8 @@ Measurement measure_linked(Unit result, const LinkUnits& inputs, const Toolchain
 /// Measures what the units would bring to any link, as one module of `kind` for each architecture.
 Measurement measure_unlinked(const LinkUnits& inputs, ModuleKind kind);
 
-/// Measures the object that `link` has made.
+/// Measures what `link` has made: one object, or one cubin for each architecture.
 Measurement measure_device_link(const Context& context, const Invocation& link,
-                                const ToolchainLog& log);
+                                const std::vector<Path>& outputs, const ToolchainLog& log);
 
 }  // namespace cuda_budget

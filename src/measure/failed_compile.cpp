@@ -4,6 +4,7 @@
 
 #include "binary/device/ptx.hpp"
 #include "compiler/side_commands.hpp"
+#include "compiler/toolchain.hpp"
 #include "compiler/toolkit.hpp"
 #include "format/spelling.hpp"
 #include "measure/rejected_ptx.hpp"
@@ -71,6 +72,7 @@ Measurement measure_rejected(const Context& context, const Invocation& compile, 
   unit.origin = {build.roots().stored(source), name_of_object(object, build.roots()),
                  build.library_of(object), false};
   unit.images = {image};
+  unit.compiler = toolchain_of(compile).compiler;
   ModuleSource module = whole_program_source(unit, unit.images.front());
   if (compile.relocatable) module.kind = ModuleKind::unlinked;
   module.messages = messages_on(log.messages, image.arch);

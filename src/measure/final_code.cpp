@@ -123,7 +123,8 @@ Measurement measure_link_result(const Context& context, const DeviceObject& obje
                                       link->record.log, command),
                        is_anothers ? link->target : "");
   } else {
-    measurement = measure_linked(std::move(result), neighbours.load(), around.log, std::nullopt);
+    measurement =
+        measure_linked(std::move(result), neighbours.load(), around.log, around.offload_link);
     measurement.provenance.lacks_a_link |= is_link_output;
   }
   return measurement;

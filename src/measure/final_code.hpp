@@ -29,6 +29,8 @@ struct Surroundings {
   /// The objects are a host link's inputs. The device runtime is among those, and alone is no
   /// module.
   bool of_a_host_link = false;
+  /// The host link, if it is Clang's and did the device link too.
+  std::optional<Invocation> offload_link = std::nullopt;
 };
 
 Measurement measure_final_code(const Context& context, const std::vector<Piece>& pieces,

@@ -7,10 +7,12 @@
 #include "analysis/logged_figures.hpp"
 #include "analysis/module_source.hpp"
 #include "binary/content.hpp"
+#include "binary/device/offload.hpp"
 #include "binary/host/host_object.hpp"
 #include "build/records.hpp"
 #include "compiler/toolkit.hpp"
 #include "format/spelling.hpp"
+#include "measure/lost_kernels.hpp"
 #include "measure/unused_members.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
@@ -68,6 +70,8 @@ void take_object(DeviceObject object, Use use, OpenedFiles& opened) {
   if (is_harmless) {
     trace("{}{} holds {}", object.path.string(), name.substr(file.size()),
           describe(object.content));
+    if (!object.lost_kernels.empty())
+      opened.gaps.push_back(gap_of_lost_kernels(name, object.lost_kernels));
     opened.objects.push_back(std::move(object));
     return;
   }
@@ -111,6 +115,11 @@ bool LinkUnits::holds_lto_code() const {
   return std::ranges::any_of(loaded, [](const Unit& unit) { return unit.holds(Code::lto); });
 }
 
+bool LinkUnits::holds_offloaded_bitcode() const {
+  return std::ranges::any_of(
+      loaded, [](const Unit& unit) { return unit.offloaded && unit.holds(Code::lto); });
+}
+
 bool LinkUnits::holds_own_code() const {
   return std::ranges::any_of(loaded, [](const Unit& unit) { return !unit.origin.toolkit; });
 }
@@ -141,6 +150,8 @@ Unit read_unit(const DeviceCode& code, Origin origin, PtxUse ptx_use) {
   Unit unit;
   unit.origin = std::move(origin);
   unit.module_id = code.module_id;
+  unit.compiler = code.compiler;
+  unit.offloaded = code.relocatable && is_offload_binary(code.bytes);
   unit.images = read_images(code, ptx_use);
   unit.carries = carried_code(code, unit.images);
   return unit;

@@ -45,6 +45,8 @@ struct LinkUnits {
 
   [[nodiscard]] std::vector<const Unit*> units() const;
   [[nodiscard]] bool holds_lto_code() const;
+  /// Whether any unit is from Clang's `-foffload-lto`.
+  [[nodiscard]] bool holds_offloaded_bitcode() const;
   /// Whether any unit is not NVIDIA's.
   [[nodiscard]] bool holds_own_code() const;
   /// Returns the architectures for which the units that are not NVIDIA's have code.

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/device_linker.hpp"
 #include "compiler/side_commands.hpp"
 #include "measure/built_files.hpp"
 #include "measure/device_link.hpp"
@@ -23,19 +24,19 @@ Measurement modelled(const Build& build, const Invocation& link, const std::stri
 
 }  // namespace
 
-Measurement run_device_link(const Context& context, Invocation link) {
-  if (!link.is_cuda() || !find_program(link.compiler(), link.command.folder)) {
-    return modelled(context.build, link, "no nvcc was found");
+Measurement run_device_link(const Context& context, const Invocation& link) {
+  if (!device_linker_of(link)) {
+    const bool needs_nvcc = link.driver == Driver::nvcc || !link.is_cuda();
+    return modelled(context.build, link, needs_nvcc ? "no nvcc was found" : "no nvlink was found");
   }
   if (link.lto && !context.options.may_repeat_lto)
     return modelled(context.build, link, "CUDA_BUDGET_PROBE is OFF");
-  link.output = context.probes.new_folder() / "link.o";
-  const Rerun result =
-      device_link_to(context.probes, link, link.linked_file(),
-                     link.lto ? "running the LTO link in a temporary folder, which can take long. "
-                                "CUDA_BUDGET_PROBE=OFF skips this."
-                              : "");
-  if (result.exit.ok()) return measure_device_link(context, link, result.log);
+  const Rerun result = device_link_again(
+      context.probes, link,
+      link.lto ? "running the LTO link in a temporary folder, which can take long. "
+                 "CUDA_BUDGET_PROBE=OFF skips this."
+               : "");
+  if (result.exit.ok()) return measure_device_link(context, link, result.linked, result.log);
   if (auto failure = measure_failure(context, link, result.log, result.exit))
     return std::move(*failure);
   return modelled(context.build, link,
@@ -47,13 +48,16 @@ Measurement measure_as_link(const Context& context, const std::vector<Path>& fil
   const OpenedFiles opened = open_files(files);
   const LinkUnits inputs =
       load_relocatable(context.build, opened.objects, PtxUse::without_machine_code);
-  if (inputs.loaded.empty() || !opened.gaps.empty() || !inputs.gaps.empty())
+  if (inputs.loaded.empty() || !opened.gaps.empty() || !inputs.gaps.empty() ||
+      inputs.holds_offloaded_bitcode())
     return measure_files(context, files);
   const bool lto = std::ranges::any_of(inputs.loaded, [](const Unit& unit) {
     return unit.holds(Code::lto) && !unit.holds(Code::machine);
   });
   Measurement measurement =
-      run_device_link(context, device_link_of_files(files, inputs.archs(), lto));
+      run_device_link(context, std::ranges::any_of(inputs.loaded, &Unit::offloaded)
+                                   ? offload_link_of_files(files, inputs.archs())
+                                   : device_link_of_files(files, inputs.archs(), lto));
   measurement.absorb(measure_whole_programs(context, files));
   return measurement;
 }

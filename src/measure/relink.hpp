@@ -8,9 +8,9 @@
 
 namespace cuda_budget {
 
-/// Runs the link and measures what comes of it. Without an nvcc the link is modelled, and a warning
-/// says so.
-Measurement run_device_link(const Context& context, Invocation link);
+/// Runs the link and measures what comes of it. Without a linker the link is modelled, and a
+/// warning says so.
+Measurement run_device_link(const Context& context, const Invocation& link);
 
 /// Measures the files as the inputs of one device link.
 Measurement measure_as_link(const Context& context, const std::vector<Path>& files);

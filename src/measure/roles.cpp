@@ -33,6 +33,7 @@ UnitRole role_of(const DeviceObject& object, const DeviceCode& code, const Unit&
                  const std::vector<const Unit*>& link_inputs) {
   if (code.relocatable) return UnitRole::link_input;
   if (code.embedded_as) return UnitRole::whole_program;
+  if (code.from_offload_link) return UnitRole::link_result;
   const auto says_so = [](const Image& image) { return image.from_nvlink || image.from_lto; };
   if (std::ranges::any_of(unit.images, says_so)) return UnitRole::link_result;
   if (!object.from_device_link) return UnitRole::whole_program;

@@ -167,6 +167,7 @@ class LedgerWriter {
     unit.in_linked_file = object.host_linked;
     unit.may_be_link_result =
         object.from_device_link && !code.relocatable && !code.embedded_as && !code.source;
+    unit.is_link_result = code.from_offload_link;
     unit.prebuilt = is_toolkit_library(object.path);
     unit.library = object.path.filename().string();
     unit.file_is_source = code.source.has_value();

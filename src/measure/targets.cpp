@@ -50,10 +50,6 @@ std::vector<Path> existing(std::vector<Path> files) {
   return files;
 }
 
-bool is_wrapped(const Invocation& command) {
-  return passes_through_a_wrapper(command.command.words, {command.driver, command.compiler_word});
-}
-
 /// Whether the build has made all of the target.
 bool is_built(const BuildTarget& target, Progress progress) {
   if (target.link) return progress == Progress::linked;
@@ -66,9 +62,9 @@ Measurement measure_target(const Context& context, const BuildTarget& target, Pr
     if (target.file && !target.is_archive) return measure_linked_file(context, *target.file);
     return measure_files(context, target.file ? std::vector{*target.file} : target.objects);
   }
-  // Through a wrapper, the device link is a hidden part of the host link.
+  // Through a wrapper or Clang's new driver, the device link is a hidden part of the host link.
   if (target.link && !target.device_link && has_all_inputs(*target.link) &&
-      is_wrapped(*target.link)) {
+      (target.link->is_offload_link() || target.link->wrapper())) {
     std::vector<Path> inputs = link_inputs(*target.link);
     std::erase_if(inputs, [](const Path& file) {
       return is_shared_library(file) || is_toolkit_library(file);
@@ -78,7 +74,8 @@ Measurement measure_target(const Context& context, const BuildTarget& target, Pr
   if (progress == Progress::compiling || !target.device_link)
     return measure_files(context, existing(target.objects));
   Measurement measurement = progress == Progress::device_linked
-                                ? measure_device_link(context, *target.device_link, {})
+                                ? measure_device_link(context, *target.device_link,
+                                                      {target.device_link->linked_file()}, {})
                                 : run_device_link(context, *target.device_link);
   if (measurement.complete)
     measurement.absorb(measure_whole_programs(context, existing(target.objects)));
@@ -108,7 +105,7 @@ Measurement measure_missing_objects(const Context& context, const BuildTarget& t
   std::size_t unexplained = 0;
   for (const Invocation& compile : target.compiles) {
     if (std::ranges::all_of(compile.objects(), is_file) ||
-        !(compile.is_cuda() || is_wrapped(compile)))
+        !(compile.is_cuda() || compile.wrapper()))
       continue;
     std::optional<Measurement> failure;
     if (compile.phase == Phase::compile && compile.sources.size() == 1 && compiles_left > 0) {

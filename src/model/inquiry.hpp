@@ -29,7 +29,7 @@ struct Inquiry {
   std::optional<LaunchAttributes> attributes;  ///< The kernel's own, if its PTX was seen.
   std::optional<Location> defined_at;
   bool in_library = false;   ///< The kernel's source is not the user's.
-  bool debug = false;        ///< The code was compiled with `-G`.
+  bool debug = false;        ///< The code was compiled without optimisation, as by `-G`.
   bool outside_lto = false;  ///< The link is an LTO link, but the kernel was not compiled for it.
   std::optional<Location> spills_to_shared;  ///< The pragma that allows it.
   std::optional<Location> setmaxnreg_at;

@@ -188,6 +188,7 @@ struct Module {
   Code code = Code::machine;
   bool modelled = false;  ///< no final image exists, so the figures follow from the inputs
   Toolkit toolkit;
+  Compiler compiler = Compiler::nvcc;  ///< It is Clang if that made any of the module.
   Bank constant;
   Bank global;
   std::vector<Kernel> kernels;

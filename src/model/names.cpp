@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "model/clang_names.hpp"
 #include "model/demangle.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -82,7 +84,7 @@ StaticName split_static_name(std::string_view mangled) {
       return {rest.substr(digits + 1, *length), rest.substr(digits + *length + 2)};
     }
   }
-  return {{}, mangled};
+  return split_clang_static_name(mangled).value_or(StaticName{{}, mangled});
 }
 
 ReadableName readable(std::string_view mangled) {
@@ -91,6 +93,7 @@ ReadableName readable(std::string_view mangled) {
     mangled = mangled.substr(3, mangled.rfind("__") - 3);
   }
   if (mangled.starts_with("$str")) return {"(string literal)", ""};
+  if (auto made_up = readable_clang_name(mangled)) return std::move(*made_up);
   return readable_of_demangled(demangle(split_static_name(mangled).name));
 }
 
@@ -140,7 +143,11 @@ bool is_toolkit_name(std::string_view mangled) {
   constexpr auto prefixes = std::to_array<std::string_view>(
       {"__internal_", "__cuda", "__cr_", "__nv_", "precalc_xorwow_", "mrg32k3aM"});
   const std::string_view name = split_static_name(mangled).name;
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+  // Clang's unoptimised code keeps a byte for each of these.
+  constexpr auto builtins =
+      std::to_array<std::string_view>({"threadIdx", "blockIdx", "blockDim", "gridDim"});
+  return is_among(name, builtins) ||
+         std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace cuda_budget

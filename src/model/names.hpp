@@ -13,7 +13,7 @@ struct ReadableName {
   std::string signature;  ///< `(float*, int)`, or empty if the mangled name does not tell
 };
 
-/// Free of the per-file hashes that nvcc adds, so it is the same in every build folder.
+/// Free of the per-file hashes that compilers add, so it is the same in every build folder.
 ReadableName readable(std::string_view mangled);
 /// Does the same for a symbol that has been demangled already.
 ReadableName readable_of_demangled(std::string_view text);
@@ -26,7 +26,8 @@ std::string without_template_arguments(std::string_view name);
 /// lambda last. A checksum of the whole name keeps short names distinct.
 std::string shortened(std::string_view name, std::size_t width = 72);
 
-/// `__nv_static_<length>_<module id>_<name>`, taken apart. Other names have no module id.
+/// `__nv_static_<length>_<module id>_<name>`, or Clang's `<name>__static__<id>`, taken apart.
+/// Other names have no module id.
 struct StaticName {
   std::string_view module_id;
   std::string_view name;

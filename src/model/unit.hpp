@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/compiler.hpp"
 #include "model/image.hpp"
 #include "model/keys.hpp"
 #include "support/text.hpp"
@@ -40,6 +41,9 @@ struct Unit {
   std::string module_id;         ///< part of the device name of each of its statics
   Words host_symbols;            ///< kept only for LTO objects, whose device symbols cannot be read
   HostReferences host_references;
+  Compiler compiler = Compiler::nvcc;
+  /// It comes from Clang's new offload driver, in a form that nvlink passes over.
+  bool offloaded = false;
 
   [[nodiscard]] bool holds(Code code) const;
 };

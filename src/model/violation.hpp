@@ -52,6 +52,7 @@ enum class GapKind : std::uint8_t {
   driver_code,     ///< An input is IR that only the driver turns into machine code.
   unknown_code,    ///< A fatbin was read, but has code of an unknown kind for some architecture.
   dropped,         ///< A device link took none of its inputs' kernels.
+  not_linked,      ///< A program registers kernels that no device link has brought into it.
   not_built,       ///< An object of the target does not exist.
   no_device_code,  ///< Every input was read, and none holds device code.
 };

@@ -20,11 +20,11 @@ bool holds_function(std::string_view cubin, const std::string& mangled) {
 
 std::optional<BuiltCode> find_in(const DeviceCode& code, const FunctionId& function) {
   const Arch& arch = function.module->arch;
-  if (!is_fatbin(code.bytes)) {
+  if (!has_entries(code.bytes)) {
     if (!is_cubin(code.bytes) || !holds_function(code.bytes, function.mangled)) return std::nullopt;
     return BuiltCode{std::string(code.bytes), {}};
   }
-  const std::vector<FatbinEntry> entries = read_fatbin(code.bytes);
+  const std::vector<FatbinEntry> entries = read_entries(code.bytes);
   // A link also takes machine code for an earlier GPU of the same generation.
   const FatbinEntry* machine = nullptr;
   for (const FatbinEntry& entry : entries) {

@@ -35,7 +35,7 @@ inline FunctionId id_of(const Module& module, const Share& function) {
 
 /// Returns null if the command is not known.
 const Compile* recorded_compile(const Measured& measured, const UnitKey& unit);
-/// Returns null if the command is not known, or is not nvcc's.
+/// Returns null if the command is not known, or is no CUDA tool's.
 const Invocation* device_link_of(const Measured& measured, const Module& module);
 
 /// Whether the function got its machine code in an LTO link, and not when its file was compiled.

@@ -7,6 +7,7 @@
 
 #include "analysis/size_savings.hpp"
 #include "binary/device_file.hpp"
+#include "compiler/toolchain.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
@@ -19,9 +20,9 @@ constexpr const char* trial_object = "without-debug.o";
 Probe probe_without_debug(const Invocation& compile, const Words& action) {
   Words options = compile.arch_flags;
   append(options, action);
-  Command command = compile.with_options(options);
-  std::erase_if(command.words,
-                [](const std::string& word) { return word == "-G" || word == "--device-debug"; });
+  Invocation plain = compile;
+  plain.flags = toolchain_of(compile).without_debug_info(compile.flags);
+  const Command command = plain.with_options(options);
   return {"the size without -G", [command](const Path& folder) {
             Command whole = command;
             append(whole.words, {"-o", folder / trial_object});
@@ -61,6 +62,7 @@ std::optional<Size> relinked_size(const SizeLedger& ledger, const StoredUnit& re
     like = &unit.compile->invocation;
   }
   if (like == nullptr) return result.code.bytes.size();
+  if (like->driver != Driver::nvcc) return std::nullopt;  // Clang does not pack a link's result.
   Invocation link = *like;
   // `-x cu` would have nvcc read the objects as source.
   if (const auto language = std::ranges::find(link.flags, "-x"); link.flags.end() - language > 1) {
@@ -76,13 +78,15 @@ Recompiled recompile(const SizeLedger& ledger, ProbeRunner& probes) {
     if (!is_built_for_debugging(unit) || !unit.compile || !unit.compile->invocation.is_cuda())
       continue;
     units.push_back(&unit);
-    compiles.push_back(probe_without_debug(
-        unit.compile->invocation, {unit.code.relocatable ? "-dc" : "-c", unit.compile->source}));
+    const Toolchain& toolchain = toolchain_of(unit.compile->invocation);
+    Words action = toolchain.object_options(unit.code.relocatable);
+    action.push_back(unit.compile->source);
+    compiles.push_back(probe_without_debug(unit.compile->invocation, action));
   }
   if (compiles.empty()) return {};
-  compiles.front().notice =
-      fmt::format("compiling {} without -G in a temporary folder, to see what that saves",
-                  counted(compiles.size(), "file"));
+  compiles.front().notice = fmt::format(
+      "compiling {} {} in a temporary folder, to see what that saves",
+      counted(compiles.size(), "file"), terms_of(units.front()->code.compiler).without_debug_info);
   const std::vector<ProbeResult> results = probes.run_all(compiles);
   Recompiled recompiled;
   for (std::size_t i = 0; i < units.size(); ++i) {

@@ -17,7 +17,7 @@ void DeclarationFinder::ask(Question question) {
   if (compile != compiles.end() && compile->second.invocation.is_cuda()) {
     questions_.push_back(std::move(question));
   } else {
-    trace("{} gets no line: the nvcc command that made {} is not known", question.name.name,
+    trace("{} gets no line: the command that made {} is not known", question.name.name,
           to_text(question.name.unit.object));
   }
 }

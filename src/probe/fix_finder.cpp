@@ -11,12 +11,6 @@
 namespace cuda_budget {
 namespace {
 
-Remedy register_flag(Size registers, std::optional<UnitKey> unit = std::nullopt) {
-  return {.kind = FixKind::flag,
-          .flag = fmt::format("-maxrregcount={}", registers),
-          .unit = std::move(unit)};
-}
-
 Remedy register_attribute(Size registers) { return {.attributes = {{}, {}, {}, registers}}; }
 
 class FixFinder {
@@ -37,8 +31,12 @@ class FixFinder {
     if (resource == Resource::literals) keep_literals_in_code();
     if (limits_ == nullptr || !inquiry_->attributes) return;
     const Compile* compile = finder_->compile_of(kernel_->origin.unit());
-    const auto debug = compile != nullptr ? debug_flag(compile->invocation) : std::nullopt;
-    if (debug && offer({.kind = FixKind::without_flag, .flag = *debug})) return;
+    const auto change = compile != nullptr
+                            ? finder_->optimising_change(compile->invocation, module_->arch)
+                            : std::nullopt;
+    if (change &&
+        offer({.kind = change->adds ? FixKind::flag : FixKind::without_flag, .flag = change->flag}))
+      return;
     if (inquiry_->outside_lto && offer({.kind = FixKind::lto})) return;
     if (resource == Resource::perf_warnings) {
       settle_warnings();
@@ -59,7 +57,30 @@ class FixFinder {
   [[nodiscard]] TrialLevel best_level() const {
     return by_link_ ? TrialLevel::ptx : TrialLevel::source;
   }
-  [[nodiscard]] bool has_maxnreg() const { return !toolkit_before(module_->toolkit, {12, 4}); }
+  /// Returns the terms of the compiler that made a file, which is the kernel's unless one is given.
+  [[nodiscard]] const CompilerTerms& terms(const std::optional<UnitKey>& unit = {}) const {
+    const Compile* compile = finder_->compile_of(unit.value_or(kernel_->origin.unit()));
+    return terms_of(compile != nullptr ? toolchain_of(compile->invocation).compiler
+                                       : module_->compiler);
+  }
+
+  [[nodiscard]] bool has_maxnreg() const {
+    return terms().has_maxnreg && !toolkit_before(module_->toolkit, {12, 4});
+  }
+
+  [[nodiscard]] Remedy register_flag(Size registers,
+                                     const std::optional<UnitKey>& unit = {}) const {
+    return {.kind = FixKind::flag,
+            .flag = fmt::format("{}={}", terms(unit).register_cap, registers),
+            .unit = unit};
+  }
+
+  [[nodiscard]] Remedy ptxas_flag(std::string_view option,
+                                  const std::optional<UnitKey>& unit) const {
+    return {.kind = FixKind::flag,
+            .flag = fmt::format("{}{}", terms(unit).ptxas, option),
+            .unit = unit};
+  }
 
   [[nodiscard]] Remedy bound(Size threads, std::optional<Size> blocks) const {
     return {.attributes = {threads, blocks, attributes_.max_cluster_blocks, {}}};
@@ -139,9 +160,7 @@ class FixFinder {
       // No attribute caps a device function. The second flag leaves the file's kernels alone.
       const UnitKey unit = id_of(*module_, kernel_->register_chain.back()).unit;
       if (offer(register_flag(registers, unit))) return;
-      offer({.kind = FixKind::flag,
-             .flag = fmt::format("-Xptxas=--device-function-maxrregcount={}", registers),
-             .unit = unit});
+      offer(ptxas_flag(fmt::format("--device-function-maxrregcount={}", registers), unit));
       return;
     }
     const auto attributes = capping_attributes(*limits_, {attributes_, registers, has_maxnreg()});
@@ -217,10 +236,10 @@ class FixFinder {
   }
 
   void keep_literals_in_code() {
-    Remedy remedy{.kind = FixKind::flag, .flag = "-Xptxas=--disable-optimizer-constants"};
+    std::optional<UnitKey> unit;
     if (!kernel_->literal_functions.empty())
-      remedy.unit = id_of(*module_, kernel_->literal_functions.front()).unit;
-    offer(remedy);
+      unit = id_of(*module_, kernel_->literal_functions.front()).unit;
+    offer(ptxas_flag("--disable-optimizer-constants", unit));
   }
 
   void settle_warnings() {

@@ -71,7 +71,8 @@ void note_file(const Path& file, HostCode& host) {
 bool HostCode::may_use(const Module& module, const Symbol& variable) const {
   if (may_look_up_names) return true;
   if (!may_use_variables) return false;
-  if (module.kind == ModuleKind::whole_program) return true;
+  // Only nvcc lists the variables that host code names, and only for relocatable code.
+  if (module.kind == ModuleKind::whole_program || module.compiler != Compiler::nvcc) return true;
   return is_among(variable.mangled, needed_symbols) ||
          std::ranges::any_of(listed_variables, [&](const std::string& glob) {
            return glob_matches(glob, variable.mangled);

@@ -80,9 +80,11 @@ void KernelInquirer::trace(const Case& subject, const Kernel& kernel, Inquiry& i
 
 void KernelInquirer::read_code(KernelTracer& tracer, const Kernel& kernel, Inquiry& inquiry) {
   const LinedFunction& code = finder_.with_ptx(tracer.own_code());
-  inquiry.debug = code.debug;
-  inquiry.outside_lto =
-      code.id.module->kind == ModuleKind::lto && !is_made_by_link(finder_.measured(), code.id);
+  inquiry.debug = code.debug || (code.command != nullptr &&
+                                 finder_.optimising_change(*code.command, code.id.module->arch));
+  inquiry.outside_lto = code.id.module->kind == ModuleKind::lto &&
+                        code.id.module->compiler == Compiler::nvcc &&
+                        !is_made_by_link(finder_.measured(), code.id);
   inquiry.defined_at = kernel.declared_at;
   if (code.bodies.empty()) {
     if (!inquiry.obstacle) inquiry.obstacle = finder_.why_no_ptx(code);

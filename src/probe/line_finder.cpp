@@ -6,6 +6,7 @@
 #include "binary/device/ptx_bodies.hpp"
 #include "compiler/disassembly.hpp"
 #include "compiler/side_commands.hpp"
+#include "compiler/toolkit.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
 
@@ -66,6 +67,12 @@ ProbeResult LineFinder::run(const Probe& probe) {
   return result;
 }
 
+ProbeResult LineFinder::run_pass(const Invocation& command, const TextPass& pass,
+                                 std::string text) {
+  const auto probe = text_probe(*probes_, command, pass, std::move(text));
+  return probe ? run(*probe) : ProbeResult{{}, {{1, 0}, {}}, {}};
+}
+
 std::optional<std::string> LineFinder::preprocessed(const Compile& compile, const Arch& arch) {
   return run(declarations_probe(compile, arch)).file(kernel_probe_output);
 }
@@ -92,8 +99,9 @@ void LineFinder::fill(LinedFunction& function) {
   if (compile != nullptr) function.command = &compile->invocation;
 
   const std::optional<BuiltCode> built = find_built_code(*measured_, id);
-  function.debug = built ? ElfFile(built->cubin).find(".debug_info") != nullptr
-                         : function.command != nullptr && debug_flag(*function.command);
+  function.debug =
+      built ? ElfFile(built->cubin).find(".debug_info") != nullptr
+            : function.command != nullptr && optimising_change(*function.command, id.module->arch);
   if (built && has_line_table(built->cubin, id.mangled)) {
     function.cubin = built->cubin;
     if (built->ptx) set_ptx(function, std::make_shared<const LinedPtx>(*built->ptx));
@@ -135,8 +143,8 @@ const LineFinder::Rebuilt& LineFinder::compile_again(const FunctionId& function,
   // file.
   auto source = preprocessed(compile, arch);
   if (!source) return known->second;
-  auto ptx =
-      run(lines_ptx_probe(compile.invocation, arch, std::move(*source))).file(kernel_probe_output);
+  const TextPass pass{arch, DeviceProduct::preprocessed, DeviceProduct::ptx, true};
+  auto ptx = run_pass(compile.invocation, pass, std::move(*source)).file(kernel_probe_output);
   if (ptx) known->second.ptx = std::make_shared<const LinedPtx>(std::move(*ptx));
   return known->second;
 }
@@ -203,8 +211,9 @@ void LineFinder::prove(LinedFunction& function, const Rebuilt& rebuilt,
     return;
   }
   const auto assemble = [&](const std::optional<std::string>& only_kernel) {
-    const CubinRequest request{rebuilt.ptx->text, true, true, only_kernel};
-    accept(run(cubin_probe(*function.command, id.module->arch, request)).file(kernel_probe_output));
+    const TextPass pass{id.module->arch, DeviceProduct::ptx, DeviceProduct::cubin, true,
+                        only_kernel};
+    accept(run_pass(*function.command, pass, rebuilt.ptx->text).file(kernel_probe_output));
   };
   const PtxDefinition* definition = rebuilt.ptx->outline.find(id.mangled);
   if (definition != nullptr && definition->kernel && !function.command->relocatable) {
@@ -217,7 +226,7 @@ void LineFinder::prove(LinedFunction& function, const Rebuilt& rebuilt,
 const AnalysedCode* LineFinder::instructions_of(LinedFunction& function) {
   if (function.analysed != nullptr || function.obstacle || function.cubin.empty())
     return function.analysed.get();
-  const auto nvdisasm = find_nvdisasm(function.command);
+  const auto nvdisasm = find_toolkit_program("nvdisasm", function.command);
   function.obstacle = nvdisasm ? Obstacle::tool_failed : Obstacle::no_disassembler;
   try {
     const ElfFile cubin(function.cubin);

@@ -12,6 +12,7 @@
 
 #include "analysis/liveness.hpp"
 #include "binary/device/ptx_outline.hpp"
+#include "compiler/toolchain.hpp"
 #include "model/where.hpp"
 #include "probe/built_code.hpp"
 
@@ -64,7 +65,7 @@ class LineFinder {
   [[nodiscard]] bool may_repeat_lto() const { return probes_->may_repeat_lto(); }
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 
-  /// Returns the nvcc command that compiled the unit, or null if it is not known.
+  /// Returns the CUDA compiler's command that compiled the unit, or null if it is not known.
   const Compile* compile_of(const UnitKey& unit);
   /// Whether the unit's lines have been found before, so that another kernel of it costs little.
   [[nodiscard]] bool has_seen(const Module& module, const UnitKey& unit) const;
@@ -77,7 +78,13 @@ class LineFinder {
   /// Disassembles the function. It returns null if it cannot, and the function then says why.
   const AnalysedCode* instructions_of(LinedFunction& function);
 
-  /// Returns the output of `nvcc -E` for one architecture.
+  /// Returns what would turn optimisation on, if the command has it off.
+  std::optional<FlagChange> optimising_change(const Invocation& command, const Arch& arch) {
+    return toolchain_of(command).optimising_change(*probes_, command, arch);
+  }
+  /// Takes PTX or preprocessed text through one pass, with the flags of `command`.
+  ProbeResult run_pass(const Invocation& command, const TextPass& pass, std::string text);
+  /// Returns the file as it is preprocessed for one architecture.
   std::optional<std::string> preprocessed(const Compile& compile, const Arch& arch);
   ProbeResult run(const Probe& probe);
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "compiler/nvcc_options.hpp"
+#include "compiler/options.hpp"
+#include "compiler/toolkit.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
 
@@ -37,7 +38,7 @@ class OwnerFinder {
     compiled_folder_ = compile->source.parent_path();
     const Words& flags = compile->invocation.flags;
     for (std::size_t i = 0; i < flags.size(); ++i) {
-      const OptionMatch match = match_option(flags[i]);
+      const OptionMatch match = match_option(flags[i], compile->invocation.driver);
       if (match.option == nullptr || match.option->short_name != "-isystem") continue;
       const std::string value = match.value.value_or(i + 1 < flags.size() ? flags[i + 1] : "");
       system_folders_.push_back(resolve(value, compile->invocation.command.folder));
@@ -57,7 +58,7 @@ class OwnerFinder {
     Owner owner = Owner::user;
     Path folder = start;
     for (; folder.has_relative_path() && !home.is_within(folder); folder = folder.parent_path()) {
-      if (is_file(folder / "cuda_runtime.h") && is_folder(folder / "crt")) return Owner::toolkit;
+      if (holds_cuda_headers(folder)) return Owner::toolkit;
       if (folder.filename() == "_deps" || is_project_root(folder)) owner = Owner::library;
     }
     const bool is_system = std::ranges::any_of(system_folders_, [&](const Path& system) {

@@ -52,9 +52,9 @@ class Trial {
       source = with_grid_constant(*source, kernel_->name, remedy_->argument);
     }
     if (!source) return std::nullopt;
-    CubinRequest request{std::move(*source), false};
-    if (has_lasting_name(*kernel_)) request.only_kernel = kernel_->mangled;
-    return build(changed(compile_->invocation), std::move(request));
+    TextPass pass{module_->arch};
+    if (has_lasting_name(*kernel_)) pass.only_kernel = kernel_->mangled;
+    return build(changed(compile_->invocation), pass, std::move(*source));
   }
 
   std::optional<Kernel> on_ptx() {
@@ -64,8 +64,9 @@ class Trial {
     const bool edits = remedy_->kind == FixKind::attribute;
     return build(
         changed(*own.command),
-        {edits ? with_attributes(own.ptx->text, kernel, remedy_->attributes) : own.ptx->text, true,
-         false, std::string(kernel.mangled)});
+        {module_->arch, DeviceProduct::ptx, DeviceProduct::cubin, false,
+         std::string(kernel.mangled)},
+        edits ? with_attributes(own.ptx->text, kernel, remedy_->attributes) : own.ptx->text);
   }
 
  private:
@@ -89,11 +90,10 @@ class Trial {
     return unit;
   }
 
-  std::optional<Kernel> build(const Invocation& command, CubinRequest request) {
+  std::optional<Kernel> build(const Invocation& command, TextPass pass, std::string text) {
     const bool relocatable = command.phase == Phase::compile && command.relocatable;
-    if (relocatable) request.only_kernel.reset();
-    const ProbeResult compiled =
-        finder_->run(cubin_probe(command, module_->arch, std::move(request)));
+    if (relocatable) pass.only_kernel.reset();
+    const ProbeResult compiled = finder_->run_pass(command, pass, std::move(text));
     const auto cubin = compiled.file(kernel_probe_output);
     if (!cubin) return std::nullopt;
     const Unit unit = unit_from(compiled, *cubin);

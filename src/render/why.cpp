@@ -58,7 +58,7 @@ Table figure_table(const Kernel& kernel, Resource resource) {
   return kernel_table(kernel, resource, all_rows);
 }
 
-Section lines_section(const KernelTrace& trace) {
+Section lines_section(const KernelTrace& trace, Compiler compiler) {
   Section section;
   section.table = lines_table(trace.lines);
   if (!trace.lines.empty())
@@ -69,7 +69,7 @@ Section lines_section(const KernelTrace& trace) {
                              fmt::format("{}, because {}",
                                          trace.lines.empty() ? "no source lines are shown"
                                                              : "some lines may be missing",
-                                         obstacle_text(*trace.obstacle))});
+                                         obstacle_text(*trace.obstacle, compiler))});
   }
   return section;
 }
@@ -102,7 +102,7 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
     sections.back().notes.push_back(
         {kernel.declared_at, fmt::format("ptxas says: {}.", warning.text)});
   }
-  if (!kernel.trace.empty()) sections.push_back(lines_section(kernel.trace));
+  if (!kernel.trace.empty()) sections.push_back(lines_section(kernel.trace, module.compiler));
 }
 
 /// Gathers accounts, and tells those that differ only in their module once.

@@ -8,6 +8,7 @@
 //     <config>/<target>.*                     its plan, its stamp, and its last passing build
 //     <config>/shared-libraries.txt           every shared library that the project builds
 //     links/<target>/*.json                   the command and log of each of its links
+//     links/<target>/explained.*              which failure of nvlink was last explained
 //     probes/                                 the cache of probes
 //
 // The CMake package must also know the state folder, and the files that its build rules name: the
@@ -39,6 +40,9 @@ class StatePaths {
   [[nodiscard]] Path probe_cache() const { return state_ / "probes"; }
   [[nodiscard]] Path rules(const std::string& name) const { return state_ / (name + ".rules"); }
   [[nodiscard]] Path links(const std::string& target) const { return state_ / "links" / target; }
+  [[nodiscard]] Path explained_link(const std::string& target) const {
+    return links(target) / "explained.txt";
+  }
   [[nodiscard]] Path all_links() const { return state_ / "links"; }
   /// `plans` is the folder of one configuration.
   static Path summary_stamp(const Path& plans) { return plans / "summary.done"; }

@@ -8,6 +8,7 @@
 #include "os/console.hpp"
 #include "state/store.hpp"
 #include "steps/check.hpp"
+#include "steps/nvlink_runs.hpp"
 #include "steps/pipeline.hpp"
 #include "steps/planned_build.hpp"
 #include "steps/publish.hpp"
@@ -47,11 +48,12 @@ void explain_alone(const Wiring& wiring, const Outcome& outcome) {
 }
 
 Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunner& probes) {
-  const FailedCommand failure{plan.name, outcome.command, outcome.log, outcome.exit};
+  FailedCommand failure{plan.name, outcome.command, outcome.log, outcome.exit};
   if (!may_be_over_a_resource(failure)) return {};
   Build build = build_of(plan);
   if (!is_compile(outcome.command)) add_generated_commands(build);
   try {
+    failure.command = whole_link_of(build, outcome.command);
     return measure(build, failure, probes,
                    {.may_repeat_lto = plan.probe && environment_allows_lto_probe()});
   } catch (const Error& error) {
@@ -95,7 +97,8 @@ bool after_link(const Wiring& wiring, const Outcome& outcome) {
   try {
     if (command.phase == Phase::device_link)
       link.hash = hash_of(MappedFile(*command.output).bytes());
-    write_link_record(*wiring.state, wiring.target, link);
+    if (const std::string target = target_of(wiring, command); !target.empty())
+      write_link_record(*wiring.state, target, link);
   } catch (const Error& error) {
     print_warning(error.what());
   }
@@ -124,14 +127,17 @@ void after_failure(const Wiring& wiring, const Outcome& outcome) {
     explain_alone(wiring, outcome);
     return;
   }
-  const std::vector<Plan> plans = affected_plans(*wiring.state, wiring.target, command);
+  const std::string target = target_of(wiring, command);
+  const std::vector<Plan> plans = affected_plans(*wiring.state, target, command);
   if (plans.empty()) return;
+  const FailureTurn turn(*wiring.state, target, outcome);
+  if (turn.is_explained()) return;
   ScratchRunner probes(probe_settings_of(plans.front()));
   const Measured failure = measure_failure_of(plans.front(), outcome, probes);
   const std::string what =
       is_compile(command)
           ? "compiling " + to_text(plans.front().roots.stored(command.sources.front()))
-          : "linking " + wiring.target;
+          : "linking " + target;
   // What is stored now stands until the failed command has made its file.
   const Basis basis{is_compile(command) ? command.objects() : std::vector{command.linked_file()}};
   bool explained = false;
@@ -145,6 +151,7 @@ void after_failure(const Wiring& wiring, const Outcome& outcome) {
       return true;
     });
   }
+  turn.note_explained();
 }
 
 }  // namespace cuda_budget

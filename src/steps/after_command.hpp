@@ -1,6 +1,7 @@
 // What the launcher does once the real command has ended.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -18,7 +19,7 @@ struct Wiring {
   std::optional<StatePaths> state;
   Path source_root;
   std::string nvcc;
-  std::string target;  ///< The target whose command this is.
+  std::string target;  ///< The target whose command this is. It is empty for Clang's nvlink.
   /// The name of the budget that this command may complete. It is set, if only to nothing, for
   /// every command that links, and for the compiles of an object library that has a budget.
   std::optional<std::string> plan;
@@ -34,6 +35,7 @@ struct Outcome {
   Invocation command;
   ToolchainLog log;
   Exit exit;
+  std::chrono::system_clock::time_point started;
 };
 
 /// Writes the records of a compile, or of a command that compiles and links.

@@ -212,7 +212,7 @@ class Project:
     """A CMake project in a folder of its own."""
 
     # Finding the compilers takes most of a configure, and gives the same answer each time.
-    detected: dict[tuple[str, str], Path] = {}  # noqa: RUF012
+    detected: dict[tuple[str, ...], Path] = {}  # noqa: RUF012
 
     def __init__(
         self,
@@ -230,6 +230,7 @@ class Project:
         self.shared = shared
         self.config = "Release" if "Multi" in generator else ""
         self.env: dict[str, str] = {}
+        self.compiler_options: list[str] = []
 
     def define(
         self,
@@ -256,7 +257,7 @@ class Project:
         (self.source / name).write_text(text.replace(old, new))
 
     def configure(self, *options: str) -> Result:
-        key = (str(self.cmake), str(self.nvcc))
+        key = (str(self.cmake), str(self.nvcc), *self.compiler_options)
         fresh = not self.binary.exists()
         known = self.detected.get(key) if fresh and self.shared else None
         if known:
@@ -267,6 +268,7 @@ class Project:
         first = [
             *("-G", self.generator, f"-DCMAKE_PREFIX_PATH={PREFIX}"),
             *(f"-DCMAKE_CUDA_COMPILER={self.nvcc}", "-DCMAKE_BUILD_TYPE=Release"),
+            *self.compiler_options,
         ]
         result = run(
             self.cmake,

@@ -94,7 +94,7 @@ def test_bad_rule_is_an_error_at_the_users_line(folder, arguments, complaint):
         ("cuda_budget(ap CMEM 1K)", 'there is no target "ap"'),
         ("cuda_budget(headers CMEM 1K)", "is not compiled by this project"),
         ('cuda_budget(app CMEM "${UNSET}")', "CMEM needs a value"),
-        ("set(CMAKE_CUDA_COMPILER_ID Clang)\ncuda_budget(app)", "works with nvcc only"),
+        ("set(CMAKE_CUDA_COMPILER_ID NVHPC)\ncuda_budget(app)", "works with nvcc and Clang only"),
         ("set(CMAKE_GENERATOR Xcode)\ncuda_budget(app)", 'the generator "Xcode" ignores launchers'),
         ("set(CUDA_BUDGET_MODE MAYBE)\ncuda_budget(app)", "must be ERROR, WARN or OFF"),
     ],

@@ -16,6 +16,7 @@
 #include "binary/device/cubin.hpp"
 #include "binary/device/fatbin.hpp"
 #include "binary/device/function_code.hpp"
+#include "binary/device/offload.hpp"
 #include "binary/device/ptx.hpp"
 #include "binary/device/ptx_bodies.hpp"
 #include "binary/device_file.hpp"
@@ -126,6 +127,15 @@ void fuzz_fatbin(std::string_view input) {
   }
 }
 
+void fuzz_offload(std::string_view input) {
+  for (const auto unit : split_offload_units(input)) {
+    // A unit holds an image, and is found again alone.
+    if (read_offload_unit(unit).empty() || split_offload_units(unit) != std::vector{unit})
+      std::abort();
+    analyse_images(read_images({unit, true, {}}));
+  }
+}
+
 void fuzz_cubin(std::string_view input) {
   const Image image = read_cubin(input);
   analyse_images({image});
@@ -183,6 +193,7 @@ void fuzz_build(std::string_view input) {
   line_of_call(input, {"app", "CMEM", "1K"});
   cache_value(input, "CMAKE_GENERATOR");
   makefile_compiles(input, input, "/build");
+  makefile_nvlink_runs(input, "/build");
   owner_of_rule(input, "Release");
   listed_dependencies(input);
   if (!input.starts_with("name ")) return;
@@ -231,6 +242,7 @@ bool run_fuzz_target(std::string_view target, std::string_view input) {
       {"fatbin", fuzz_fatbin},   {"cubin", fuzz_cubin},       {"ptx", fuzz_ptx},
       {"listing", fuzz_listing}, {"logs", fuzz_logs},         {"commands", fuzz_commands},
       {"build", fuzz_build},     {"json", fuzz_json},         {"sources", fuzz_sources},
+      {"offload", fuzz_offload},
   };
   try {
     targets.at(target)(input);

@@ -10,8 +10,11 @@ namespace {
 
 TEST(FuzzTargets, AcceptRealInputAndSurviveDamage) {
   const std::map<std::string, Words> samples = {
-      {"objects", {"binaries/caller.o", "binaries/libparts.a", "binaries/libcuda12.so"}},
+      {"objects",
+       {"binaries/caller.o", "binaries/libparts.a", "binaries/libcuda12.so",
+        "binaries/clang-whole.so", "binaries/clang-linked.so", "binaries/clang-22-lost.so"}},
       {"fatbin", {"binaries/zstd.fatbin", "binaries/lz4.fatbin"}},
+      {"offload", {"binaries/clang-caller.offload"}},
       {"cubin", {"binaries/debug.cubin"}},
       {"ptx", {"binaries/caller.ptx"}},
       {"listing", {"fuzz/listing.txt"}},

@@ -14,6 +14,7 @@
 
 #include "binary/bytes.hpp"
 #include "binary/device/fatbin.hpp"
+#include "binary/host/clang_object.hpp"
 #include "binary/host/elf_file.hpp"
 #include "binary/host/embedded_sections.hpp"
 #include "support/text.hpp"
@@ -73,6 +74,7 @@ void read_host_object(DeviceObject& object) {
   const ElfFile elf(object.bytes);
   object.host_linked = !elf.relocatable();
   if (elf.find(".nv_fatbin") == nullptr && elf.find("__nv_relfatbin") == nullptr) {
+    add_what_clang_left(elf, object);
     add_embedded_code(elf, object);
     return;
   }
@@ -105,11 +107,13 @@ void read_host_object(DeviceObject& object) {
     }
     if (object.file) object.file->release(section.bytes);
   }
+  add_what_clang_left(elf, object);
   add_embedded_code(elf, object);
 }
 
 bool names_a_registration(std::string_view bytes) {
-  return contains(bytes, whole_program_registration) || contains(bytes, relocatable_registration);
+  return contains(bytes, whole_program_registration) || contains(bytes, relocatable_registration) ||
+         contains(bytes, ".offloading.entry.");
 }
 
 bool registers_device_code(std::string_view elf) {

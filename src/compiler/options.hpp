@@ -1,10 +1,12 @@
-// The options of nvcc that matter to us, and what each one does.
+// The options that matter to us, and what each one does. Each driver has a table of its own.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "compiler/compilers.hpp"
 
 namespace cuda_budget {
 
@@ -22,7 +24,13 @@ enum class Role : std::uint8_t {
   arch,
   code,
   gencode,
+  added_archs,  // Each use adds to the GPUs that get machine code.
+  removed_archs,
+  carried_ptx,  // It says for which of those the PTX is kept.
+  offload_lto,
   rdc,
+  rdc_on,
+  rdc_off,
   lto,
   resource_usage,
   ptxas,
@@ -34,7 +42,7 @@ enum class Role : std::uint8_t {
   kept,     // Listed only because its value could be taken for a file.
 };
 
-struct NvccOption {
+struct Option {
   std::string_view short_name;
   std::string_view long_name;
   Role role;
@@ -42,12 +50,12 @@ struct NvccOption {
 };
 
 struct OptionMatch {
-  const NvccOption* option = nullptr;
+  const Option* option = nullptr;
   std::optional<std::string> value;
 };
 
 /// Reads `-name`, `-name=value`, `-lx`, `-Lx` and `-t2`. The option is null if it is not one of
-/// ours.
-OptionMatch match_option(std::string_view word);
+/// ours. A host compiler's command is read with nvcc's table, which shares what matters of it.
+OptionMatch match_option(std::string_view word, Driver driver);
 
 }  // namespace cuda_budget

@@ -1,6 +1,7 @@
-#include "compiler/nvcc_options.hpp"
+#include "compiler/options.hpp"
 
 #include <array>
+#include <span>
 
 #include "support/text.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 // From `nvcc --help`. An option that is not here is kept, and so is any word after it that does not
 // name a source, object or archive.
-constexpr auto known_options = std::to_array<NvccOption>({
+constexpr auto nvcc_options = std::to_array<Option>({
     {"-c", "--compile", Role::compile, false},
     {"-dw", "--device-w", Role::compile, false},
     {"-dc", "--device-c", Role::compile_relocatable, false},
@@ -75,21 +76,84 @@ constexpr auto known_options = std::to_array<NvccOption>({
     {"-link", "--link", Role::kept, false},
 });
 
+// From `clang --help-hidden`. The same holds for an option that is not here.
+constexpr auto clang_options = std::to_array<Option>({
+    {"-c", "--compile", Role::compile, false},
+    {"-S", "--assemble", Role::other_phase, false},
+    {"-E", "--preprocess", Role::other_phase, false},
+    {"-M", "--dependencies", Role::other_phase, false},
+    {"-MM", "--user-dependencies", Role::other_phase, false},
+    {"-emit-llvm", "-emit-ast", Role::other_phase, false},
+    {"-fsyntax-only", "--analyze", Role::other_phase, false},
+    {"--cuda-host-only", "--offload-host-only", Role::other_phase, false},
+    {"-###", "--version", Role::other_phase, false},
+    {"-o", "--output", Role::output, true},
+    {"-l", "", Role::library, true},
+    {"-L", "--library-directory", Role::library_folder, true},
+    {"--cuda-gpu-arch", "--offload-arch", Role::added_archs, true},
+    {"--no-cuda-gpu-arch", "--no-offload-arch", Role::removed_archs, true},
+    {"--cuda-include-ptx", "--no-cuda-include-ptx", Role::carried_ptx, true},
+    {"-fgpu-rdc", "-fcuda-rdc", Role::rdc_on, false},
+    {"-fno-gpu-rdc", "-fno-cuda-rdc", Role::rdc_off, false},
+    {"-foffload-lto", "", Role::offload_lto, false},
+    {"-Xcuda-ptxas", "", Role::ptxas, true},
+    {"-Xlinker", "--for-linker", Role::linker, true},
+    {"-x", "--language", Role::language, true},
+    {"-MD", "--write-dependencies", Role::dropped, false},
+    {"-MMD", "--write-user-dependencies", Role::dropped, false},
+    {"-MP", "", Role::dropped, false},
+    {"-MF", "", Role::dependency_file, true},
+    {"-MT", "-MQ", Role::dropped, true},
+    {"-MJ", "--serialize-diagnostics", Role::dropped, true},
+    {"-save-temps", "--save-temps", Role::dropped, false},
+    {"-save-stats", "--save-stats", Role::dropped, false},
+    {"-ftime-trace", "-foptimization-record-file", Role::dropped, false},
+    {"-v", "--verbose", Role::dropped, false},
+    {"-include", "--include", Role::kept, true},
+    {"-imacros", "-include-pch", Role::kept, true},
+    {"-I", "--include-directory", Role::kept, true},
+    {"-isystem", "", Role::kept, true},
+    {"-D", "--define-macro", Role::kept, true},
+    {"-Xclang", "-mllvm", Role::kept, true},
+    {"-Xarch_device", "-Xarch_host", Role::kept, true},
+    {"-Xcuda-fatbinary", "-Xoffload-linker", Role::kept, true},
+    {"-Xpreprocessor", "-Xassembler", Role::kept, true},
+});
+
+// nvlink takes one architecture. A command with several stands for one run for each.
+constexpr auto nvlink_options = std::to_array<Option>({
+    {"-arch", "--arch", Role::added_archs, true},
+    {"-o", "--output-file", Role::output, true},
+    {"-l", "--library", Role::library, true},
+    {"-L", "--library-path", Role::library_folder, true},
+    {"-optf", "--options-file", Role::options_file, true},
+    {"-regf", "--register-link-binaries", Role::dropped, true},
+    {"-V", "--version", Role::other_phase, false},
+    {"-h", "--help", Role::other_phase, false},
+    {"-lto", "--link-time-opt", Role::kept, false},
+});
+
+std::span<const Option> options_of(Driver driver) {
+  if (driver == Driver::clang) return clang_options;
+  if (driver == Driver::nvlink) return nvlink_options;
+  return nvcc_options;
+}
+
 }  // namespace
 
-OptionMatch match_option(std::string_view word) {
+OptionMatch match_option(std::string_view word, Driver driver) {
   const auto equals = word.find('=');
   const std::string_view name = word.substr(0, equals);
-  for (const NvccOption& option : known_options) {
-    if (name != option.short_name && name != option.long_name) continue;
+  for (const Option& option : options_of(driver)) {
+    if (name.empty() || (name != option.short_name && name != option.long_name)) continue;
     if (equals == std::string_view::npos) return {&option, std::nullopt};
     return {&option, std::string(word.substr(equals + 1))};
   }
-  const bool counts_threads = word.starts_with("-t") && parse_number(word.substr(2));
-  if (word.starts_with("-l") || word.starts_with("-L") || counts_threads) {
-    return {match_option(word.substr(0, 2)).option, std::string(word.substr(2))};
-  }
-  return {};
+  const bool is_joined = word.starts_with("-l") || word.starts_with("-L") ||
+                         (word.starts_with("-t") && parse_number(word.substr(2))) ||
+                         (word.starts_with("-x") && driver == Driver::clang);
+  if (!is_joined || word.size() == 2) return {};
+  return {match_option(word.substr(0, 2), driver).option, std::string(word.substr(2))};
 }
 
 }  // namespace cuda_budget

@@ -1,0 +1,4 @@
+void twice(float* values, int count) {
+#pragma omp target teams distribute parallel for map(tofrom : values[0 : count])
+  for (int i = 0; i < count; ++i) values[i] *= 2;
+}
