@@ -83,7 +83,7 @@ std::string cost_of_dropping_ptx(const std::set<unsigned>& lost_gpus) {
 /// No flag of a Clang build reaches the fatbinary of a device link.
 bool can_be_compressed(const StoredUnit& unit) {
   return is_fatbin(unit.code.bytes) &&
-         !(unit.is_link_result && unit.code.compiler == Compiler::clang);
+         (!unit.is_link_result || unit.code.compiler != Compiler::clang);
 }
 
 class SavingFinder {

@@ -18,8 +18,17 @@ Words clang_device_pass(const Invocation& compile, const std::optional<Arch>& ar
   words.emplace_back("--cuda-device-only");
   if (compile.relocatable) words.emplace_back("-fgpu-rdc");
   if (arch) words.push_back("--cuda-gpu-arch=" + arch->name());
-  words.emplace_back(
-      product == DeviceProduct::cubin ? "-c" : (product == DeviceProduct::ptx ? "-S" : "-E"));
+  switch (product) {
+    case DeviceProduct::preprocessed:
+      words.emplace_back("-E");
+      break;
+    case DeviceProduct::ptx:
+      words.emplace_back("-S");
+      break;
+    case DeviceProduct::cubin:
+      words.emplace_back("-c");
+      break;
+  }
   return words;
 }
 

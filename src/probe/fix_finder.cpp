@@ -29,7 +29,7 @@ class FixFinder {
   void find() {
     const Resource resource = violation_->resource;
     if (resource == Resource::literals) keep_literals_in_code();
-    if (limits_ == nullptr || !inquiry_->attributes) return;
+    if (limits_ == nullptr || !(inquiry_->attributes || inquiry_->debug)) return;
     const Compile* compile = finder_->compile_of(kernel_->origin.unit());
     const auto change = compile != nullptr
                             ? finder_->optimising_change(compile->invocation, module_->arch)
@@ -37,6 +37,8 @@ class FixFinder {
     if (change &&
         offer({.kind = change->adds ? FixKind::flag : FixKind::without_flag, .flag = change->flag}))
       return;
+    // The other changes start from the attributes in the kernel's PTX.
+    if (!inquiry_->attributes) return;
     if (inquiry_->outside_lto && offer({.kind = FixKind::lto})) return;
     if (resource == Resource::perf_warnings) {
       settle_warnings();

@@ -67,6 +67,9 @@ class Clang:
             f"-DCUDAToolkit_ROOT={self.toolkit}",
             f"-DCMAKE_CUDA_FLAGS={' '.join(QUIET)} {self.flags}",
         ]
+        # The Clang of conda-forge brings a C library, with which the system's compiler cannot link.
+        if project.nvcc.is_relative_to(TOOLS):
+            project.compiler_options.insert(0, f"-DCMAKE_CXX_COMPILER={project.nvcc}")
         return project
 
 

@@ -25,7 +25,7 @@ def clang_project(new_project):
         ("Ninja", "4.4"),
         full("Ninja", "3.20"),
         full("Ninja Multi-Config", "4.4"),
-        full("Unix Makefiles", "3.20"),
+        full("Unix Makefiles", "3.25"),
         full("Unix Makefiles", "4.4"),
     ],
 )

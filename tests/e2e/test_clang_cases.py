@@ -51,6 +51,8 @@ def for_clang(expected, name):
                 e for e in expected[key] if not re.match(r"sm_1\d\d", e.get("arch", ""))
             ]
     expected["log"] = [text for text in expected.get("log", []) if text not in NVCC_WORDS]
+    if name == "bank-compacted":  # Only nvcc tells nvlink what the host uses, which packing needs.
+        return {"build": "fail", "violations": [{"resource": "CMEM", "used": 72000}]}
     if name == "bank-layout":  # Clang orders a file's variables in its own way.
         del expected["modules"][0]["offsets"]
     if name == "smem-overflow":  # The nvlink of CUDA 12.4 does not check this limit.
@@ -100,12 +102,7 @@ def test_case(new_project, name, generator, clang):
     result = project.build()
     report = project.report()
     if result.code == 0:
-        (binary,) = (
-            project.binary.glob("libapp.so")
-            if name == "bank-compacted"
-            else [project.output("app")]
-        )
-        assert_equals_cuobjdump(report, binary)
+        assert_equals_cuobjdump(report, project.output("app"))
     elif name not in ("literals-overflow", "size-out-of-reach"):  # These errors give no total.
         refused = refused_figures(messages(result))
         assert refused, result.text

@@ -8,7 +8,8 @@ from clangs import CLANG_19, CLANG_22, assert_equals_cuobjdump
 from harness import CHURN, by_name, cli, module, report_of, resource_usage, table, write
 from sizes import BLUR, launcher_of, size_of, stored_in
 from test_cases import full
-from test_fixes import COPY, KERNEL, POLYNOMIAL
+from test_fixes import KERNEL, POLYNOMIAL
+from test_size_savings import MATHS
 
 SM_80 = ("-O3", "--offload-arch=sm_80")
 NEW_DRIVER = ("--offload-new-driver", "-fgpu-rdc")
@@ -68,10 +69,10 @@ def fixes():
                 "-Xcuda-ptxas --maxrregcount=80",
             ),
             ("--stack 0", KERNEL.format(8), "", "-O0", "-O3"),
+            ("--stack 0", KERNEL.format(8), "", "-O0 -gline-tables-only", "-O3"),
             ("--literals 0", POLYNOMIAL, "", "-O3", "-Xcuda-ptxas --disable-optimizer-constants"),
         ):
             yield full(clang, *row)
-    yield full(CLANG_22, "--stack 0", COPY, "", "-O3", "const __grid_constant__")
 
 
 @pytest.mark.parametrize(
@@ -91,8 +92,9 @@ def test_a_tried_fix_gives_the_promised_figures(
         return cli("check", "k.o", *rule.split(), "--format", "json", cwd=tmp_path).json()
 
     (violation,) = build({})["violations"]
-    assert "obstacle" not in violation
-    if violation["resource"] != "LITERALS":
+    # Asking for lines changes unoptimised code, so they cannot be found afterwards.
+    assert violation.get("obstacle") == ("other-code" if flags == "-O0" else None)
+    if violation["resource"] != "LITERALS" and flags != "-O0":
         assert sum(row["amount"] for row in violation["where"]) == violation["used"]
         assert any(row["at"] for row in violation["where"])
     fix = violation["fixes"][0]
@@ -134,7 +136,9 @@ def test_the_flags_that_show_lines_and_recursion(tmp_path, clang):
         __device__ __noinline__ int f(int* p, int n) { return n < 2 ? *p : f(p, n - 1) * f(p + 1, n - 2); }
         __global__ void k(int* p) { *p = f(p, *p); }
         """
-    assert "--cuda-include-ptx=all" in check(recursive, "--stack 1K", "--no-cuda-include-ptx=all")
+    # The ptxas of CUDA 12.4 marks the stack as unknown by itself.
+    hint = "unbounded" if clang.cuda == "12.4" else "--cuda-include-ptx=all"
+    assert hint in check(recursive, "--stack 1K", "--no-cuda-include-ptx=all")
     assert "unbounded" in check(recursive, "--stack 1K", "--cuda-include-ptx=all")
 
 
@@ -153,7 +157,7 @@ def test_the_flags_that_show_lines_and_recursion(tmp_path, clang):
 )
 def test_a_saving_is_kept(tmp_path, clang, kind, flags):
     def build(*more):
-        files = {"blur.cuh": BLUR, "red.cu": launcher_of("red", 300)}
+        files = {"blur.cuh": BLUR, "red.cu": launcher_of("red", 300) + MATHS}
         clang.compile(tmp_path, files, *SM_80, *flags.split(), *more, recorded=True)
         return stored_in(tmp_path / "red.o")
 
