@@ -10,13 +10,14 @@ from test_cases import ABOUT_BANKS, ALL_NAMES, CASES, check_case, check_figures,
 
 ONLY_FOR_NVCC = {
     "arch-dropped-link",  # Its fault is a -gencode that the device link does not get.
+    "cause-large-cluster",  # Clang 22 refuses a cluster of 16 blocks.
     "cause-partial-lto",  # CMake has device LTO only for nvcc.
     "lto-over-budget",
     "lto-overflow",
 }
-NOT_FOR_CLANG_19 = {
-    "cause-large-cluster",  # It ignores __cluster_dims__.
-    "cause-spills-to-shared",  # This needs CUDA 13.
+LEFT_OUT = {
+    ("cause-argument-copy", 22),  # This release makes no copy.
+    ("cause-spills-to-shared", 19),  # The case needs CUDA 13.
 }
 NAMES = [name for name in ALL_NAMES if name not in ONLY_FOR_NVCC]
 # The words of the cases' messages that hold only for nvcc, or for the nvlink of CUDA 13.
@@ -82,12 +83,13 @@ def clang_cases():
         ("regs-from-callee", "Unix Makefiles"),
     }
     for name in NAMES:
-        if name not in NOT_FOR_CLANG_19:
+        if (name, 19) not in LEFT_OUT:
             for generator in ("Ninja", "Unix Makefiles"):
                 values = (name, generator, CLANG_19)
                 yield values if (name, generator) in usual else full(*values)
-        is_separable = "SEPARABLE_COMPILATION ON" in (CASES / name / "CMakeLists.txt").read_text()
-        yield full(name, "Ninja", CLANG_22_FOR_SEPARABLE if is_separable else CLANG_22)
+        if (name, 22) not in LEFT_OUT:
+            is_separable = "COMPILATION ON" in (CASES / name / "CMakeLists.txt").read_text()
+            yield full(name, "Ninja", CLANG_22_FOR_SEPARABLE if is_separable else CLANG_22)
 
 
 @pytest.mark.parametrize(("name", "generator", "clang"), list(clang_cases()), ids=str)
