@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness import CLI, CUOBJDUMP, LAUNCHER, NVCC, ROOT, TOOLS, Project
 from timing import Command, Cost, compare, run_once
-from workloads import large_link, many_targets, nvlink_command, replayed_compile
+from workloads import large_link, many_targets, nvlink_command, replayed_compile, warned_targets
 
 WORK = ROOT / "build/benchmark"
 
@@ -98,6 +98,23 @@ def targets() -> None:
     row("Configure, 300 targets", f"without: {many_bare}", large, ratios(large, many_bare))
 
 
+def warnings() -> None:
+    """Each target is checked by a run of its own, as its link would do, and finds no earlier report."""
+    script = """rm -f "$1"/*.checked cuda-budget/*.json; "$0" gate configured "$1/.."
+        for plan in "$1"/*.plan; do "$0" gate check "$plan" || exit; done"""
+    commands: list[Command] = [
+        ["sh", "-c", f'cd "$2"; {script}', CLI, "CMakeFiles/cuda-budget/single-config", built]
+        for built in (warned_targets(WORK, count).binary for count in (30, 300))
+    ]
+    small, large = compare(commands, WORK, 3)
+    row(
+        "Ten times the targets, each with a warning",
+        f"30 targets: {small}",
+        large,
+        ratios(large, small),
+    )
+
+
 def explaining() -> None:
     folder = WORK / "explaining"
     folder.mkdir(exist_ok=True)
@@ -122,7 +139,7 @@ def explaining() -> None:
 def main(wanted: list[str]) -> None:
     Path(WORK).mkdir(parents=True, exist_ok=True)
     print("| Work | Peer | CudaBudget | Result |\n|---|---|---|---|")
-    for part in (launcher, links, library, targets, explaining):
+    for part in (launcher, links, library, targets, warnings, explaining):
         if not wanted or part.__name__ in wanted:
             part()
 

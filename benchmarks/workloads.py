@@ -99,5 +99,16 @@ def many_targets(folder: Path, count: int) -> Project:
     return project
 
 
+def warned_targets(folder: Path, count: int) -> Project:
+    """A built project of `count` executables, each of which is near its limit and so warns."""
+    project = Project(folder / f"warned-{count}")
+    lists = "add_library(core OBJECT k.cu main.cpp)\n" + "".join(
+        f"add_executable(app{n})\ntarget_link_libraries(app{n} core)\ncuda_budget(app{n} CMEM 2K WARN_AT 50%)\n"
+        for n in range(count)
+    )
+    project.define(lists, {"k.cu": table("gain", 2000)}, rdc=False).build().ok()
+    return project
+
+
 def nvlink_command(inputs: list[Path]) -> list[str | Path]:
     return [TOOLKIT_BIN / "nvlink", "-arch=sm_80", "-m64", *inputs, "-o", "peer.cubin"]

@@ -1,45 +1,44 @@
 # Which targets may feed which. It errs towards too many: what counts is taken from the real link commands.
 
-function(_cuda_budget_unalias result target)
-  get_target_property(real "${target}" ALIASED_TARGET)
-  if(NOT real)
-    set(real "${target}")
-  endif()
-  set(${result} "${real}" PARENT_SCOPE)
+# Sets `links` to the text of each property of `target` by which code reaches a link.
+macro(_cuda_budget_read_links)
+  get_property(own TARGET "${target}" PROPERTY LINK_LIBRARIES)
+  get_property(passed_on TARGET "${target}" PROPERTY INTERFACE_LINK_LIBRARIES)
+  get_property(direct TARGET "${target}" PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT)
+  get_property(rdc_archive TARGET "${target}" PROPERTY CUDA_RDC_STATIC_LIBRARY)
+  get_property(rdc_objects TARGET "${target}" PROPERTY CUDA_RDC_OBJECT_LIBRARY)
+  get_property(sources TARGET "${target}" PROPERTY SOURCES)
+  get_property(passed_sources TARGET "${target}" PROPERTY INTERFACE_SOURCES)
+  get_property(options TARGET "${target}" PROPERTY LINK_OPTIONS)
+  get_property(passed_options TARGET "${target}" PROPERTY INTERFACE_LINK_OPTIONS)
+  string(
+    REGEX MATCHALL
+    "\\$<TARGET_[A-Z_]+:[^>]+"
+    named
+    "${sources};${passed_sources};${options};${passed_options}"
+  )
+  set(links "${own};${passed_on};${direct};${rdc_archive};${rdc_objects};${named}")
+endmacro()
+
+# Every target that the text names, in generator expressions too.
+function(_cuda_budget_named_targets result text)
+  string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" words "${text}")
+  set(targets "")
+  foreach(word IN LISTS words)
+    if(TARGET "${word}")
+      get_target_property(real "${word}" NAME)
+      list(APPEND targets "${real}")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES targets)
+  set(${result} "${targets}" PARENT_SCOPE)
 endfunction()
 
-# Every target that is named in the properties by which code reaches a link, in generator expressions too.
 function(_cuda_budget_direct_inputs result target)
   get_property(known GLOBAL PROPERTY "_CUDA_BUDGET_INPUTS_${target}" SET)
   if(NOT known)
-    set(text "")
-    foreach(
-      property
-      IN
-      ITEMS
-        LINK_LIBRARIES
-        INTERFACE_LINK_LIBRARIES
-        INTERFACE_LINK_LIBRARIES_DIRECT
-        CUDA_RDC_STATIC_LIBRARY
-        CUDA_RDC_OBJECT_LIBRARY
-    )
-      get_property(value TARGET "${target}" PROPERTY ${property})
-      string(APPEND text ";${value}")
-    endforeach()
-    foreach(property IN ITEMS SOURCES INTERFACE_SOURCES LINK_OPTIONS INTERFACE_LINK_OPTIONS)
-      get_property(value TARGET "${target}" PROPERTY ${property})
-      string(REGEX MATCHALL "\\$<TARGET_[A-Z_]+:[^>]+" named "${value}")
-      string(APPEND text ";${named}")
-    endforeach()
-    string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" words "${text}")
-    set(inputs "")
-    foreach(word IN LISTS words)
-      if(TARGET "${word}")
-        _cuda_budget_unalias(input "${word}")
-        list(APPEND inputs "${input}")
-      endif()
-    endforeach()
-    list(REMOVE_DUPLICATES inputs)
+    _cuda_budget_read_links()
+    _cuda_budget_named_targets(inputs "${links}")
     set_property(GLOBAL PROPERTY "_CUDA_BUDGET_INPUTS_${target}" "${inputs}")
   endif()
   get_property(inputs GLOBAL PROPERTY "_CUDA_BUDGET_INPUTS_${target}")
@@ -73,6 +72,20 @@ function(_cuda_budget_reached result)
     set(frontier "${next}")
   endwhile()
   set(${result} "${reached}" PARENT_SCOPE)
+endfunction()
+
+# The targets of this project that the text leads to.
+function(_cuda_budget_libraries_behind result text)
+  _cuda_budget_named_targets(named "${text}")
+  _cuda_budget_reached(reached ${named})
+  set(libraries "")
+  foreach(library IN LISTS reached)
+    _cuda_budget_is_compiled(compiled "${library}")
+    if(compiled)
+      list(APPEND libraries "${library}")
+    endif()
+  endforeach()
+  set(${result} "${libraries}" PARENT_SCOPE)
 endfunction()
 
 function(_cuda_budget_all_targets result folder)

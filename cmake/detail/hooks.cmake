@@ -37,15 +37,8 @@ function(_cuda_budget_chain target rule)
   set_property(TARGET "${target}" PROPERTY ${rule} "${chained}")
 endfunction()
 
-function(_cuda_budget_hook target)
-  get_property(hooked TARGET "${target}" PROPERTY _CUDA_BUDGET_HOOKED)
-  if(hooked)
-    return()
-  endif()
-  set_property(TARGET "${target}" PROPERTY _CUDA_BUDGET_HOOKED TRUE)
-  get_property(tools GLOBAL PROPERTY _CUDA_BUDGET_TOOLS)
-  get_property(state GLOBAL PROPERTY _CUDA_BUDGET_STATE)
-  get_target_property(folder "${target}" SOURCE_DIR)
+# The launcher, with the options that all targets of a directory share.
+function(_cuda_budget_launcher_in result folder)
   get_directory_property(nvcc DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_COMPILER)
   get_directory_property(compiler_id DIRECTORY "${folder}" DEFINITION CMAKE_CUDA_COMPILER_ID)
   _cuda_budget_require_support("${compiler_id}")
@@ -57,16 +50,19 @@ function(_cuda_budget_hook target)
     "${tools}/cuda-budget-launcher"
     "--state=${state}"
     "--source-root=${CMAKE_SOURCE_DIR}"
-    "--target=${target}"
   )
   if(nvcc AND NOT nvcc MATCHES "/nvcc$")
     list(APPEND launcher "--nvcc=${nvcc}")
   endif()
+  set("${result}" "${launcher}" PARENT_SCOPE)
+endfunction()
 
+# Hooks a target of any kind, whatever launchers it has. `plan` is empty if it has no budget of its own.
+function(_cuda_budget_hook target plan)
+  set(launcher ${ARGN} "--target=${target}")
   # RULE_LAUNCH_COMPILE lands outside the compiler launcher, and a cache there would stop caching.
   # An object library is checked by its last compile, so there we must see those of every language.
   get_target_property(type "${target}" TYPE)
-  get_property(plan TARGET "${target}" PROPERTY _CUDA_BUDGET_PLAN)
   get_property(rule_launcher TARGET "${target}" PROPERTY RULE_LAUNCH_COMPILE)
   get_property(compiler_launcher TARGET "${target}" PROPERTY CUDA_COMPILER_LAUNCHER)
   list(FILTER compiler_launcher EXCLUDE REGEX "(^|/)cuda-budget-launcher$")
@@ -85,4 +81,38 @@ function(_cuda_budget_hook target)
   if(NOT type MATCHES "STATIC|OBJECT" OR resolves OR NOT "${plan}" STREQUAL "")
     _cuda_budget_chain("${target}" RULE_LAUNCH_LINK ${launcher} "--plan=${plan}")
   endif()
+endfunction()
+
+# `plan/<target>` names the plan of each target that has one.
+function(_cuda_budget_hook_all targets)
+  foreach(target IN LISTS targets)
+    get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
+    if(NOT DEFINED "launcher/${folder}")
+      _cuda_budget_launcher_in("launcher/${folder}" "${folder}")
+      _cuda_budget_shell_text(text RULE_LAUNCH_LINK ${launcher/${folder}})
+      set("link-launcher/${folder}" "${text}")
+    endif()
+    get_property(type TARGET "${target}" PROPERTY TYPE)
+    get_property(compile_rule TARGET "${target}" PROPERTY RULE_LAUNCH_COMPILE)
+    get_property(link_rule TARGET "${target}" PROPERTY RULE_LAUNCH_LINK)
+    get_property(cache TARGET "${target}" PROPERTY CUDA_COMPILER_LAUNCHER)
+    # Most targets link, and have no rule to chain with. This is _cuda_budget_hook() for those.
+    if(
+      "${compile_rule}${link_rule}" STREQUAL ""
+      AND NOT "${type} ${cache}" MATCHES "^(STATIC|OBJECT)|cuda-budget-launcher"
+    )
+      set_property(
+        TARGET "${target}"
+        PROPERTY CUDA_COMPILER_LAUNCHER ${launcher/${folder}} "--target=${target}" ${cache}
+      )
+      set_property(
+        TARGET "${target}"
+        PROPERTY
+          RULE_LAUNCH_LINK
+            "${link-launcher/${folder}} \"--target=${target}\" \"--plan=${plan/${target}}\""
+      )
+    else()
+      _cuda_budget_hook("${target}" "${plan/${target}}" ${launcher/${folder}})
+    endif()
+  endforeach()
 endfunction()

@@ -3,7 +3,6 @@
 #include "budget/written_rule.hpp"
 #include "cli/commands.hpp"
 #include "os/console.hpp"
-#include "state/marks.hpp"
 #include "steps/accept.hpp"
 #include "steps/after_configure.hpp"
 #include "steps/check.hpp"
@@ -32,14 +31,12 @@ int run_gate_step(const Words& arguments) {
     passed = answer_about_rule(arguments[1]);
   } else if (step == "configured") {
     after_configure(StatePaths(path));
-  } else if (step == "check" || step == "check-always") {
-    const Plan plan = read_plan(path);
-    // Make runs its step in every build, and a new stamp would have the summary written each time.
-    const bool is_current =
-        step == "check-always" && is_file(plan.paths.stamp()) &&
-        (plan.mode == Mode::off ? !is_file(plan.paths.report()) : is_checked(plan));
-    passed = is_current || check_built_target(plan);
-    if (passed && !is_current) write_stamp(plan);
+  } else if (step == "check") {
+    passed = check_and_stamp(StampPaths(path), {read_plan(path)});
+  } else if (step == "check-group") {
+    passed = check_and_stamp(StampPaths(path), read_group(path));
+  } else if (step == "check-always") {
+    passed = check_unless_stamped(read_plan(path));
   } else if (step == "check-if-built") {
     passed = check_if_built(read_plan(path));
   } else if (step == "accept") {

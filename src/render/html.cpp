@@ -33,13 +33,7 @@ std::string resource_table_json() {
   return "{" + join(rows, ", ") + "}";
 }
 
-}  // namespace
-
-std::string to_html(const PageData& data) {
-  constexpr std::string_view placeholder = "@DATA@";
-  const std::string_view frame = page_text();
-  const auto gap = frame.find(placeholder);
-  std::string page(frame.substr(0, gap));
+void append_data(std::string& page, const PageData& data) {
   page += R"({"reports": [)";
   for (std::size_t i = 0; i < data.reports.size(); ++i) {
     if (i > 0) page += ',';
@@ -54,7 +48,24 @@ std::string to_html(const PageData& data) {
   append_json(
       page, fmt::format(R"(], "pending": [{}], "diff": {}, "resources": {}}})", join(pending, ","),
                         data.diff.value_or("null"), resource_table_json()));
+}
+
+}  // namespace
+
+std::string to_html(const PageData& data) {
+  constexpr std::string_view placeholder = "@DATA@";
+  const std::string_view frame = page_text();
+  const auto gap = frame.find(placeholder);
+  std::string page(frame.substr(0, gap));
+  append_data(page, data);
   return page.append(frame.substr(gap + placeholder.size()));
+}
+
+std::string to_html_addition(const PageData& data) {
+  // A browser takes an element after </html> as the end of the body.
+  std::string text = R"(<script type="application/json" class="addition">)";
+  append_data(text, data);
+  return text + "</script>\n";
 }
 
 }  // namespace cuda_budget

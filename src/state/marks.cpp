@@ -1,6 +1,8 @@
 // A mark is lines of `<key> <state> [<path>]`, where a state is a checksum.
 #include "state/marks.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "os/console.hpp"
@@ -68,22 +70,24 @@ bool is_checked(const Plan& plan) {
 
 void mark_unchecked(const Plan& plan) {
   discard_file(plan.paths.checked_mark());
-  discard_file(plan.paths.stamp());
+  discard_file(plan.stamp().file());
 }
 
-void write_stamp(const Plan& plan) {
-  std::string rule =
-      as_make_spells_it(plan.paths.stamp()) + ": " + as_make_spells_it(plan.paths.plan());
-  const Basis basis = read_mark(plan).basis;
-  for (const auto* files : {&basis.shared_libraries, &basis.baselines}) {
-    for (const Path& file : *files) rule += " " + as_make_spells_it(file);
+void write_stamp(const StampPaths& stamp, const std::vector<Plan>& plans) {
+  std::set<Path> files;
+  for (const Plan& plan : plans) {
+    const Basis basis = read_mark(plan).basis;
+    files.insert(basis.shared_libraries.begin(), basis.shared_libraries.end());
+    files.insert(basis.baselines.begin(), basis.baselines.end());
   }
+  std::string rule = as_make_spells_it(stamp.file()) + ": " + as_make_spells_it(stamp.subject());
+  for (const Path& file : files) rule += " " + as_make_spells_it(file);
   try {
-    write_atomically(plan.paths.stamp_dependencies(), rule + "\n");
+    write_atomically(stamp.dependencies(), rule + "\n");
   } catch (const Error& error) {
     print_warning(error.what());
   }
-  write_atomically(plan.paths.stamp(), "");
+  write_atomically(stamp.file(), "");
 }
 
 }  // namespace cuda_budget

@@ -40,7 +40,7 @@ bool is_checked(const Plan& plan);
 /// Makes the next build check the target again.
 void mark_unchecked(const Plan& plan);
 
-/// Tells the build tool that the target is checked, and which other files would change that.
-void write_stamp(const Plan& plan);
+/// Tells the build tool that these targets are checked, and which other files would change that.
+void write_stamp(const StampPaths& stamp, const std::vector<Plan>& plans);
 
 }  // namespace cuda_budget

@@ -4,15 +4,17 @@
 //   cuda-budget/index.html                    the summary of all reports
 //   CMakeFiles/cuda-budget/                   the state folder, which holds the rest:
 //     configured.txt, plans.txt               what CMake last configured
+//     index.*                                 what the summary lacks, and its lock
 //     <target>.rules                          the target's rules at that time
 //     <config>/<target>.*                     its plan, its stamp, and its last passing build
+//     <config>/<group>.*                      the targets that share a stamp, and that stamp
 //     <config>/shared-libraries.txt           every shared library that the project builds
 //     links/<target>/*.json                   the command and log of each of its links
 //     links/<target>/explained.*              which failure of nvlink was last explained
 //     probes/                                 the cache of probes
 //
 // The CMake package must also know the state folder, and the files that its build rules name: the
-// plan, the stamp and its depfile, shared-libraries.txt, plans.txt, summary.done and
+// plan, the group, the stamp and its depfile, shared-libraries.txt, plans.txt, summary.done and
 // baselines.marker.
 #pragma once
 
@@ -34,6 +36,8 @@ class StatePaths {
   [[nodiscard]] Path build() const { return state_.parent_path().parent_path(); }
   [[nodiscard]] Path index() const { return build() / "cuda-budget/index.html"; }
   [[nodiscard]] Path index_lock() const { return state_ / "index.lock"; }
+  [[nodiscard]] Path index_arrears() const { return state_ / "index.arrears"; }
+  [[nodiscard]] Path index_room() const { return state_ / "index.room"; }
   [[nodiscard]] Path configured() const { return state_ / "configured.txt"; }
   [[nodiscard]] Path plan_list() const { return state_ / "plans.txt"; }
   [[nodiscard]] Path baselines_marker() const { return state_ / "baselines.marker"; }
@@ -51,6 +55,25 @@ class StatePaths {
   Path state_;
 };
 
+/// The files of the build rule that checks a target, or a group of targets.
+class StampPaths {
+ public:
+  static constexpr const char* group_extension = ".group";
+  static constexpr const char* dependencies_extension = ".d";
+
+  /// `subject` is the plan, or the group's file.
+  explicit StampPaths(Path subject) : subject_(std::move(subject)) {}
+
+  [[nodiscard]] const Path& subject() const { return subject_; }
+  [[nodiscard]] Path file() const { return Path(subject_).replace_extension(".stamp"); }
+  [[nodiscard]] Path dependencies() const {
+    return Path(subject_).replace_extension(dependencies_extension);
+  }
+
+ private:
+  Path subject_;
+};
+
 /// The files of one target in one configuration, all of which follow from where its plan is.
 class TargetPaths {
  public:
@@ -62,8 +85,6 @@ class TargetPaths {
 
   [[nodiscard]] StatePaths state() const { return StatePaths(plan_.parent_path().parent_path()); }
   [[nodiscard]] const Path& plan() const { return plan_; }
-  [[nodiscard]] Path stamp() const { return beside_plan(".stamp"); }
-  [[nodiscard]] Path stamp_dependencies() const { return beside_plan(".d"); }
   [[nodiscard]] Path shared_libraries() const {
     return plan_.parent_path() / "shared-libraries.txt";
   }
@@ -76,7 +97,8 @@ class TargetPaths {
            beside_plan(".json").filename();
   }
   [[nodiscard]] std::vector<Path> all() const {
-    return {plan(),        stamp(), stamp_dependencies(), checked_mark(), last_snapshot(),
+    const StampPaths stamp(plan_);
+    return {plan(),        stamp.file(), stamp.dependencies(), checked_mark(), last_snapshot(),
             last_report(), report()};
   }
 

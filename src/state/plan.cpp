@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "build/call_site.hpp"
 #include "probe/runner.hpp"
@@ -25,6 +26,12 @@ Value one_of(const std::string& name, const std::map<std::string, Value>& known)
 PlannedCall& last_call(Plan& plan) {
   if (plan.calls.empty()) fail("a call has no first line");
   return plan.calls.back();
+}
+
+template <class Item>
+void drop_repeats(std::vector<Item>& items) {
+  std::set<Item> seen;
+  std::erase_if(items, [&](const Item& item) { return !seen.insert(item).second; });
 }
 
 using Text = const std::string&;
@@ -56,10 +63,11 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
       {"coverage",
        [](Plan& plan, Text value) {
          plan.coverage =
-             one_of<Coverage>(value, {{"required", Coverage::required},
+             one_of<Coverage>(value, {{"", Coverage::required},
                                       {"if-it-links-code", Coverage::if_it_links_code},
                                       {"if-it-holds-code", Coverage::if_it_holds_code}});
        }},
+      {"group", [](Plan& plan, Text value) { plan.group = value; }},
       {"source", [](Plan& plan, Text value) { plan.roots.source = value; }},
       {"build", [](Plan& plan, Text value) { plan.roots.build = value; }},
       {"nvcc", [](Plan& plan, Text value) { plan.nvcc = value; }},
@@ -102,6 +110,12 @@ BuildTarget Plan::as_target() const {
   return result;
 }
 
+StampPaths Plan::stamp() const {
+  return StampPaths(group.empty()
+                        ? paths.plan()
+                        : paths.plan().parent_path() / (group + StampPaths::group_extension));
+}
+
 Plan parse_plan(std::string_view text, const Path& path) {
   constexpr std::string_view last_line = "\nend\n";
   Plan plan;
@@ -115,6 +129,9 @@ Plan parse_plan(std::string_view text, const Path& path) {
       read(plan, std::string(line.substr(std::min(space + 1, line.size()))));
     }
     if (plan.name.empty()) fail("it names no target");
+    // Static libraries may link each other in a circle, which leads back to the target.
+    drop_repeats(plan.libraries);
+    drop_repeats(plan.objects);
   } catch (const Error& error) {
     fail("{} is damaged; run CMake again ({})", path.string(), error.what());
   }
@@ -138,6 +155,17 @@ std::vector<Path> plan_files(const StatePaths& state, const std::string& name) {
 std::vector<Plan> read_plans(const StatePaths& state, const std::string& name) {
   std::vector<Plan> plans;
   for (const Path& file : plan_files(state, name)) plans.push_back(read_plan(file));
+  return plans;
+}
+
+std::vector<Plan> read_group(const Path& file) {
+  std::vector<Plan> plans;
+  const std::string text = read_file(file);
+  for (const auto name : split(text, '\n')) {
+    if (!name.empty())
+      plans.push_back(
+          read_plan(file.parent_path() / (std::string(name) + TargetPaths::plan_extension)));
+  }
   return plans;
 }
 

@@ -1,5 +1,5 @@
 // A plan is what CMake tells the gate about one target in one configuration.
-// cmake/detail/plan.cmake writes it as lines of `<key> <value>`, with `end` last.
+// The CMake package writes it as lines of `<key> <value>`, with `end` last.
 #pragma once
 
 #include <chrono>
@@ -37,6 +37,7 @@ struct Plan {
   std::optional<std::chrono::seconds> probe_time;
   bool in_all = true;  ///< The default build is certain to make the target.
   Coverage coverage = Coverage::required;
+  std::string group;  ///< Targets that share one build rule for their checks name it here.
   Roots roots;
   std::string nvcc;
   std::optional<Path> file;
@@ -47,6 +48,8 @@ struct Plan {
 
   /// Returns the target as the measuring stage wants it.
   [[nodiscard]] BuildTarget as_target() const;
+  /// Returns the files of the rule that checks it, which may be its group's.
+  [[nodiscard]] StampPaths stamp() const;
 };
 
 /// `text` is that of the file at `path`. It throws on a key or value that it does not know.
@@ -55,6 +58,8 @@ Plan read_plan(const Path& path);
 /// Returns the plan files of every configuration, for one target or for all.
 std::vector<Path> plan_files(const StatePaths& state, const std::string& name = {});
 std::vector<Plan> read_plans(const StatePaths& state, const std::string& name = {});
+/// Returns the plans of the targets that a group's file names, one to a line.
+std::vector<Plan> read_group(const Path& file);
 
 /// Returns every shared library of the project, as CMake listed them beside the plan.
 std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan);

@@ -1,6 +1,5 @@
 // CMake writes configured.txt as lines of `<key> <value>`. `config` names each configuration,
-// `name` starts a target, and each `rule` line after it holds that target's mode or one of its
-// calls.
+// and `name` starts a target. Its `mode` follows, and then its calls, as a plan has them.
 #include "steps/after_configure.hpp"
 
 #include <map>
@@ -29,7 +28,8 @@ Configured read_configured(const Path& file) {
     const std::string value(line.substr(line.find(' ') + 1));
     if (line.starts_with("config ")) configured.configs.push_back(value);
     if (line.starts_with("name ")) name = value;
-    if (line.starts_with("rule ")) configured.rules[name] += value + "\n";
+    if (line.starts_with("mode ") || line.starts_with("call-arguments "))
+      configured.rules[name] += value + "\n";
   }
   return configured;
 }
@@ -67,14 +67,14 @@ void retire_outputs(const StatePaths& state, const std::string& name) {
 /// Ninja remembers the shared libraries that a stamp depended on, and would build one that is no
 /// longer linked. It forgets them if the stamp is newer than that memory.
 void renew_stamps(const StatePaths& state) {
-  for (const Path& file : plan_files(state)) {
-    const TargetPaths paths(file);
-    const Path list = paths.stamp_dependencies();
-    // The plan is always listed.
-    if (!is_file(paths.stamp()) || !is_file(list) ||
-        listed_dependencies(read_file(list)).size() < 2)
-      continue;
-    write_atomically(paths.stamp(), "");
+  for (const Path& config : list_folder(state.folder())) {
+    for (const Path& list : list_folder(config)) {
+      if (list.extension() != StampPaths::dependencies_extension) continue;
+      const Path stamp = StampPaths(list).file();
+      // The plan or the group is always listed.
+      if (is_file(stamp) && listed_dependencies(read_file(list)).size() > 1)
+        write_atomically(stamp, "");
+    }
   }
 }
 
@@ -96,6 +96,7 @@ void after_configure(const StatePaths& state) {
   const Configured configured = read_configured(state.configured());
   remove_stale_files(state, configured);
   renew_stamps(state);
+  discard_file(state.index_room());  // Targets may have come, so the summary must be written whole.
   std::string listing = join(configured.configs, " ") + "\n";
   for (const auto& [name, rules] : configured.rules) {
     listing += name + "\n";

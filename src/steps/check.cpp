@@ -95,8 +95,22 @@ bool check_built_target(const Plan& plan) {
   const bool passed = was_checked || plan.mode == Mode::off ||
                       stopping_on_errors(plan, severity_of_errors(plan),
                                          [&] { return check(plan, Moment::later, nullptr); });
-  if (!passed) discard_file(plan.paths.stamp());
+  if (!passed) discard_file(plan.stamp().file());
   return passed;
+}
+
+bool check_and_stamp(const StampPaths& stamp, const std::vector<Plan>& plans) {
+  bool passed = true;
+  for (const Plan& plan : plans) passed &= check_built_target(plan);
+  if (passed) write_stamp(stamp, plans);
+  return passed;
+}
+
+bool check_unless_stamped(const Plan& plan) {
+  const bool is_current =
+      is_file(plan.stamp().file()) &&
+      (plan.mode == Mode::off ? !is_file(plan.paths.report()) : is_checked(plan));
+  return is_current || check_and_stamp(plan.stamp(), {plan});
 }
 
 bool check_if_built(const Plan& plan) {

@@ -17,7 +17,13 @@ bool check_as_it_is_made(const Plan& plan, const Record* link = nullptr);
 /// Checks the target from a rule that depends on it, unless nothing has changed since it passed.
 bool check_built_target(const Plan& plan);
 
-/// Does the same for a target that the build may or may not have made, and passes if it has not.
+/// Does that for each of the targets, and writes their stamp if all pass.
+bool check_and_stamp(const StampPaths& stamp, const std::vector<Plan>& plans);
+/// For a rule that runs in every build. It leaves a stamp that holds, since a new one would have
+/// the summary written again.
+bool check_unless_stamped(const Plan& plan);
+
+/// Checks a target that the build may or may not have made, and passes if it has not.
 bool check_if_built(const Plan& plan);
 
 /// Checks each target whose report is gone or old, though its stamp remains. `plans` is the folder

@@ -26,9 +26,10 @@ void publish(const Plan& plan, const Report& report, const Basis& basis, Finalit
       if (!over || plan.mode != Mode::warn) store_as_last_pass(plan, report);
     }
     write_mark(plan, basis, passed);
+    note_index_lacks(plan);
     // A build that passes writes the summary once, at its end.
     if (report.verdict == Verdict::fail || verdict_changed || !plan.in_all)
-      write_index(plan.paths.state());
+      update_index(plan.paths.state());
   } catch (const Error& error) {
     print_warning(error.what());
   }

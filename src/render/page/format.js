@@ -1,7 +1,6 @@
 // Figures, verdicts and locations, as every view shows them.
 
-/** @type {PageData} */
-const DATA = JSON.parse(byId("data").textContent ?? "");
+const DATA = readData();
 const RESOURCES = DATA.resources;
 
 /** Whether the figure is a sum of symbols. @param {Resource | null} resource */
