@@ -15,7 +15,25 @@ install(DIRECTORY cmake/ DESTINATION ${package_folder} PATTERN build EXCLUDE)
 install(FILES "${PROJECT_BINARY_DIR}/CudaBudgetConfigVersion.cmake" DESTINATION ${package_folder})
 install(DIRECTORY schemas DESTINATION share/cuda-budget)
 install(DIRECTORY docs DESTINATION share/doc/cuda-budget)
-install(FILES README.md LICENSE DESTINATION share/doc/cuda-budget)
+install(FILES README.md LICENSE THIRD-PARTY-NOTICES DESTINATION share/doc/cuda-budget)
+
+# Debian wants all terms in one file, which refers to its own copy of a common licence.
+file(READ THIRD-PARTY-NOTICES notices)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS THIRD-PARTY-NOTICES)
+configure_file(cmake/build/copyright.in copyright @ONLY)
+if(NOT WIN32)
+  install(FILES "${PROJECT_BINARY_DIR}/copyright" DESTINATION share/doc/cuda-budget)
+  install(
+    FILES completion/cuda-budget.bash
+    DESTINATION share/bash-completion/completions
+    RENAME cuda-budget
+  )
+  install(FILES completion/cuda-budget.fish DESTINATION share/fish/vendor_completions.d)
+  # Debian's zsh searches only the second of these under /usr.
+  foreach(folder IN ITEMS site-functions vendor-completions)
+    install(FILES completion/cuda-budget.zsh DESTINATION share/zsh/${folder} RENAME _cuda-budget)
+  endforeach()
+endif()
 
 set(CPACK_GENERATOR TGZ)
 find_program(CUDA_BUDGET_SHLIBDEPS dpkg-shlibdeps)

@@ -23,7 +23,8 @@ class Adviser {
 
   void consider(const SymbolGroup& group) {
     const Symbol& symbol = group.first();
-    if (symbol.origin.toolkit || symbol.mangled.starts_with('$') || symbol.name == string_literal ||
+    if (symbol.origin.toolkit || is_tag_object(symbol.name, symbol.bytes) ||
+        symbol.mangled.starts_with('$') || symbol.name == string_literal ||
         contains(symbol.mangled, "_ZTV")) {
       return;
     }

@@ -35,7 +35,7 @@ bool wants_ptx_of(const Image& cubin, PtxUse use) {
   return cubin.may_use_alloca || std::ranges::any_of(cubin.functions, &Function::keeps_own_callees);
 }
 
-/// CopiedSymbol to a relocatable cubin the few facts that only its PTX has.
+/// Copies to a relocatable cubin the few facts that only its PTX has.
 void add_ptx_facts(Image& cubin, const Image& ptx) {
   std::unordered_map<std::string_view, const Variable*> variables;
   for (const Variable& variable : ptx.variables) variables[variable.mangled] = &variable;

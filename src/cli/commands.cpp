@@ -73,7 +73,8 @@ int run_report(Request request) {
   // Static, and main() runs no destructors: freeing a large library's kernels would only cost time.
   static Report report = measured != nullptr ? assess(std::move(*measured), {}, probes)
                                              : std::get<Report>(std::move(input));
-  if (!filter.kernels.empty()) spell_out_long_names(report.modules, probes);
+  if (!filter.kernels.empty() || request.format == OutputFormat::text)
+    spell_out_long_names(report.modules, probes);
   report = narrowed(std::move(report), filter);
   return show(request, report, overview_sections(report, request.view),
               fmt::format("No device code seen in {}.\n", join(request.inputs.paths, ", ")));

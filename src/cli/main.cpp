@@ -10,6 +10,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "cli/gate_steps.hpp"
 #include "cli/output.hpp"
 #include "cli/rule_flags.hpp"
@@ -156,6 +157,11 @@ int cli_main(int argc, char** argv) {
   report.add_option("--sort", request.view.sort, "The order of kernels")
       ->check(CLI::IsMember(sort_keys()));
   for (CLI::App* command : {&report, &check, &why, &diff}) add_output_options(*command, request);
+  if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+    for (const std::string& choice : completions(app, {argv + 2, argv + argc}))
+      print(Stream::output, choice + "\n");
+    return exit_ok;
+  }
   try {
     app.parse(RuleFlags::prepared({argv + 1, argv + argc}));
   } catch (const CLI::ParseError& error) {

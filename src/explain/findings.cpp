@@ -68,7 +68,9 @@ std::string headline_of(const Case& lead) {
     return fmt::format("{}{} is {}", resource.noun,
                        named ? " of " + to_text(lead.module->part) : "", margin_text(violation));
   }
-  const std::string kernel = fmt::format("kernel '{}'", shortened(*violation.kernel));
+  const bool is_spelled_out = lead.kernel != nullptr && lead.kernel->whole_name;
+  const std::string kernel = fmt::format(
+      "kernel '{}'", shortened(is_spelled_out ? *lead.kernel->whole_name : *violation.kernel));
   if (violation.breach == Breach::unbounded) return kernel + " has an unbounded stack";
   if (violation.breach == Breach::may_be_low) {
     return kernel + (violation.resource == Resource::stack ? " may need more stack than is recorded"

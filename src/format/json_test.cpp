@@ -39,6 +39,21 @@ TEST(Json, AReportThatIsCutShortHasNoVerdict) {
   }
 }
 
+TEST(Json, DamageLateInALargeTextIsNamed) {
+  std::string start = R"({"values": [)";
+  for (int i = 0; i < 1'000'001; ++i) start += "0,";
+  const auto refusal = [](const std::string& text) -> std::string {
+    try {
+      return parse_json(text).type_name();
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  EXPECT_TRUE(contains(refusal(start + "0"), "cut short"));
+  EXPECT_TRUE(
+      contains(refusal(start + "\n<<<<<<< ours\n0]}"), "line 2 starts an unresolved merge"));
+}
+
 TEST(Json, ANewerFormatIsItsOwnKindOfError) {
   try {
     parse_snapshot(R"({"schema_version": 99, "kind": "baseline"})", "base.json");

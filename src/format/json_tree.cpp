@@ -6,6 +6,7 @@
 
 #include "support/error.hpp"
 #include "support/limits.hpp"
+#include "support/text.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -31,12 +32,60 @@ void refuse_conflict(std::string_view text) {
        std::ranges::count(text.substr(0, marker + 1), '\n') + 1);
 }
 
-/// Builds the tree from nlohmann/json's events. Unlike the library's own builder, it can stop
-/// early, and it limits the depth.
-class TreeBuilder : public nlohmann::json_sax<Json> {
+/// Takes nlohmann/json's events, and keeps nothing but the first error.
+class SyntaxCheck : public nlohmann::json_sax<Json> {
  public:
-  TreeBuilder(Json& root, const std::vector<std::string_view>& wanted)
-      : root_(&root), wanted_(&wanted) {}
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
+  bool string(string_t& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return true; }
+  bool start_array(std::size_t /*size*/) override { return true; }
+  bool end_object() override { return true; }
+  bool end_array() override { return true; }
+  bool key(string_t& /*name*/) override { return true; }
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    const std::string_view message = error.what();
+    problem_ = message.substr(message.find("] ") + 2, 300);
+    return false;
+  }
+
+  /// Throws if the text is not sound as far as it is read.
+  void read(std::string_view text) {
+    const auto parse = [this](const auto& input) {
+      Json::sax_parse(input, this, Json::input_format_t::json, /*strict=*/true,
+                      /*ignore_comments=*/true);
+    };
+    if (const auto units = utf16_units(text)) {
+      parse(*units);
+    } else {
+      parse(text);
+    }
+    if (problem_.empty()) return;
+    refuse_conflict(text);
+    fail("not valid JSON: {}", problem_);
+  }
+
+ private:
+  std::string problem_;
+};
+
+void refuse_damage(std::string_view text) {
+  refuse_conflict(text);
+  if (!trim(text).ends_with('}') && !brackets_close(text))
+    fail("not valid JSON: it ends before its brackets close, so it was cut short");
+  SyntaxCheck().read(text);
+}
+
+/// Builds the tree. Unlike the library's own builder, it can stop early, and it limits the depth.
+class TreeBuilder : public SyntaxCheck {
+ public:
+  TreeBuilder(std::string_view text, Json& root, const std::vector<std::string_view>& wanted)
+      : text_(text), root_(&root), wanted_(&wanted) {}
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -44,7 +93,6 @@ class TreeBuilder : public nlohmann::json_sax<Json> {
   bool number_unsigned(number_unsigned_t value) override { return add(value); }
   bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
   bool string(string_t& value) override { return add(value); }
-  bool binary(binary_t& /*value*/) override { return false; }
   bool start_object(std::size_t /*size*/) override { return open(Json::object()); }
   bool start_array(std::size_t /*size*/) override { return open(Json::array()); }
   bool end_object() override { return close(); }
@@ -60,17 +108,13 @@ class TreeBuilder : public nlohmann::json_sax<Json> {
     return true;
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& error) override {
-    const std::string_view message = error.what();
-    problem_ = message.substr(message.find("] ") + 2, 300);
-    return false;
-  }
-  /// It is empty if the text was sound as far as it was read.
-  [[nodiscard]] const std::string& problem() const { return problem_; }
-
  private:
+  /// Checking is several times as quick as building, so damage is looked for before a tree is
+  /// large.
+  static constexpr std::size_t values_built_on_trust = 1'000'000;
+
   Json& next_value() {
+    if (++values_ == values_built_on_trust) refuse_damage(text_);
     if (open_.empty()) return *root_;
     return open_.back()->is_array() ? open_.back()->emplace_back() : *member_;
   }
@@ -89,11 +133,12 @@ class TreeBuilder : public nlohmann::json_sax<Json> {
     return true;
   }
 
+  std::string_view text_;
   Json* root_;
   const std::vector<std::string_view>* wanted_;
   std::vector<Json*> open_;
   Json* member_ = nullptr;
-  std::string problem_;
+  std::size_t values_ = 0;
 };
 
 /// Returns the place of the quote that ends the string which opens at `open`.
@@ -111,20 +156,11 @@ std::size_t end_of_string(std::string_view text, std::size_t open) {
 Json parse_json(std::string_view text) { return parse_json_until(text, {}); }
 
 Json parse_json_until(std::string_view text, const std::vector<std::string_view>& wanted) {
+  if (text.size() > limits::json_bytes)
+    fail("it is larger than the limit of {} bytes for JSON", commas(limits::json_bytes));
   Json root;
-  TreeBuilder builder(root, wanted);
-  const auto parse = [&](const auto& input) {
-    Json::sax_parse(input, &builder, Json::input_format_t::json, /*strict=*/true,
-                    /*ignore_comments=*/true);
-  };
-  if (const auto units = utf16_units(text)) {
-    parse(*units);
-  } else {
-    parse(text);
-  }
-  if (builder.problem().empty()) return root;
-  refuse_conflict(text);
-  fail("not valid JSON: {}", builder.problem());
+  TreeBuilder(text, root, wanted).read(text);
+  return root;
 }
 
 bool brackets_close(std::string_view text) {

@@ -146,7 +146,8 @@ std::vector<const Term*> guests_of(const Term& kernel) {
   return guests;
 }
 
-std::string without_middle(std::string_view text, std::size_t width) {
+std::string without_middle(std::string_view text, std::size_t width,
+                           std::optional<std::size_t> end_bytes = {}) {
   if (text.size() <= width) return std::string(text);
   const auto whole_letter = [&](std::size_t at) {
     while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
@@ -154,7 +155,7 @@ std::string without_middle(std::string_view text, std::size_t width) {
     return at;
   };
   const std::size_t kept = width - 3;
-  const std::size_t tail = kept / 4;
+  const std::size_t tail = end_bytes.value_or(kept / 4);
   return fmt::format("{}...{}", text.substr(0, whole_letter(kept - tail)),
                      text.substr(whole_letter(text.size() - tail)));
 }
@@ -162,7 +163,7 @@ std::string without_middle(std::string_view text, std::size_t width) {
 /// The guests tell kernels apart, so the kernel's own name gives way to them.
 std::string with_guests_only(const Term& kernel, const std::vector<const Term*>& guests,
                              std::size_t width) {
-  constexpr std::size_t least_of_own_name = 12;
+  constexpr std::size_t least_of_own_name = 8;
   std::string list;
   for (const int levels : {deepest_level, 1, 0}) {
     Words names;
@@ -172,6 +173,14 @@ std::string with_guests_only(const Term& kernel, const std::vector<const Term*>&
   }
   const std::size_t room = std::max(width - std::min(width, list.size()), least_of_own_name);
   return without_middle(without_middle(kernel.name, room) + list, width);
+}
+
+/// A library's own functor, or the shape of its tiles, comes first among the arguments.
+std::string with_first_arguments(Term kernel, std::size_t width) {
+  const Detail unscoped{false, false, deepest_level};
+  if (kernel.arguments.empty()) return without_middle(spelled(kernel, unscoped), width);
+  kernel.name = without_middle(kernel.name, width * 2 / 5);
+  return without_middle(spelled(kernel, unscoped), width, 1);
 }
 
 }  // namespace
@@ -194,9 +203,12 @@ std::string shortened(std::string_view name, std::size_t width) {
     return text + mark_of(name);
   if (const auto guests = guests_of(term); !guests.empty())
     return with_guests_only(term, guests, room) + mark_of(name);
-  const bool is_whole =
-      fits({false, false, 3}) || fits({false, false, 2}) || fits({false, false, 1});
-  return (is_whole ? text : without_middle(text, room)) + mark_of(name);
+  // An outline tells less than the start of the name does, if it leaves most of the room unused or
+  // shows only a wrapper.
+  const bool is_outlined = fits({false, false, 3}) || fits({false, false, 2}) ||
+                           (term.arguments.size() > 1 && fits({false, false, 1}));
+  return (is_outlined && text.size() * 2 > room ? text : with_first_arguments(term, room)) +
+         mark_of(name);
 }
 
 bool is_shown_for(std::string_view printed, std::string_view name, std::string_view signature) {

@@ -31,6 +31,16 @@ TEST(ShortNames, TheUsersFunctorOrLambdaGoesLast) {
   EXPECT_TRUE(contains(shortened(launch_of("flow::Advect<double>"), 40), "Advect"));
 }
 
+TEST(ShortNames, ADeepNameWithNoFunctorShowsItsFirstArguments) {
+  const std::string name =
+      "mm::Kernel<mm::Gemm<mm::Stages<mm::Shape<128, 64, 16>, mm::TileIterator<float, 4> >, "
+      "mm::EpilogueWithBroadcast<mm::Shape<8, 8, 1> >, mm::IdentityThreadblockSwizzle<1> > >";
+  EXPECT_TRUE(shortened(name).starts_with("Kernel<Gemm<Stages<Shape<128, 64, 16>"))
+      << shortened(name);
+  EXPECT_TRUE(
+      contains(shortened(launch_of("Kokkos::Impl::ViewFill<Kokkos::View<int*> >")), "ViewFill"));
+}
+
 TEST(ShortNames, EachWidthFitsAndLeadsBackToItsOwnName) {
   const Words names{launch_of("A"), launch_of("b::A"), launch_of("run()::{lambda()#1}"),
                     "operator<" + std::string(90, '<'), std::string(90, '(')};

@@ -9,7 +9,7 @@
 
 namespace cuda_budget {
 
-/// CopiedSymbol the probe's files to `folder` and returns what it printed, if the cache has its
+/// Copies the probe's files to `folder` and returns what it printed, if the cache has its
 /// result.
 std::optional<std::string> restore_from_cache(const Path& cache, const Probe& probe,
                                               const Path& folder);

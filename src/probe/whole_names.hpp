@@ -1,5 +1,5 @@
-// The C++ library refuses to demangle very long names, which templates reach. A glob is about the
-// whole name all the same, so binutils' c++filt is asked for those.
+// The C++ library refuses to demangle very long names, which templates reach. Globs and readers
+// need the whole name all the same, so binutils' c++filt is asked for those.
 #pragma once
 
 #include <vector>

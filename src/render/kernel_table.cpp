@@ -110,7 +110,8 @@ std::string name_cell(const KernelRow& row, bool is_overloaded, std::size_t widt
   for (const PlacedKernel& one : row.kernels) names.insert(one.kernel->name);
   const Kernel& first = *row.kernels.front().kernel;
   if (names.size() == 1)
-    return shortened(first.name + (is_overloaded ? first.signature : ""), width);
+    return is_overloaded ? shortened(first.name + first.signature, width)
+                         : shortened(first.whole_name.value_or(first.name), width);
   const std::string count = fmt::format("{} x ", commas(names.size()));
   // A star in place of the namespaces leaves it a glob that finds these kernels.
   const auto scopes_end = row.family.rfind("::", row.family.find('<'));

@@ -7,6 +7,7 @@
 #include "explain/bank_details.hpp"
 #include "format/json.hpp"
 #include "model/names.hpp"
+#include "model/stable_names.hpp"
 #include "render/kernel_table.hpp"
 #include "render/sections.hpp"
 #include "support/lists.hpp"
@@ -65,6 +66,16 @@ Section modules_section(const std::vector<const Module*>& modules, const View& v
   return section;
 }
 
+/// Any file that includes Thrust or libcu++ has dozens of their tag objects, which say nothing.
+/// Other libraries that build on those add more of a byte each.
+bool is_worth_a_table(const Bank& bank) {
+  const auto is_tag = [](const Symbol& symbol) { return is_tag_object(symbol.name, symbol.bytes); };
+  if (std::ranges::none_of(bank.symbols, is_tag)) return bank.used.value_or(0) > 0;
+  return bank.unattributed > 0 || std::ranges::any_of(bank.symbols, [&](const Symbol& symbol) {
+           return symbol.bytes > 1 && !is_tag(symbol);
+         });
+}
+
 /// One table for each distinct bank, with the modules that have it.
 void add_bank_sections(const Report& report, Resource resource,
                        const std::vector<const Module*>& modules, const View& view,
@@ -76,7 +87,7 @@ void add_bank_sections(const Report& report, Resource resource,
     const bool explained = std::ranges::any_of(report.violations, [&](const Violation& violation) {
       return violation.resource == resource && violation.module == module->id;
     });
-    if (bank_of(*module, resource).used.value_or(0) == 0 || explained) continue;
+    if (explained || !is_worth_a_table(bank_of(*module, resource))) continue;
     Table table = bank_table(report, *module, resource,
                              resource == Resource::cmem ? view.top : (view.top + 1) / 2);
     const auto same = std::ranges::find_if(

@@ -20,6 +20,16 @@ TEST(TerminalText, APassIsOneLine) {
             "cuda-budget: app: ok; constant memory 1,000 of 2,048; registers 32 of 255\n");
 }
 
+TEST(TerminalText, TagObjectsAloneGetNoTable) {
+  Measured measured = sample_target(1);
+  const auto overview = [&] {
+    return sections_text(overview_sections(report_on(measured, {}), {}), {});
+  };
+  EXPECT_TRUE(contains(overview(), "Constant memory of"));
+  measured.modules[0].constant.symbols[0].name = "thrust::placeholders::_1";
+  EXPECT_FALSE(contains(overview(), "Constant memory of"));
+}
+
 TEST(TerminalText, NamesCannotSteerTheTerminal) {
   Measured measured = sample_target();
   measured.modules[0].kernels[0].name = "a\033[2J";

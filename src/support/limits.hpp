@@ -18,6 +18,7 @@ constexpr std::size_t option_file_depth = 32;
 constexpr std::size_t option_files = 4096;
 /// Of a chain of inlined calls, how many are followed. Real code reaches about 30.
 constexpr std::size_t inlining_depth = 200;
+constexpr std::size_t json_bytes = std::size_t{1} << 30U;
 constexpr std::size_t json_depth = 64;
 /// In a baseline: the architectures of one entry, and the name of a module or source.
 constexpr std::size_t baseline_archs = 64;

@@ -409,3 +409,21 @@ def test_build_folder_with_several_targets(project):
         == "parts"
     )
     assert "a.cu:1" in cli("why", "left", project.binary).ok().out
+
+
+def test_json_past_the_limit_is_refused(tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.write(b'{"schema_version": 1, "kind": "report", ')
+        file.truncate(2**30 + 1)
+    said = cli("report", tmp_path / "huge.json")
+    assert said.code == 2
+    assert "huge.json: it is larger than the limit of 1,073,741,824 bytes" in said.err
+
+
+def test_large_json_is_read_or_its_damage_named(tmp_path):
+    report = (ROOT / "tests/stored/version-1/report.json").read_text().rstrip().removesuffix("}")
+    for ending, code in (("0]}", 0), ("0 0]}", 2)):
+        (tmp_path / "r.json").write_text(f'{report}, "later": [{"0," * 1_100_000}{ending}')
+        said = cli("diff", tmp_path / "r.json", ROOT / "tests/stored/version-1/report.json")
+        assert said.code == code
+    assert "unexpected number literal" in said.err

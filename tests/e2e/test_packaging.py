@@ -1,6 +1,7 @@
 """Every way in: packages, FetchContent, add_subdirectory, cross builds, and other compilers."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -66,6 +67,19 @@ def test_debian_package_declares_what_it_loads(tmp_path, needs):
     run("dpkg-deb", "--extract", package, tmp_path / "root").ok()
     run(tmp_path / "root/usr/bin/cuda-budget", "--version").ok()
     assert (tmp_path / "root/usr/lib/cmake/CudaBudget/Inject.cmake").exists()
+    terms = (tmp_path / "root/usr/share/doc/cuda-budget/copyright").read_text()
+    assert "Apache License, Version 2.0" in terms
+    assert (ROOT / "THIRD-PARTY-NOTICES").read_text() in terms
+
+
+def test_every_library_that_is_linked_has_its_notice():
+    wanted = (ROOT / "cmake/build/dependencies.cmake").read_text()
+    libraries = re.findall(r"^find_dependency_target\((\w+)", wanted, re.MULTILINE)
+    notices = (PREFIX / "share/doc/cuda-budget/THIRD-PARTY-NOTICES").read_text()
+    assert "zstd" in libraries
+    assert [
+        name for name in libraries if not re.search(rf"\n{name}\n-+\n\nCopyright", notices)
+    ] == []
 
 
 @pytest.mark.full

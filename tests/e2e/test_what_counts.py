@@ -1,5 +1,7 @@
 """Every input of a target is measured, shown to hold no device code, or a gap."""
 
+import re
+
 import pytest
 
 from harness import NVCC, PREFIX, cli, compile_files, messages, report_of, run, table, write
@@ -135,6 +137,11 @@ void go() {{ run<Gemm<int>, 4><<<1, 1>>>(nullptr); run<Gemm<{", ".join(policies)
     check("run<Gemm<int*").ok()
     assert "c++filt" in check("run<Gemm<int*", PATH=str(tmp_path)).failed().out
     assert "32,000" in cli("why", "*policy_39*", "k.o", cwd=tmp_path).ok().out
+
+    for said in (cli("report", "k.o", cwd=tmp_path).out, check("*").out):
+        (shown,) = re.findall(r"run<Gemm<a_long_and_descriptive.* #\w{7}", said)
+        assert "32,000" in cli("why", shown, "k.o", cwd=tmp_path).ok().out
+        assert "32,000" in check(shown).failed().out
 
 
 def test_inject_covers_what_ends_up_with_device_code(project):
