@@ -57,7 +57,9 @@ Snapshot snapshot_at(const Request& request, const std::string& path) {
 
 int run_report(Request request) {
   const Rule filter = filter_of(request);
-  if (request.format == OutputFormat::text || request.format == OutputFormat::markdown) {
+  const bool is_for_reading =
+      request.format == OutputFormat::text || request.format == OutputFormat::markdown;
+  if (is_for_reading) {
     request.inputs.measuring.ptx_use = PtxUse::if_figures_need_it;
     request.inputs.measuring.size_detail = SizeDetail::none;
   }
@@ -76,7 +78,8 @@ int run_report(Request request) {
   if (!filter.kernels.empty() || request.format == OutputFormat::text)
     spell_out_long_names(report.modules, probes);
   report = narrowed(std::move(report), filter);
-  return show(request, report, overview_sections(report, request.view),
+  const bool has_tables = is_for_reading || !request.markdown_file.empty();
+  return show(request, report, has_tables ? overview_sections(report, request.view) : Sections{},
               fmt::format("No device code seen in {}.\n", join(request.inputs.paths, ", ")));
 }
 

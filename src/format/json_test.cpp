@@ -39,6 +39,19 @@ TEST(Json, AReportThatIsCutShortHasNoVerdict) {
   }
 }
 
+TEST(Json, ManyModulesKeepTheirOrderAndLayout) {
+  Report report = report_on(sample_target(), {});
+  report.modules.resize(200, Module(report.modules.front()));
+  for (Size i = 0; i < 200; ++i) report.modules[i].kernels[0].registers = i;
+  const std::string text = to_json(report);
+  const Json modules = parse_json(text)["modules"];
+  ASSERT_EQ(modules.size(), 200U);
+  for (Size i = 0; i < 200; ++i) EXPECT_EQ(modules[i]["kernels"][0]["registers"], i);
+  report.modules.resize(2);
+  const std::string few = to_json(report);
+  EXPECT_TRUE(text.starts_with(few.substr(0, few.rfind("\"registers\": 1,"))));
+}
+
 TEST(Json, DamageLateInALargeTextIsNamed) {
   std::string start = R"({"values": [)";
   for (int i = 0; i < 1'000'001; ++i) start += "0,";

@@ -5,14 +5,29 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <array>
 
 #include "format/json.hpp"
 #include "format/record_fields.hpp"
 #include "format/report_fields.hpp"
 #include "format/snapshot_fields.hpp"
+#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
+
+/// Names make up most of a large report, so this has no branch for each character.
+bool needs_no_escapes(std::string_view text) {
+  static constexpr auto is_escaped = [] {
+    std::array<std::uint8_t, 256> table{};
+    for (unsigned i = 0; i < table.size(); ++i)
+      table[i] = i < ' ' || i > '~' || i == '"' || i == '\\' ? 1 : 0;
+    return table;
+  }();
+  unsigned found = 0;
+  for (const char c : text) found |= is_escaped[static_cast<unsigned char>(c)];
+  return found == 0;
+}
 
 class JsonWriter {
  public:
@@ -29,7 +44,8 @@ class JsonWriter {
   template <class T>
   void operator()(std::string_view name, const T& value) {
     separate();
-    out_.append(1, '"').append(name).append("\": ");
+    out_ += '"';
+    out_.append(name).append("\": ");
     write(value);
   }
 
@@ -74,14 +90,17 @@ class JsonWriter {
   }
 
   void write(bool value) { out_ += value ? "true" : "false"; }
-  void write(Size value) { out_ += fmt::format_int(value).c_str(); }
+  void write(Size value) {
+    const fmt::format_int digits(value);
+    out_.append(digits.data(), digits.size());
+  }
   void write(double value) { fmt::format_to(std::back_inserter(out_), "{}", value); }
   void write(const Path& value) { write(value.string()); }
   void write(const Arch& value) { write(value.name()); }
   void write(const std::string& value) {
-    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-    if (std::ranges::all_of(value, is_plain)) {
-      out_.append(1, '"').append(value).append(1, '"');
+    if (needs_no_escapes(value)) {
+      out_ += '"';
+      out_.append(value) += '"';
     } else {
       out_ += json_string(value);
     }
@@ -105,12 +124,41 @@ class JsonWriter {
 
   template <class T>
   void write(const std::vector<T>& values) {
+    write_list(values);
+  }
+
+  template <class T>
+  void write_list(const std::vector<T>& values) {
     open('[', !std::is_same_v<T, std::string> && !std::is_same_v<T, Location> &&
                   !std::is_same_v<T, Arch>);
     for (const T& value : values) {
       separate();
       write(value);
     }
+    close(']');
+  }
+
+  /// A large library has over a thousand modules, which are written on all cores.
+  void write(const std::vector<Module>& modules) {
+    constexpr std::size_t worth_threads = 64;
+    if (modules.size() < worth_threads) {
+      write_list(modules);
+      return;
+    }
+    open('[', true);
+    std::vector<JsonWriter> parts(modules.size());
+    for_each_index(modules.size(), [&](std::size_t i) {
+      parts[i].levels_ = levels_;
+      parts[i].levels_.back().empty = i == 0;
+      parts[i].separate();
+      parts[i].write(modules[i]);
+    });
+    constexpr std::size_t for_the_rest = 1U << 20U;
+    std::size_t bytes = out_.size() + for_the_rest;
+    for (const JsonWriter& part : parts) bytes += part.out_.size();
+    out_.reserve(bytes);
+    for (JsonWriter& part : parts) out_ += std::exchange(part.out_, {});
+    levels_.back().empty = false;
     close(']');
   }
 

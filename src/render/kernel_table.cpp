@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include <fmt/format.h>
+#include <span>
 
 #include "format/spelling.hpp"
 #include "model/names.hpp"
@@ -31,25 +32,36 @@ struct KernelRow {
   std::vector<PlacedKernel> kernels;
 };
 
+using Weighed = std::pair<double, PlacedKernel>;
+
+/// Orders by name the kernels that weigh as much as the first, and returns how many those are.
+std::size_t order_equals(std::span<Weighed> kernels) {
+  const auto end =
+      std::ranges::upper_bound(kernels, kernels.front().first, std::greater{}, &Weighed::first);
+  std::ranges::stable_sort(kernels.begin(), end, {}, [](const Weighed& one) {
+    return std::tie(one.second.kernel->name, one.second.module->arch, one.second.kernel->mangled);
+  });
+  return static_cast<std::size_t>(end - kernels.begin());
+}
+
 /// Returns the first rows, in the order of their heaviest kernels.
 std::vector<KernelRow> rows_of(const std::vector<PlacedKernel>& kernels, const View& view,
                                Folding folding) {
-  std::vector<std::pair<double, PlacedKernel>> sorted;
+  std::vector<Weighed> sorted;
   for (const PlacedKernel& one : kernels)
     sorted.emplace_back(weight_of(*one.kernel, view.sort), one);
-  std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) {
-    return std::tie(b.first, a.second.kernel->name, a.second.module->arch,
-                    a.second.kernel->mangled) < std::tie(a.first, b.second.kernel->name,
-                                                         b.second.module->arch,
-                                                         b.second.kernel->mangled);
-  });
+  std::ranges::stable_sort(sorted, std::greater{}, &Weighed::first);
   // While the rows can show a fair share of the kernels, each is better seen by itself.
   const bool folds = kernels.size() > view.top * (folding == Folding::templates ? 3 : 1);
   std::vector<KernelRow> rows;
   std::map<std::string, std::size_t> places;
   std::set<std::string_view> templates;
   std::unordered_map<std::string_view, std::string> families;
-  for (const auto& [weight, one] : sorted) {
+  for (std::size_t i = 0, ordered = 0; i < sorted.size(); ++i) {
+    // Comparing names takes time, and their order stops mattering once the rows are chosen.
+    if (i == ordered && rows.size() < view.top)
+      ordered += order_equals(std::span(sorted).subspan(i));
+    const PlacedKernel& one = sorted[i].second;
     const std::string_view name = one.kernel->name;
     const std::string_view plain = name.substr(0, name.find('<'));
     // Finding a family takes time, and most kernels of a large library are in no row.

@@ -262,24 +262,38 @@ class PtxReader {
 
   void read_body(Function& function, FunctionNotes& notes) {
     for (std::size_t depth = 1; depth > 0 && !lexer_.done();) {
-      const std::string_view token = lexer_.take();
+      const std::string_view token = lexer_.peek();
       const char first = token.front();
-      if (first == '{') ++depth;
-      if (first == '}') --depth;
-      if (first == '.') read_body_directive(token, function, notes);
-      if (first == '%' || !is_name_char(first)) continue;
-      if (token == "call" || token.starts_with("call.")) {
-        if (lexer_.take_if("(")) lexer_.skip_group("(", ")");
-        lexer_.take_if(",");
-        const Symbol* callee = find(lexer_.take());
-        if (callee != nullptr && callee->is_function) function.calls.push_back(callee->index);
-      } else if (token.starts_with("alloca.")) {
-        function.uses_alloca = true;
-      } else if (token.starts_with("setmaxnreg.")) {
-        function.sets_registers = true;
-      } else if (const Symbol* symbol = contains(token, ".") ? nullptr : find(token)) {
-        note_reference(*symbol, function);
+      if (first == '.') {
+        read_body_directive(lexer_.take(), function, notes);
+      } else if (first == 'c' && (token == "call" || token.starts_with("call."))) {
+        read_call(function);
+      } else if (first == '}') {
+        --depth;
+        lexer_.take();
+      } else {
+        if (first == '{') ++depth;
+        note_word(token, function);
+        lexer_.skip_to_name_or_brace();
       }
+    }
+  }
+
+  void read_call(Function& caller) {
+    lexer_.take();
+    if (lexer_.take_if("(")) lexer_.skip_group("(", ")");
+    lexer_.take_if(",");
+    const Symbol* callee = find(lexer_.take());
+    if (callee != nullptr && callee->is_function) caller.calls.push_back(callee->index);
+  }
+
+  /// Nearly every operation has a dot in its name, and no symbol does.
+  void note_word(std::string_view word, Function& function) {
+    if (word.find('.') != std::string_view::npos) {
+      function.uses_alloca |= word.starts_with("alloca.");
+      function.sets_registers |= word.starts_with("setmaxnreg.");
+    } else if (const Symbol* symbol = find(word)) {
+      note_reference(*symbol, function);
     }
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 namespace cuda_budget {
@@ -34,6 +35,23 @@ class PtxLexer {
     return true;
   }
 
+  /// Takes the next token, and any registers, numbers and punctuation after it other than braces.
+  /// Those are most of a function's body, and passing over them is far quicker than cutting them
+  /// up.
+  void skip_to_name_or_brace() {
+    const std::string_view text = text_;
+    std::size_t at = at_;
+    for (unsigned stops = starts_name | is_special; at < text.size(); ++at) {
+      const unsigned kind = kind_of(text[at]);
+      if ((kind & stops) != 0) break;
+      // Within a word, a letter starts no name. This has no branch, since it could not be
+      // predicted.
+      stops = is_special | (~kind & in_word) * starts_name;
+    }
+    at_ = at;
+    take();
+  }
+
   /// Takes tokens up to the `close` that matches an `open` already taken.
   void skip_group(std::string_view open, std::string_view close) {
     for (std::size_t depth = 1; depth > 0 && !done();) {
@@ -44,17 +62,25 @@ class PtxLexer {
   }
 
  private:
-  static bool is_word_char(char c) {
+  static constexpr unsigned in_word = 1;
+  static constexpr unsigned starts_name = 2;
+  static constexpr unsigned is_special = 4;  ///< A brace, or what may start a string or a comment.
+
+  static unsigned kind_of(char c) {
     static constexpr auto table = [] {
-      std::array<bool, 256> chars{};
-      for (unsigned i = 0; i < chars.size(); ++i) {
-        chars[i] = (i >= '0' && i <= '9') || (i >= 'a' && i <= 'z') || (i >= 'A' && i <= 'Z') ||
-                   i == '_' || i == '$' || i == '%' || i == '.' || i >= 0x80;
+      std::array<std::uint8_t, 256> kinds{};
+      for (unsigned i = 0; i < kinds.size(); ++i) {
+        const bool is_letter = (i >= 'a' && i <= 'z') || (i >= 'A' && i <= 'Z') || i >= 0x80;
+        if (is_letter || i == '_' || i == '$' || i == '.') kinds[i] = in_word | starts_name;
+        if ((i >= '0' && i <= '9') || i == '%') kinds[i] = in_word;
+        if (i == '{' || i == '}' || i == '"' || i == '/') kinds[i] = is_special;
       }
-      return chars;
+      return kinds;
     }();
     return table[static_cast<unsigned char>(c)];
   }
+
+  static bool is_word_char(char c) { return (kind_of(c) & in_word) != 0; }
 
   [[nodiscard]] std::size_t after(std::string_view mark, std::size_t from) const {
     const auto found = text_.find(mark, from);

@@ -57,5 +57,20 @@ TEST(Ptx, CallsAndArguments) {
   EXPECT_FALSE(kernel.registers);
 }
 
+TEST(Ptx, OnlyAWholeNameInCodeIsAReference) {
+  const Image image = read_ptx(R"(
+.version 8.0
+.target sm_80
+.const .b8 r1[1], f3[1], x[1], quoted[1], noted[1], read[1];
+.entry kernel() {
+  mov.f32 %r1,0f3F800000;mov.u32 %r1,%tid.x; // noted }
+  .pragma "quoted }";
+  ld.const.v2.u8 {%r1,%r1},/* noted */[read];
+})",
+                               false);
+  ASSERT_EQ(image.functions.at(0).variables.size(), 1U);
+  EXPECT_EQ(image.variables.at(image.functions[0].variables[0]).mangled, "read");
+}
+
 }  // namespace
 }  // namespace cuda_budget
