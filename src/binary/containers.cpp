@@ -4,7 +4,7 @@
 
 #include "binary/bytes.hpp"
 #include "binary/device/fatbin.hpp"
-#include "binary/host/elf_file.hpp"
+#include "binary/host/host_file.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -38,7 +38,7 @@ void add_section_of(const DeviceObject& object, const CodeByOffset& known,
 Containers containers_of(const DeviceObject& object) {
   Containers containers;
   if (object.code.empty()) return containers;
-  if (!is_elf(object.bytes) || is_cubin(object.bytes)) {
+  if (!is_host_file(object.bytes)) {
     containers.padding = object.bytes.size();
     for (const DeviceCode& code : object.code) {
       containers.all.push_back({code, {}});
@@ -48,9 +48,9 @@ Containers containers_of(const DeviceObject& object) {
   }
   CodeByOffset known;
   for (const DeviceCode& code : object.code) known[offset_in(object.bytes, code.bytes)] = &code;
-  const ElfFile elf(object.bytes);
+  const HostFile host(object.bytes);
   std::size_t listed = 0;
-  for (const ElfSection& section : elf.sections()) {
+  for (const ElfSection& section : host.sections()) {
     if (section.bytes.empty()) continue;
     listed += section.bytes.size();
     if (listed > object.bytes.size()) fail("damaged: its sections overlap");

@@ -6,7 +6,7 @@
 #include "binary/device/offload.hpp"
 #include "binary/device/ptx.hpp"
 #include "binary/host/clang_object.hpp"
-#include "binary/host/elf_file.hpp"
+#include "binary/host/host_file.hpp"
 #include "binary/host/host_object.hpp"
 #include "support/error.hpp"
 
@@ -36,11 +36,15 @@ Content read_content(DeviceObject& object) {
   const std::string_view bytes = object.bytes;
   if (is_cubin(bytes)) {
     object.code.push_back({bytes, ElfFile(bytes).relocatable(), {}});
-  } else if (is_elf(bytes)) {
+  } else if (is_host_file(bytes)) {
     read_host_object(object);
     if (object.code.empty()) {
       return registers_device_code(bytes) ? Content::hidden_code : Content::host_code;
     }
+  } else if (coff_kind(bytes) == CoffKind::import_member) {
+    return Content::host_code;
+  } else if (coff_kind(bytes) == CoffKind::opaque_object) {
+    return Content::hidden_code;
   } else if (is_fatbin(bytes)) {
     for (const auto fatbin : split_fatbins(bytes)) object.code.push_back({fatbin, false, {}});
   } else if (is_offload_binary(bytes)) {
@@ -75,7 +79,11 @@ void find_content(DeviceObject& object) {
     object.problem = error.what();
     object.code.clear();
   }
-  if (object.content == Content::hidden_code) {
+  if (coff_kind(object.bytes) == CoffKind::opaque_object) {
+    object.problem =
+        "it is in the private format that Microsoft's compiler writes under /GL, which may hide "
+        "device code until the link. Measure the program or DLL that takes it";
+  } else if (object.content == Content::hidden_code) {
     object.problem =
         "it registers device code that is in none of its sections. Host link-time optimisation "
         "(-flto) hides the code until the link, so measure the program or shared library that "

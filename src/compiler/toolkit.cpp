@@ -123,6 +123,10 @@ Toolkit toolkit_version(const Invocation& invocation) {
 }
 
 bool is_toolkit_library(const Path& archive) {
+  // The toolkit for Windows keeps its libraries in lib/x64.
+  if (archive.filename() == "cudadevrt.lib") {
+    return is_file(archive.parent_path().parent_path().parent_path() / "include/cuda_runtime.h");
+  }
   if (archive.extension() != ".a") return false;
   // This is asked for each of an archive's members in turn.
   auto& last = of_this_thread<std::pair<Path, bool>>();
@@ -131,11 +135,13 @@ bool is_toolkit_library(const Path& archive) {
 }
 
 bool is_device_runtime(const Path& archive) {
-  return archive.filename() == "libcudadevrt.a" && is_toolkit_library(archive);
+  const Path name = archive.filename();
+  return (name == "libcudadevrt.a" || name == "cudadevrt.lib") && is_toolkit_library(archive);
 }
 
 bool is_shared_library(const Path& file) {
-  return file.extension() == ".so" || contains(file.filename().string(), ".so.");
+  return file.extension() == ".so" || file.extension() == ".dll" ||
+         contains(file.filename().string(), ".so.");
 }
 
 std::vector<Path> link_inputs(const Invocation& invocation) {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "binary/host/coff_file.hpp"
 #include "compiler/toolkit.hpp"
 #include "format/spelling.hpp"
 #include "measure/device_link.hpp"
@@ -26,6 +27,12 @@ ModulePart part_of(const Piece& piece, const Unit& unit) {
   if (piece.code->embedded_as)
     return ModulePart{}.within(std::string(ModulePart::embedded_mark) + *piece.code->embedded_as);
   if (unit.origin.source) return ModulePart{}.within(to_text(*unit.origin.source));
+  // Nothing in an object of Microsoft's compiler names its source.
+  const bool is_one_of_many = piece.object->member || unit.origin.library;
+  if (is_one_of_many && coff_kind(piece.object->bytes) != CoffKind::none) {
+    const ObjectName& name = unit.origin.object;
+    return ModulePart{}.within(name.member.value_or(name.file));
+  }
   // Embedded code comes last in its object, and does not change the names of the rest.
   if (piece.object->code.size() == 1 || piece.object->code[1].embedded_as) return {};
   return {{}, static_cast<Size>(piece.code - piece.object->code.data() + 1)};

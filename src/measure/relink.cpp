@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "binary/host/host_file.hpp"
 #include "compiler/device_linker.hpp"
 #include "compiler/side_commands.hpp"
 #include "measure/built_files.hpp"
@@ -11,6 +12,7 @@
 #include "measure/failures.hpp"
 #include "measure/final_code.hpp"
 #include "measure/modelled_link.hpp"
+#include "os/system.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -54,10 +56,16 @@ Measurement measure_as_link(const Context& context, const std::vector<Path>& fil
   const bool lto = std::ranges::any_of(inputs.loaded, [](const Unit& unit) {
     return unit.holds(Code::lto) && !unit.holds(Code::machine);
   });
+  // nvlink passes over the objects of another system without a word.
+  const bool any_foreign = std::ranges::any_of(opened.objects, [](const DeviceObject& object) {
+    return !object.code.empty() && is_host_file(object.bytes) && is_elf(object.bytes) == on_windows;
+  });
+  const Invocation link = std::ranges::any_of(inputs.loaded, &Unit::offloaded)
+                              ? offload_link_of_files(files, inputs.archs())
+                              : device_link_of_files(files, inputs.archs(), lto);
   Measurement measurement =
-      run_device_link(context, std::ranges::any_of(inputs.loaded, &Unit::offloaded)
-                                   ? offload_link_of_files(files, inputs.archs())
-                                   : device_link_of_files(files, inputs.archs(), lto));
+      any_foreign ? modelled(context.build, link, "nvlink reads only the objects of its own system")
+                  : run_device_link(context, link);
   measurement.absorb(measure_whole_programs(context, files));
   return measurement;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "binary/device_file.hpp"
-#include "binary/host/elf_file.hpp"
+#include "binary/host/host_file.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
@@ -34,21 +34,26 @@ void note_unknown_code(HostCode& host) {
 }
 
 void note_object(std::string_view bytes, HostCode& host) {
-  const ElfFile elf(bytes);
-  const bool has_bytecode = std::ranges::any_of(elf.sections(), [](const ElfSection& section) {
+  const HostFile file(bytes);
+  const bool has_bytecode = std::ranges::any_of(file.sections(), [](const ElfSection& section) {
     return section.name.starts_with(".gnu.lto_");
   });
   // A stripped program holds the CUDA runtime under no names at all.
-  if (elf.find(".strtab") == nullptr && elf.find(".nv_fatbin") != nullptr) note_unknown_code(host);
-  note_names(has_bytecode ? bytes : elf.content(".strtab"), host);
-  note_names(elf.content(".dynstr"), host);
+  const bool is_stripped = file.symbol_names().size() <= 4;  // COFF's table starts with its size.
+  if (is_stripped && file.find(".nv_fatbin") != nullptr) note_unknown_code(host);
+  // A Windows program names its imports in its sections.
+  const bool has_imports = file.is_for_windows() && !file.relocatable();
+  note_names(has_bytecode || has_imports ? bytes : file.symbol_names(), host);
+  // Microsoft's compiler does not mangle a variable as device code does, so no name can be matched.
+  host.may_look_up_names |= file.is_for_windows() && host.may_use_variables;
+  note_names(file.content(".dynstr"), host);
   for (const std::string_view section : {".nvHRCE", ".nvHRCI", ".nvHRDE", ".nvHRDI"}) {
-    for (const std::string_view glob : split(elf.content(section), '\0')) {
+    for (const std::string_view glob : split(file.content(section), '\0')) {
       if (!glob.empty()) host.listed_variables.emplace_back(glob);
     }
   }
-  if (!elf.relocatable() || elf.find("__nv_module_id") != nullptr) return;
-  for (const ElfSymbol& symbol : elf.symbols()) {
+  if (!file.relocatable() || file.find("__nv_module_id") != nullptr) return;
+  for (const ElfSymbol& symbol : file.symbols()) {
     if (symbol.section == 0 && !symbol.name.empty()) host.needed_symbols.emplace_back(symbol.name);
   }
 }
@@ -56,7 +61,7 @@ void note_object(std::string_view bytes, HostCode& host) {
 void note_file(const Path& file, HostCode& host) {
   for (const DeviceObject& object : open_objects(file)) {
     const bool is_readable = object.content != Content::unreadable;
-    if (is_readable && is_elf(object.bytes) && !is_cubin(object.bytes)) {
+    if (is_readable && is_host_file(object.bytes)) {
       note_object(object.bytes, host);
     } else if (is_readable && object.code.empty()) {
       note_names(object.bytes, host);  // This may be a host compiler's bitcode.

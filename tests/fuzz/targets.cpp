@@ -22,6 +22,7 @@
 #include "binary/device_file.hpp"
 #include "binary/embedded_code.hpp"
 #include "binary/host/archive.hpp"
+#include "binary/host/coff_file.hpp"
 #include "binary/host/host_object.hpp"
 #include "budget/written_rule.hpp"
 #include "build/build_files.hpp"
@@ -117,7 +118,20 @@ void fuzz_objects(std::string_view input) {
   find_content(object);
   containers_of(object);
   read_host_symbols(input);
-  needed_libraries(input);
+  if (coff_kind(input) != CoffKind::import_member) needed_libraries(input);
+}
+
+/// A file of another format is refused, so that each of these targets stays with its own.
+template <CoffKind Kind>
+void fuzz_coff(std::string_view input) {
+  if (coff_kind(input) != Kind) fail("another format");
+  fuzz_objects(input);
+}
+
+void fuzz_library(std::string_view input) {
+  for (const ArchiveMember& member : read_archive(input)) {
+    if (coff_kind(member.bytes) != CoffKind::none) fuzz_objects(member.bytes);
+  }
 }
 
 void fuzz_fatbin(std::string_view input) {
@@ -238,11 +252,24 @@ void fuzz_sources(std::string_view input) {
 
 bool run_fuzz_target(std::string_view target, std::string_view input) {
   static const std::map<std::string_view, std::function<void(std::string_view)>> targets = {
-      {"sizes", fuzz_sizes},     {"embedded", fuzz_embedded}, {"objects", fuzz_objects},
-      {"fatbin", fuzz_fatbin},   {"cubin", fuzz_cubin},       {"ptx", fuzz_ptx},
-      {"listing", fuzz_listing}, {"logs", fuzz_logs},         {"commands", fuzz_commands},
-      {"build", fuzz_build},     {"json", fuzz_json},         {"sources", fuzz_sources},
+      {"sizes", fuzz_sizes},
+      {"embedded", fuzz_embedded},
+      {"objects", fuzz_objects},
+      {"fatbin", fuzz_fatbin},
+      {"cubin", fuzz_cubin},
+      {"ptx", fuzz_ptx},
+      {"listing", fuzz_listing},
+      {"logs", fuzz_logs},
+      {"commands", fuzz_commands},
+      {"build", fuzz_build},
+      {"json", fuzz_json},
+      {"sources", fuzz_sources},
       {"offload", fuzz_offload},
+      {"coff", fuzz_coff<CoffKind::object>},
+      {"bigobj", fuzz_coff<CoffKind::big_object>},
+      {"lib", fuzz_library},
+      {"exe", fuzz_coff<CoffKind::image>},
+      {"dll", fuzz_coff<CoffKind::image>},
   };
   try {
     targets.at(target)(input);

@@ -28,6 +28,11 @@ TEST(FuzzTargets, AcceptRealInputAndSurviveDamage) {
        {"stored/version-1/baseline.json", "stored/version-1/record.json",
         "stored/version-1/report.json"}},
       {"sources", {"fuzz/seed.cu"}},
+      {"coff", {"binaries/windows/caller.obj"}},
+      {"bigobj", {"binaries/windows/whole-big.obj"}},
+      {"lib", {"binaries/windows/parts.lib", "binaries/windows/linked.lib"}},
+      {"exe", {"binaries/windows/whole.exe"}},
+      {"dll", {"binaries/windows/linked.dll"}},
   };
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it must repeat
   for (const auto& [target, files] : samples) {

@@ -1,10 +1,11 @@
 // An `ar` archive is a magic line and then members, each behind a 60-byte text header. A thin
-// archive holds only the headers, and names files outside it.
+// archive holds only the headers, and names files outside it. A Windows `.lib` is an archive too.
 #include "binary/host/archive.hpp"
 
 #include <algorithm>
 
 #include "binary/bytes.hpp"
+#include "binary/host/coff_file.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -25,7 +26,8 @@ std::vector<ArchiveMember> read_archive(std::string_view bytes) {
     const auto size = parse_number(trim(header.substr(48, 10)));
     if (!size || !header.ends_with("`\n")) fail("damaged archive: a bad header at byte {}", at);
     std::string_view name = trim(header.substr(0, 16));
-    const bool is_table = name == "/" || name == "//" || name == "/SYM64/";
+    const bool is_table =
+        name == "/" || name == "//" || name == "/SYM64/" || name.starts_with("/<");
     const std::uint64_t stored = is_table || !is_thin_archive(bytes) ? *size : 0;
     std::string_view content = slice(bytes, at + header_size, stored, "an archive member");
     at += header_size + stored;
@@ -40,10 +42,12 @@ std::vector<ArchiveMember> read_archive(std::string_view bytes) {
       const auto offset = parse_number(name.substr(1, name.find_first_of(" :") - 1));
       if (!offset || *offset >= long_names.size()) fail("damaged archive: a member has no name");
       name = long_names.substr(*offset, longest_path);
-      name = name.substr(0, name.find('\n'));
+      name = name.substr(0, name.find_first_of(std::string_view("\n\0", 2)));
     }
     if (name.ends_with('/')) name.remove_suffix(1);
-    members.push_back({std::string(name), content});
+    // Microsoft's tools keep a member's folders in its name.
+    const bool is_for_windows = coff_kind(content) != CoffKind::none;
+    members.push_back({is_for_windows ? replace_all(name, "\\", "/") : std::string(name), content});
   }
   return members;
 }

@@ -16,6 +16,7 @@ constexpr unsigned data_symbol = 1;
 constexpr unsigned function_symbol = 2;
 constexpr unsigned file_symbol = 4;
 constexpr unsigned local_binding = 0;
+constexpr unsigned global_binding = 1;
 constexpr unsigned weak_binding = 2;
 }  // namespace elf
 

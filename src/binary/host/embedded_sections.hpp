@@ -2,11 +2,11 @@
 #pragma once
 
 #include "binary/device_object.hpp"
-#include "binary/host/elf_file.hpp"
+#include "binary/host/host_file.hpp"
 
 namespace cuda_budget {
 
 /// Adds each find to the end of `object.code`, so that the usual code keeps its places.
-void add_embedded_code(const ElfFile& elf, DeviceObject& object);
+void add_embedded_code(const HostFile& host, DeviceObject& object);
 
 }  // namespace cuda_budget

@@ -1,4 +1,4 @@
-// The host side of objects, libraries and executables. Only ELF for now.
+// The host side of objects, libraries and executables.
 #pragma once
 
 #include <string_view>
@@ -13,12 +13,12 @@ void read_host_object(DeviceObject& object);
 
 /// Whether the object calls the functions by which nvcc's host code hands device code to the
 /// runtime. Every object that nvcc compiles as CUDA does.
-bool registers_device_code(std::string_view elf);
+bool registers_device_code(std::string_view bytes);
 /// Whether the name of one of those functions occurs anywhere in the bytes.
 bool names_a_registration(std::string_view bytes);
 
 /// Returns the names by which a program or shared library asks the loader for other libraries.
-Words needed_libraries(std::string_view elf);
+Words needed_libraries(std::string_view bytes);
 
 struct HostSymbols {
   std::vector<std::string_view> defined;   ///< with any linkage
