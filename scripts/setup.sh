@@ -196,3 +196,11 @@ need_sarif_schema() {
 }
 
 need_vendor_libraries() { conda_install vendor-libraries libcusparse libcublas libcufft nccl cuda-version=13.0; }
+
+# These two fail where the programs are missing and apt cannot be used.
+need_mingw() {
+  have x86_64-w64-mingw32-g++-posix || { can_use_apt && apt_install g++-mingw-w64-x86-64-posix; }
+}
+need_wine() {
+  { have wine && [ -d /usr/src/googletest ]; } || { can_use_apt && apt_install wine wine64 googletest; }
+}

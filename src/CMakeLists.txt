@@ -20,7 +20,7 @@ endmacro()
 add_layer(support dependency::fmt dependency::zlib Threads::Threads)
 target_include_directories(support_layer PUBLIC .)
 target_compile_definitions(support_layer PUBLIC CUDA_BUDGET_VERSION="${PROJECT_VERSION}")
-add_layer(os dependency::Boost)
+add_layer(os $<TARGET_NAME_IF_EXISTS:dependency::Boost>)
 add_layer(model)
 add_layer(format dependency::nlohmann_json)
 add_layer(binary dependency::zstd dependency::LZ4)
@@ -58,3 +58,17 @@ set_source_files_properties(
 
 add_executable(cuda-budget cli/main.cpp)
 target_link_libraries(cuda-budget PRIVATE cli_layer quick_start)
+
+if(WIN32)
+  enable_language(RC)
+  add_library(manifest OBJECT os/windows.rc)
+  set_source_files_properties(
+    os/windows.rc
+    PROPERTIES OBJECT_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/os/windows.manifest"
+  )
+  set_target_properties(
+    manifest
+    PROPERTIES COMPILE_OPTIONS "" INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/os"
+  )
+  target_link_libraries(cuda-budget PRIVATE manifest)
+endif()

@@ -1,6 +1,13 @@
 # scripts/test sets up the toolkits and Python that these need, and names them in the environment.
 
-find_package(GTest REQUIRED)
+if(CUDA_BUDGET_GTEST_SOURCE)
+  set(INSTALL_GTEST OFF)
+  set(BUILD_GMOCK OFF)
+  add_subdirectory("${CUDA_BUDGET_GTEST_SOURCE}" googletest EXCLUDE_FROM_ALL)
+  target_compile_options(gtest PRIVATE -w -O0)
+else()
+  find_package(GTest REQUIRED)
+endif()
 find_program(CUDA_BUDGET_PYTEST pytest)
 find_program(CUDA_BUDGET_NVCC nvcc HINTS ENV CUDA_PATH PATH_SUFFIXES bin)
 foreach(tool IN ITEMS CUDA_BUDGET_NVCC CUDA_BUDGET_PYTEST)
@@ -33,6 +40,11 @@ target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -O0) # They take far longer to optimise than to run.
 target_link_libraries(unit_tests PRIVATE steps_layer GTest::gtest_main)
+if(WIN32)
+  # tests/e2e/test_wine.py runs them.
+  target_link_libraries(unit_tests PRIVATE manifest)
+  return()
+endif()
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES LABELS unit)
 

@@ -46,8 +46,10 @@ endfunction()
 
 set(ZLIB_USE_STATIC_LIBS ${CUDA_BUDGET_STATIC})
 # gersemi: off
-find_dependency_target(Boost CONFIG PACKAGE Boost VERSION 1.74 TARGETS Boost::headers
-  HEADER boost/version.hpp DEBIAN libboost-dev CONDA libboost-headers)
+if(NOT WIN32)
+  find_dependency_target(Boost CONFIG PACKAGE Boost VERSION 1.74 TARGETS Boost::headers
+    HEADER boost/version.hpp DEBIAN libboost-dev CONDA libboost-headers)
+endif()
 find_dependency_target(CLI11 PACKAGE CLI11 VERSION 2 TARGETS CLI11::CLI11
   HEADER CLI/CLI.hpp DEBIAN libcli11-dev CONDA cli11)
 find_dependency_target(fmt PACKAGE fmt VERSION 9 TARGETS fmt::fmt-header-only

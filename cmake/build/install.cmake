@@ -10,7 +10,10 @@ write_basic_package_version_file(
   ARCH_INDEPENDENT
 )
 
-install(TARGETS cuda-budget cuda-budget-launcher RUNTIME DESTINATION bin)
+install(TARGETS cuda-budget RUNTIME DESTINATION bin)
+if(NOT WIN32)
+  install(TARGETS cuda-budget-launcher RUNTIME DESTINATION bin)
+endif()
 install(DIRECTORY cmake/ DESTINATION ${package_folder} PATTERN build EXCLUDE)
 install(FILES "${PROJECT_BINARY_DIR}/CudaBudgetConfigVersion.cmake" DESTINATION ${package_folder})
 install(DIRECTORY schemas DESTINATION share/cuda-budget)
@@ -52,4 +55,7 @@ set(
   CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Fails a CUDA build that passes its budget, and names the symbol, the file and the fix. It needs no GPU."
 )
+if(WIN32)
+  include("${CMAKE_CURRENT_LIST_DIR}/windows.cmake")
+endif()
 include(CPack)

@@ -10,6 +10,7 @@
 #include "build/build_files.hpp"
 #include "compiler/device_linker.hpp"
 #include "os/process.hpp"
+#include "os/system.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
@@ -195,6 +196,12 @@ Compilers compilers_of(const Path& folder) {
 bool is_build_folder(const Path& folder) { return is_file(folder / "CMakeCache.txt"); }
 
 BuildFolder read_build_folder(const Path& folder) {
+  if (on_windows) {
+    fail(
+        "{}: the commands of a build on Windows cannot be read. Name its programs, libraries or "
+        "objects, or a report in its folder cuda-budget",
+        folder.string());
+  }
   const std::string cache = read_file(folder / "CMakeCache.txt");
   const Path made_in = cache_value(cache, "CMAKE_CACHEFILE_DIR");
   std::error_code ignored;

@@ -4,8 +4,7 @@
 
 #include <string>
 
-#include <CLI/CLI.hpp>
-
+#include "cli/cli11.hpp"
 #include "model/arch.hpp"
 #include "support/text.hpp"
 

@@ -7,6 +7,8 @@
 #include "explain/combined.hpp"
 #include "format/json.hpp"
 #include "measure/stored_code.hpp"
+#include "os/system.hpp"
+#include "os/wildcards.hpp"
 #include "state/store.hpp"
 #include "steps/build_verdict.hpp"
 #include "support/error.hpp"
@@ -97,7 +99,10 @@ std::vector<Path> checked_paths(const InputOptions& options) {
   std::vector<Path> paths;
   std::set<Path> seen;
   for (const std::string& word : options.paths) {
-    if (seen.insert(resolve(word)).second) paths.push_back(resolve(word));
+    // The shells of Windows leave wildcards to the program.
+    for (const Path& path : on_windows ? expand_wildcards(word) : std::vector{resolve(word)}) {
+      if (seen.insert(path).second) paths.push_back(path);
+    }
   }
   if (const auto folder = std::ranges::find_if(paths, is_folder); folder != paths.end()) {
     if (!is_build_folder(*folder)) {

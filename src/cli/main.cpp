@@ -7,8 +7,8 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <CLI/CLI.hpp>
 
+#include "cli/cli11.hpp"
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
 #include "cli/gate_steps.hpp"
@@ -42,8 +42,8 @@ Exit status: 0 if all is well, 1 on a violation, 2 on bad usage or unreadable in
 void show_progress(std::size_t done, std::size_t total) {
   using Clock = std::chrono::steady_clock;
   static const auto start = Clock::now();
-  static std::atomic<long> last_tenth = 2;
-  const long tenth = (Clock::now() - start) / std::chrono::milliseconds(100);
+  static std::atomic<std::int64_t> last_tenth = 2;
+  const std::int64_t tenth = (Clock::now() - start) / std::chrono::milliseconds(100);
   if (done == total) {
     if (last_tenth > 2) print(Stream::error, "\r\033[K");
   } else if (tenth > last_tenth) {

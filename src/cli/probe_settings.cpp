@@ -8,8 +8,7 @@ namespace {
 std::optional<Path> cache_folder_for(const Words& inputs) {
   const StatePaths state = StatePaths::of_build(resolve(inputs.front()));
   if (is_folder(state.folder())) return state.probe_cache();
-  Path caches = environment("XDG_CACHE_HOME");
-  if (!caches.is_absolute()) caches = Path(environment("HOME")) / ".cache";
+  const Path caches = user_cache_folder();
   return caches.is_absolute() ? std::optional(caches / "cuda-budget/probes") : std::nullopt;
 }
 

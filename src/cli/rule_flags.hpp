@@ -6,9 +6,9 @@
 #include <string>
 
 #include <fmt/format.h>
-#include <CLI/CLI.hpp>
 
 #include "budget/rule.hpp"
+#include "cli/cli11.hpp"
 #include "cli/request.hpp"
 
 namespace cuda_budget {

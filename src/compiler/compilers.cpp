@@ -5,6 +5,7 @@
 
 #include "os/files.hpp"
 #include "os/process.hpp"
+#include "os/system.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -14,7 +15,8 @@ namespace {
 /// has the setting of a variable.
 std::string_view program_name(std::string_view word) {
   if (word.starts_with('-') || word.find('=') < word.find('/')) return {};
-  const std::string_view name = word.substr(word.rfind('/') + 1);
+  std::string_view name = word.substr(word.find_last_of(on_windows ? "/\\" : "/") + 1);
+  if (on_windows && name.ends_with(".exe")) name.remove_suffix(4);
   for (auto dash = name.find('-'); dash != std::string_view::npos && dash + 1 < name.size();
        dash = name.find('-', dash + 1)) {
     if (is_digit(name[dash + 1])) return name.substr(0, dash);

@@ -15,5 +15,7 @@ struct Command {
 
 /// Splits a line as the system's shell would, with quotes and backslashes but no expansion.
 Words shell_words(std::string_view line);
+/// Quotes a word so that shell_words() gives it back.
+std::string shell_word(std::string_view word);
 
 }  // namespace cuda_budget

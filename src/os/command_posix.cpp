@@ -29,4 +29,8 @@ Words shell_words(std::string_view line) {
   return words;
 }
 
+std::string shell_word(std::string_view word) {
+  return "'" + replace_all(word, "'", R"('\'')") + "'";
+}
+
 }  // namespace cuda_budget

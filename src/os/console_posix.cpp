@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "os/posix.hpp"
 #include "support/text.hpp"
 
@@ -18,13 +16,6 @@ int descriptor_of(Stream stream) {
 
 void print(Stream stream, std::string_view text) { write_all(descriptor_of(stream), text); }
 void print_result(std::string_view text) { write_result(STDOUT_FILENO, text); }
-
-void print_notice(std::string_view text) {
-  print(Stream::error, fmt::format("cuda-budget: {}\n", printable(text)));
-}
-
-void print_warning(std::string_view text) { print_notice(fmt::format("warning: {}", text)); }
-void print_error(std::string_view text) { print_notice(fmt::format("error: {}", text)); }
 
 bool is_terminal(Stream stream) { return ::isatty(descriptor_of(stream)) == 1; }
 

@@ -43,13 +43,6 @@ Path real_path(const Path& path) {
   return error ? path : real;
 }
 
-std::string file_state(const Path& path) {
-  std::error_code ignored;
-  return fmt::format("{}:{}",
-                     std::filesystem::last_write_time(path, ignored).time_since_epoch().count(),
-                     std::filesystem::file_size(path, ignored));
-}
-
 void discard_file(const Path& path) {
   try {
     remove_file(path);
@@ -76,6 +69,11 @@ void rewrite_atomically(const Path& path, std::string_view content) {
   write_atomically(real, content);
   std::error_code ignored;
   std::filesystem::permissions(real, permissions, ignored);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace cuda_budget

@@ -25,6 +25,9 @@ std::vector<Path> list_folder(const Path& folder);
 /// Returns a text that changes whenever the file is written, made or removed. It never throws.
 std::string file_state(const Path& path);
 
+/// Returns the folder where programs keep this user's caches. It is not absolute if none is known.
+Path user_cache_folder();
+
 /// Removes a file. One that does not exist is no error.
 void remove_file(const Path& path);
 /// Removes a file where failing to does no harm. A failure goes to the trace.

@@ -13,6 +13,7 @@
 
 #include "os/posix.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -39,6 +40,18 @@ class OpenFile {
  private:
   int descriptor_;
 };
+
+std::string file_state(const Path& path) {
+  std::error_code ignored;
+  return fmt::format("{}:{}",
+                     std::filesystem::last_write_time(path, ignored).time_since_epoch().count(),
+                     std::filesystem::file_size(path, ignored));
+}
+
+Path user_cache_folder() {
+  const Path named = environment("XDG_CACHE_HOME");
+  return named.is_absolute() ? named : Path(environment("HOME")) / ".cache";
+}
 
 void remove_file(const Path& path) {
   if (::unlink(path.for_system()) != 0 && errno != ENOENT && errno != ENOTDIR)
@@ -140,11 +153,6 @@ TemporaryFolder::TemporaryFolder() {
   std::string name = resolve(base) / "cuda-budget-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) fail_on("make", name);
   path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace cuda_budget

@@ -1,5 +1,8 @@
 // Running other programs, from any thread. A signal that asks us to stop is passed on to every
 // child that is running.
+//
+// Windows has no launcher, and so lacks what only that calls: run(), replace_this_process() and
+// exit_successfully_on_crash().
 #pragma once
 
 #include <chrono>

@@ -22,10 +22,6 @@ std::string painted(const std::string& text, std::string_view code, const TextSt
   return style.colour ? fmt::format("\033[{}m{}\033[0m", code, text) : text;
 }
 
-std::string jumpable(const Location& location, const TextStyle& style) {
-  return to_text(style.locate ? style.locate(location) : location);
-}
-
 std::string indented(std::string_view text) {
   std::string result;
   for (const auto line : split(text, '\n')) {
@@ -89,7 +85,7 @@ std::string table_text(const Table& table, const TextStyle& style) {
   TableLines shown = lines_of(table, style);
   if (std::ranges::any_of(shown.lines,
                           [](const std::string& line) { return letters_in(line) > screen_width; }))
-    shown = lines_of(table, {});
+    shown = lines_of(table, {{}, false, style.visual_studio});
   Words lines;
   for (const std::string& line : shown.lines) lines.push_back(wrapped(line, shown.last_column));
   lines.front() = painted(lines.front(), "2", style);
@@ -140,6 +136,14 @@ const Gauge* fullest_gauge(const Report& report, Resource resource) {
 }
 
 }  // namespace
+
+std::string jumpable(const Location& location, const TextStyle& style) {
+  const Location shown = style.locate ? style.locate(location) : location;
+  if (!style.visual_studio) return to_text(shown);
+  const std::string file =
+      replace_all(to_text(Location{shown.file, {}, shown.generated}), "/", "\\");
+  return shown.line ? fmt::format("{}({})", file, *shown.line) : file;
+}
 
 std::string tagged_headline(const Finding& finding) {
   if (!finding.resource) return finding.headline;

@@ -12,7 +12,12 @@ struct TextStyle {
   /// Turns a stored location into the one to print. Without it, locations are printed as stored.
   std::function<Location(const Location&)> locate;
   bool colour = false;
+  /// Writes `C:\src\k.cu(12)`, which Visual Studio jumps to, in place of `C:/src/k.cu:12`.
+  bool visual_studio = false;
 };
+
+/// Returns the place in the form that editors jump to.
+std::string jumpable(const Location& location, const TextStyle& style);
 
 /// The first `in_full` findings with their details, then headlines, then a count.
 std::string findings_text(const std::vector<Finding>& findings, const TextStyle& style,

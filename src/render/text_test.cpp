@@ -38,6 +38,16 @@ TEST(TerminalText, NamesCannotSteerTheTerminal) {
   EXPECT_FALSE(contains(text, "\033"));
 }
 
+TEST(Text, VisualStudioGetsTheFormThatItJumpsTo) {
+  Finding finding;
+  finding.severity = Severity::error;
+  finding.at = Location{"C:/My Work/k.cu", 12};
+  finding.headline = "too large";
+  finding.notes = {{Location{"k.cuh", 3}, "here"}};
+  EXPECT_EQ(findings_text({finding}, {{}, false, true}, 1),
+            "C:\\My Work\\k.cu(12): error: too large\nk.cuh(3): note: here\n");
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

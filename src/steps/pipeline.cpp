@@ -6,6 +6,7 @@
 #include "explain/explain.hpp"
 #include "explain/findings.hpp"
 #include "os/console.hpp"
+#include "os/system.hpp"
 #include "probe/investigate.hpp"
 #include "probe/launch_checks.hpp"
 #include "probe/savings.hpp"
@@ -52,7 +53,7 @@ TextStyle style_for(const Roots& roots, bool colour) {
     const Path file = roots.absolute(location);
     return is_file(file) ? Location{file.string(), location.line} : location;
   };
-  return {locate, colour};
+  return {locate, colour, on_windows};
 }
 
 void print_findings(const Report& report) {

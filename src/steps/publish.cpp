@@ -84,7 +84,7 @@ bool stopping_on_errors(const Plan& plan, Severity severity, const std::function
     why = {{}, error.what()};
   }
   const std::string place =
-      why.at ? to_text(Location{plan.roots.absolute(*why.at), why.at->line}) : "cuda-budget";
+      why.at ? jumpable(*why.at, style_for(plan.roots, false)) : "cuda-budget";
   print(Stream::error, printable(fmt::format("{}: {}: {}: {}", place,
                                              severity == Severity::error ? "error" : "warning",
                                              plan.name, why.text)) +
