@@ -15,6 +15,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/plan.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/start.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/steps.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/validate.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/without_hooks.cmake")
 
 #[[
 Fails the build of <target> when its device code passes a limit.
@@ -59,6 +60,11 @@ function(cuda_budget target)
   if(NOT has_joined)
     _cuda_budget_require_support("${CMAKE_CUDA_COMPILER_ID}")
     _cuda_budget_join_folders_build()
+    _cuda_budget_settle_hooks()
+  endif()
+  get_property(hooks GLOBAL PROPERTY _CUDA_BUDGET_HOOKS)
+  if(NOT hooks)
+    _cuda_budget_check_after_link("${name}")
   endif()
 
   # The work waits until the end of configuring, when every library is known.

@@ -64,7 +64,13 @@ function(_cuda_budget_build_tools source binary)
 endfunction()
 
 include("${_cuda_budget_source}/cmake/cuda_budget.cmake")
-if(NOT CUDA_BUDGET_HOST_TOOLS)
+if(NOT CUDA_BUDGET_HOST_TOOLS AND CMAKE_HOST_WIN32)
+  message(
+    FATAL_ERROR
+    "CudaBudget's program for Windows is built on Linux, by scripts/build-windows. "
+    "Unpack its zip, and set CUDA_BUDGET_HOST_TOOLS to that folder."
+  )
+elseif(NOT CUDA_BUDGET_HOST_TOOLS)
   _cuda_budget_build_tools("${_cuda_budget_source}" "${CMAKE_CURRENT_BINARY_DIR}/tools")
 endif()
 _cuda_budget_start("${CMAKE_CURRENT_BINARY_DIR}/tools/bin")

@@ -1,5 +1,5 @@
 # Wires the whole build, at the end of configuring. The functions that it calls read its variables `tools`,
-# `state`, `plans`, `multi_config` and `has_shared_libraries`.
+# `program`, `state`, `plans`, `hooks`, `multi_config` and `has_shared_libraries`.
 #
 # A CMake command takes microseconds, and a function call several times that. In a project of hundreds of
 # targets that is most of what we cost. So whatever targets have in common is worked out once, and kept in
@@ -9,10 +9,8 @@ function(_cuda_budget_finish)
   get_property(tools GLOBAL PROPERTY _CUDA_BUDGET_TOOLS)
   get_property(state GLOBAL PROPERTY _CUDA_BUDGET_STATE)
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  set(plans "${state}/single-config")
-  if(multi_config)
-    set(plans "${state}/$<CONFIG>")
-  endif()
+  get_property(plans GLOBAL PROPERTY _CUDA_BUDGET_PLANS)
+  get_property(program GLOBAL PROPERTY _CUDA_BUDGET_PROGRAM)
   get_property(injected GLOBAL PROPERTY _CUDA_BUDGET_INJECTED)
   if(injected)
     _cuda_budget_apply_defaults()
@@ -20,11 +18,13 @@ function(_cuda_budget_finish)
   get_property(names GLOBAL PROPERTY _CUDA_BUDGET_NAMES)
   if(NOT "${names}" STREQUAL "")
     list(REMOVE_DUPLICATES names)
+    _cuda_budget_settle_hooks()
+    get_property(hooks GLOBAL PROPERTY _CUDA_BUDGET_HOOKS)
     file(MAKE_DIRECTORY "${state}")
     _cuda_budget_list_shared_libraries(has_shared_libraries)
     add_custom_target(
       cuda_budget
-      COMMAND "${tools}/cuda-budget" gate refresh "${plans}"
+      COMMAND "${program}" gate refresh "${plans}"
       COMMENT "Checking all CUDA budgets"
       VERBATIM
     )
@@ -103,5 +103,11 @@ function(_cuda_budget_wire names)
 
   get_property(hooked GLOBAL PROPERTY _CUDA_BUDGET_HOOKED)
   list(REMOVE_DUPLICATES hooked)
-  _cuda_budget_hook_all("${hooked}")
+  if(hooks)
+    _cuda_budget_hook_all("${hooked}")
+  else()
+    foreach(name IN LISTS names)
+      _cuda_budget_check_after_link("${name}")
+    endforeach()
+  endif()
 endfunction()

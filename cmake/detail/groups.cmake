@@ -9,6 +9,7 @@ function(_cuda_budget_group_of result target mode folder_targets)
   get_property(skips_relinks TARGET "${target}" PROPERTY LINK_DEPENDS_NO_SHARED)
   if(
     skips_relinks
+    OR NOT hooks
     OR NOT "${type} ${mode} ${excluded} ${CMAKE_GENERATOR}" MATCHES "^EXECUTABLE ERROR 0 Ninja"
   )
     return()
@@ -36,8 +37,8 @@ function(_cuda_budget_add_group_rules)
     _cuda_budget_depfile(depfile ${group} ${has_shared_libraries})
     add_custom_command(
       OUTPUT "${plans}/${group}.stamp"
-      COMMAND "${tools}/cuda-budget" gate check-group "${plans}/${group}.group"
-      DEPENDS "${plans}/${group}.group" ${members} "${tools}/cuda-budget" ${depfile}
+      COMMAND "${program}" gate check-group "${plans}/${group}.group"
+      DEPENDS "${plans}/${group}.group" ${members} "${program}" ${depfile}
       COMMENT "Checking CUDA budgets"
       VERBATIM
     )

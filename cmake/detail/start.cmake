@@ -2,12 +2,7 @@
 
 function(_cuda_budget_require_support compiler_id)
   set(problem "")
-  if(NOT CMAKE_GENERATOR MATCHES "^(Ninja|Ninja Multi-Config|Unix Makefiles)$")
-    set(
-      problem
-      "the generator \"${CMAKE_GENERATOR}\" ignores launchers. Use Ninja or Unix Makefiles"
-    )
-  elseif(compiler_id AND NOT compiler_id MATCHES "^(NVIDIA|Clang)$")
+  if(compiler_id AND NOT compiler_id MATCHES "^(NVIDIA|Clang)$")
     set(problem "it works with nvcc and Clang only, and the CUDA compiler is ${compiler_id}")
   endif()
   string(TOUPPER "${CUDA_BUDGET_MODE}" mode)
@@ -39,25 +34,32 @@ function(_cuda_budget_start tools)
     CACHE PATH
     "A folder with CudaBudget's programs for this machine, for cross builds"
   )
+  _cuda_budget_declare_hooks_option()
   get_property(started GLOBAL PROPERTY _CUDA_BUDGET_TOOLS SET)
   if(started)
     return()
   endif()
 
+  set(program cuda-budget)
+  set(sample cuda-budget-launcher)
+  if(CMAKE_HOST_WIN32)
+    set(program cuda-budget.exe)
+    set(sample cuda-budget.exe)
+  endif()
   if(CUDA_BUDGET_HOST_TOOLS)
     set(tools "${CUDA_BUDGET_HOST_TOOLS}")
-    if(EXISTS "${tools}/bin/cuda-budget")
+    if(EXISTS "${tools}/bin/${program}")
       string(APPEND tools "/bin")
     endif()
   endif()
   get_filename_component(tools "${tools}" ABSOLUTE)
   execute_process(
-    COMMAND "${tools}/cuda-budget-launcher" --version
+    COMMAND "${tools}/${sample}" --version
     RESULT_VARIABLE failed
     OUTPUT_QUIET
     ERROR_QUIET
   )
-  if(failed OR NOT EXISTS "${tools}/cuda-budget")
+  if(failed OR NOT EXISTS "${tools}/${program}")
     message(
       FATAL_ERROR
       "CudaBudget's programs in ${tools} are missing or do not run on this machine. "
@@ -67,7 +69,14 @@ function(_cuda_budget_start tools)
 
   set(state "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-budget")
   set_property(GLOBAL PROPERTY _CUDA_BUDGET_TOOLS "${tools}")
+  set_property(GLOBAL PROPERTY _CUDA_BUDGET_PROGRAM "${tools}/${program}")
   set_property(GLOBAL PROPERTY _CUDA_BUDGET_STATE "${state}")
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config)
+    set_property(GLOBAL PROPERTY _CUDA_BUDGET_PLANS "${state}/$<CONFIG>")
+  else()
+    set_property(GLOBAL PROPERTY _CUDA_BUDGET_PLANS "${state}/single-config")
+  endif()
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _cuda_budget_finish_last 0)
 endfunction()
 

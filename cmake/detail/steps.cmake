@@ -59,8 +59,8 @@ function(_cuda_budget_add_stamp_rule name target baselines)
   endif()
   add_custom_command(
     OUTPUT "${plans}/${name}.stamp"
-    COMMAND "${tools}/cuda-budget" gate check "${plans}/${name}.plan"
-    DEPENDS "${plans}/${name}.plan" "${built}" "${tools}/cuda-budget" ${baseline_files} ${depfile}
+    COMMAND "${program}" gate check "${plans}/${name}.plan"
+    DEPENDS "${plans}/${name}.plan" "${built}" "${program}" ${baseline_files} ${depfile}
     COMMENT "Checking the CUDA budget of ${name}"
     VERBATIM
   )
@@ -75,7 +75,7 @@ function(_cuda_budget_add_check_if_built name target)
     add_custom_target(
       ${name}_budget_check_if_built
       ALL
-      COMMAND "${tools}/cuda-budget" gate check-if-built "${plans}/${name}.plan"
+      COMMAND "${program}" gate check-if-built "${plans}/${name}.plan"
       VERBATIM
     )
     set_property(TARGET ${name}_budget_check_if_built PROPERTY _CUDA_BUDGET_OURS TRUE)
@@ -100,7 +100,7 @@ function(_cuda_budget_add_check result name target folder_targets)
     add_custom_target(
       ${name}_budget_check
       ALL
-      COMMAND "${tools}/cuda-budget" gate check-always "${plans}/${name}.plan"
+      COMMAND "${program}" gate check-always "${plans}/${name}.plan"
       VERBATIM
     )
   endif()
@@ -120,7 +120,7 @@ function(_cuda_budget_add_check result name target folder_targets)
     _cuda_budget_exclusion(excluded "${target}")
     set_property(TARGET ${name}_budget_check PROPERTY EXCLUDE_FROM_ALL "${excluded}")
     get_property(skips_relinks TARGET "${target}" PROPERTY LINK_DEPENDS_NO_SHARED)
-    if(baselines OR skips_relinks)
+    if(baselines OR skips_relinks OR NOT hooks)
       _cuda_budget_add_check_if_built("${name}" "${target}")
     endif()
   endif()
@@ -128,7 +128,7 @@ function(_cuda_budget_add_check result name target folder_targets)
   if(baselines)
     add_custom_target(
       ${name}_budget_accept
-      COMMAND "${tools}/cuda-budget" gate accept "${plans}/${name}.plan"
+      COMMAND "${program}" gate accept "${plans}/${name}.plan"
       VERBATIM
     )
     add_dependencies(${name}_budget_accept "${target}")
@@ -148,7 +148,7 @@ function(_cuda_budget_add_summary)
   get_property(checks GLOBAL PROPERTY _CUDA_BUDGET_CHECKS_IN_ALL)
   add_custom_command(
     OUTPUT "${plans}/summary.done"
-    COMMAND "${tools}/cuda-budget" gate summary "${plans}"
+    COMMAND "${program}" gate summary "${plans}"
     DEPENDS ${stamps} "${state}/plans.txt"
     COMMENT "Writing cuda-budget/index.html"
     VERBATIM

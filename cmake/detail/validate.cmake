@@ -3,10 +3,10 @@
 # Sets <problem> to what is wrong with the arguments, or to nothing. Sets <baseline> to the baseline that
 # they name, which holds "$<" if only the build can know the file.
 function(_cuda_budget_ask_about_rule problem baseline arguments)
-  get_property(tools GLOBAL PROPERTY _CUDA_BUDGET_TOOLS)
+  get_property(program GLOBAL PROPERTY _CUDA_BUDGET_PROGRAM)
   # The semicolon keeps an empty list from being dropped.
   execute_process(
-    COMMAND "${tools}/cuda-budget" gate rule "${arguments};"
+    COMMAND "${program}" gate rule "${arguments};"
     RESULT_VARIABLE failed
     OUTPUT_VARIABLE answer
     ERROR_VARIABLE crash

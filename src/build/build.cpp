@@ -60,6 +60,12 @@ std::optional<Path> Build::identify(const DeviceObject& object) const {
                                                                          : std::nullopt;
 }
 
+std::vector<Path> Build::objects() const {
+  std::vector<Path> all;
+  for (const auto& [object, library] : libraries_) all.push_back(object);
+  return all;
+}
+
 std::optional<std::string> Build::library_of(const Path& object) const {
   const auto found = libraries_.find(object);
   return found == libraries_.end() ? std::nullopt : found->second;

@@ -46,6 +46,8 @@ class Build {
 
   /// Returns the file that this object is, or that this archive member is a copy of.
   [[nodiscard]] std::optional<Path> identify(const DeviceObject& object) const;
+  /// Returns every object that the project compiles, whether or not it has been made.
+  [[nodiscard]] std::vector<Path> objects() const;
   [[nodiscard]] bool owns(const Path& object) const { return libraries_.contains(object); }
   [[nodiscard]] std::optional<std::string> library_of(const Path& object) const;
   [[nodiscard]] std::optional<Command> compile_of(const Path& object) const;

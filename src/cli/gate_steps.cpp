@@ -35,6 +35,8 @@ int run_gate_step(const Words& arguments) {
     passed = check_and_stamp(StampPaths(path), {read_plan(path)});
   } else if (step == "check-group") {
     passed = check_and_stamp(StampPaths(path), read_group(path));
+  } else if (step == "check-linked") {
+    passed = check_as_it_is_made(read_plan(path));
   } else if (step == "check-always") {
     passed = check_unless_stamped(read_plan(path));
   } else if (step == "check-if-built") {

@@ -1,6 +1,7 @@
 #include "measure/built_files.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "build/records.hpp"
@@ -83,6 +84,49 @@ Measurement measure_binary(const Context& context, const Build::Link& link) {
   return measurement;
 }
 
+/// Returns the project's objects whose device code is in the binary. Where several have the same
+/// code and the binary lacks some copies, it cannot be told which it took, so none is returned.
+std::vector<DeviceObject> objects_found_in(const Build& build,
+                                           const std::vector<DeviceObject>& binary) {
+  std::vector<Path> files = build.objects();
+  std::erase_if(files, [](const Path& file) { return !is_file(file); });
+  std::vector<DeviceObject> objects = open_files(files).objects;
+  std::map<std::string, int> surplus;
+  for (const DeviceObject& object : objects) {
+    for (const DeviceCode& code : object.code) ++surplus[hash_of(code.bytes)];
+  }
+  for (const DeviceObject& object : binary) {
+    for (const DeviceCode& code : object.code) --surplus[hash_of(code.bytes)];
+  }
+  std::erase_if(objects, [&](const DeviceObject& object) {
+    return std::ranges::any_of(
+        object.code, [&](const DeviceCode& code) { return surplus[hash_of(code.bytes)] != 0; });
+  });
+  return objects;
+}
+
+Measurement measure_binary_of_unknown_link(const Context& context, const Path& file) {
+  OpenedFiles output = open_files({file});
+  const std::vector<DeviceObject> inputs = objects_found_in(context.build, output.objects);
+  // The binary's own copy of relocatable code stands in for the inputs that were not found.
+  std::vector<DeviceObject> around = inputs;
+  std::set<std::string_view> found;
+  for (const DeviceObject& input : inputs) {
+    for (const DeviceCode& code : input.code) found.insert(code.bytes);
+  }
+  for (const DeviceObject& object : output.objects) {
+    std::erase_if(around.emplace_back(object).code,
+                  [&](const DeviceCode& code) { return found.contains(code.bytes); });
+  }
+  Measurement measurement;
+  measurement.gaps = output.gaps;
+  measurement.absorb(measure_final_code(
+      context, pieces_of_binary(context.build, inputs, output.objects), {&around, {}, {}, true}));
+  measurement.provenance.lacks_a_link = true;
+  keep_open(std::move(output), measurement.provenance);
+  return measurement;
+}
+
 }  // namespace
 
 Measurement measure_files(const Context& context, const std::vector<Path>& files) {
@@ -96,9 +140,7 @@ Measurement measure_files(const Context& context, const std::vector<Path>& files
 
 Measurement measure_linked_file(const Context& context, const Path& file) {
   if (const auto link = context.build.link_of(file)) return measure_binary(context, *link);
-  Measurement measurement = measure_files(context, {file});
-  measurement.provenance.lacks_a_link = true;
-  return measurement;
+  return measure_binary_of_unknown_link(context, file);
 }
 
 }  // namespace cuda_budget

@@ -13,7 +13,7 @@ namespace cuda_budget {
 Measurement measure_files(const Context& context, const std::vector<Path>& files);
 
 /// Measures an executable or shared library, with the names that its link's inputs give. If that
-/// link is not known, the file is measured by itself.
+/// link is not known, the names come from the project's objects whose code is in the file.
 Measurement measure_linked_file(const Context& context, const Path& file);
 
 }  // namespace cuda_budget

@@ -54,6 +54,7 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
              value, {{"ERROR", Mode::error}, {"WARN", Mode::warn}, {"OFF", Mode::off}});
        }},
       {"config", [](Plan& plan, Text value) { plan.config = value; }},
+      {"hooks", [](Plan& plan, Text value) { plan.hooks = value == "1"; }},
       {"probe", [](Plan& plan, Text value) { plan.probe = value == "1"; }},
       {"probe-seconds",
        [](Plan& plan, Text value) {
@@ -116,6 +117,10 @@ StampPaths Plan::stamp() const {
                         : paths.plan().parent_path() / (group + StampPaths::group_extension));
 }
 
+std::string read_cmake_output(const Path& path) {
+  return replace_all(read_file(path), "\r\n", "\n");
+}
+
 Plan parse_plan(std::string_view text, const Path& path) {
   constexpr std::string_view last_line = "\nend\n";
   Plan plan;
@@ -138,7 +143,7 @@ Plan parse_plan(std::string_view text, const Path& path) {
   return plan;
 }
 
-Plan read_plan(const Path& path) { return parse_plan(read_file(path), path); }
+Plan read_plan(const Path& path) { return parse_plan(read_cmake_output(path), path); }
 
 std::vector<Path> plan_files(const StatePaths& state, const std::string& name) {
   std::vector<Path> files;
@@ -160,7 +165,7 @@ std::vector<Plan> read_plans(const StatePaths& state, const std::string& name) {
 
 std::vector<Plan> read_group(const Path& file) {
   std::vector<Plan> plans;
-  const std::string text = read_file(file);
+  const std::string text = read_cmake_output(file);
   for (const auto name : split(text, '\n')) {
     if (!name.empty())
       plans.push_back(
@@ -171,7 +176,7 @@ std::vector<Plan> read_group(const Path& file) {
 
 std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan) {
   std::vector<Build::SharedLibrary> libraries;
-  const std::string text = read_file(plan.paths.shared_libraries());
+  const std::string text = read_cmake_output(plan.paths.shared_libraries());
   for (const auto line : split(text, '\n')) {
     const auto space = line.find(' ');
     if (space != std::string_view::npos)

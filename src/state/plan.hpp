@@ -33,6 +33,7 @@ struct Plan {
   TargetType type = TargetType::executable;
   std::string config;  ///< This is empty unless the generator has several configurations.
   Mode mode = Mode::error;
+  bool hooks = true;  ///< Without them, no command or log of the build is known.
   bool probe = true;
   std::optional<std::chrono::seconds> probe_time;
   bool in_all = true;  ///< The default build is certain to make the target.
@@ -51,6 +52,9 @@ struct Plan {
   /// Returns the files of the rule that checks it, which may be its group's.
   [[nodiscard]] StampPaths stamp() const;
 };
+
+/// Reads a file that CMake wrote. On Windows its lines end with CR LF, and here with LF.
+std::string read_cmake_output(const Path& path);
 
 /// `text` is that of the file at `path`. It throws on a key or value that it does not know.
 Plan parse_plan(std::string_view text, const Path& path);

@@ -17,16 +17,18 @@ namespace {
 
 struct Configured {
   Words configs;
+  bool hooks = true;
   std::map<std::string, std::string> rules;  ///< By target.
 };
 
 Configured read_configured(const Path& file) {
   Configured configured;
-  const std::string text = read_file(file);
+  const std::string text = read_cmake_output(file);
   std::string name;
   for (const auto line : split(text, '\n')) {
     const std::string value(line.substr(line.find(' ') + 1));
     if (line.starts_with("config ")) configured.configs.push_back(value);
+    if (line == "hooks 0") configured.hooks = false;
     if (line.starts_with("name ")) name = value;
     if (line.starts_with("mode ") || line.starts_with("call-arguments "))
       configured.rules[name] += value + "\n";
@@ -90,11 +92,19 @@ void remove_stale_files(const StatePaths& state, const Configured& configured) {
   }
 }
 
+/// Without the launcher nothing keeps them current, and a link's command would be taken on trust.
+void remove_link_records(const StatePaths& state) {
+  for (const Path& target : list_folder(state.all_links())) {
+    for (const Path& record : list_folder(target)) remove_file(record);
+  }
+}
+
 }  // namespace
 
 void after_configure(const StatePaths& state) {
   const Configured configured = read_configured(state.configured());
   remove_stale_files(state, configured);
+  if (!configured.hooks) remove_link_records(state);
   renew_stamps(state);
   discard_file(state.index_room());  // Targets may have come, so the summary must be written whole.
   std::string listing = join(configured.configs, " ") + "\n";

@@ -117,7 +117,7 @@ bool check_if_built(const Plan& plan) {
   const Mark mark = read_mark(plan);
   const std::vector<Path> files = plan.file ? std::vector{*plan.file} : plan.as_target().objects;
 
-  const bool is_built = mark.inputs_hold && std::ranges::all_of(files, is_file);
+  const bool is_built = (mark.inputs_hold || !plan.hooks) && std::ranges::all_of(files, is_file);
   return !is_built || check_built_target(plan);
 }
 

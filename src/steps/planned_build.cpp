@@ -51,6 +51,7 @@ Measured measure_planned(const Plan& plan, Build build, ProbeRunner& probes) {
   const MeasureRequest request = BuiltTarget{plan.as_target(), plan.coverage};
   const MeasureOptions options{.size_detail = size_detail_for(rules_of(plan))};
   Measured measured = measure(build, request, probes, options);
+  if (!plan.hooks) return measured;
   if (measured.provenance.unrecorded_objects.empty() && !measured.provenance.lacks_a_link)
     return measured;
   add_generated_commands(build);
@@ -80,13 +81,18 @@ PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRun
   figures.basis.inputs.assign(inputs.begin(), inputs.end());
   figures.basis.shared_libraries.assign(provenance.shared_libraries.begin(),
                                         provenance.shared_libraries.end());
-  if (plan.file) figures.basis.linked_code = outline_of_code(*plan.file, provenance.opened);
+  if (plan.file && plan.hooks) {
+    figures.basis.linked_code = outline_of_code(*plan.file, provenance.opened);
+  } else if (plan.file) {
+    // The link's inputs are not known, so only its output can show that the figures are old.
+    figures.basis.inputs.push_back(*plan.file);
+  }
   return figures;
 }
 
 PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
   Mark mark = read_mark(plan);
-  const bool link_was_seen = plan.file && mark.figures_hold && mark.basis.linked_code;
+  const bool link_was_seen = plan.hooks && plan.file && mark.figures_hold && mark.basis.linked_code;
   if (link_was_seen && mark.basis.linked_code != outline_of_code(*plan.file)) {
     trace("{} was changed after its link, so the figures of that link stand", plan.file->string());
     if (!is_file(plan.paths.report()) && plan.coverage != Coverage::required)
@@ -98,7 +104,7 @@ PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
     }
   }
   PlannedFigures figures = figures_after_link(plan, nullptr, probes);
-  if (plan.file && !link_was_seen) {
+  if (plan.hooks && plan.file && !link_was_seen) {
     figures.basis.inputs.push_back(*plan.file);
     figures.basis.linked_code.reset();
   }

@@ -58,6 +58,8 @@ void announce(const Plan& plan, const Report& report) {
       report.history->before.kind == Reference::Kind::baseline &&
       !newcomers(*report.history).empty())
     print(Stream::output, summary_line(report));
+  if (!report.violations.empty() && !plan.hooks)
+    print_notice("note: CUDA_BUDGET_HOOKS is OFF, so no command or log of a compile is known");
   if (!report.violations.empty())
     print(Stream::error, fmt::format("report: {}\n", plan.paths.state().index().string()));
 }

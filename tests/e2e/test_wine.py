@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from harness import ROOT, blocks, cli, compile_files, run
+from harness import FIRST_LINE, ROOT, blocks, cli, compile_files, run, table, write
 from twins import BINARIES, CONTAINERS, comparable, make_twins
 
 pytestmark = pytest.mark.full
@@ -140,3 +140,31 @@ def test_the_post_build_step_fails_in_the_form_of_visual_studio(package, wine_se
     result = run("wine", "cmd", "/c", "%STEP%", env=wine_settings | {"STEP": step})
     assert result.code == 1, result.text
     assert result.out.startswith(f"{path}(2): error: k.o: kernel 'fill' is"), result.text
+
+
+def test_the_cmake_package_drives_the_program(new_project, package, wine_settings, tmp_path):
+    """CMake and nvcc are those of Linux, so this tests our half of the gate on Windows."""
+    # CMake for Windows ends the lines of the files that it writes with CR LF.
+    program = tmp_path / "tools/cuda-budget.exe"
+    script = f"""
+        #!/bin/sh
+        find '{tmp_path}' -name '*.plan' -o -name configured.txt -o -name shared-libraries.txt |
+          xargs -r sed -i 's/\\r*$/\\r/'
+        exec wine '{package}/bin/cuda-budget.exe' "$@"
+        """
+    write(tmp_path, {"tools/cuda-budget.exe": script, "as.cmake": "set(CMAKE_HOST_WIN32 TRUE)"})
+    program.chmod(0o755)
+    project = new_project("Unix Makefiles")
+    project.env = wine_settings
+    lists = "add_executable(app main.cpp k.cu)\ncuda_budget(app CMEM 1000 BASELINE app.json)"
+    project.define(lists, {"k.cu": table("weights", 1000)})
+    project.configure(
+        f"-DCMAKE_PROJECT_INCLUDE={tmp_path}/as.cmake", f"-DCUDA_BUDGET_HOST_TOOLS={program.parent}"
+    ).ok()
+    project.build("--target", "app_budget_accept").ok()
+    project.build().ok()
+    assert project.page_data()
+    project.edit("k.cu", "[1000]", "[1008]")
+    said = project.build().failed().text
+    assert rf"source\CMakeLists.txt({FIRST_LINE + 1}): error: app: constant memory is 8" in said
+    assert not project.output("app").exists()
