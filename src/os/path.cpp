@@ -50,6 +50,8 @@ std::string noted_path(std::string_view folder, std::string_view name) {
   std::size_t root = on_a_server ? 1 : 0;
   if (starts_with_drive(path)) root = 2;
   if (root > 0) path = replace_all(path, "\\", "/");
+  // ptxas leaves each backslash doubled, and Windows would take a pair for the start of a server.
+  while (root > 0 && path.compare(root, 2, "//") == 0) path.erase(root, 1);
   if (root == 2 && path[0] >= 'a') path[0] = static_cast<char>(path[0] - 'a' + 'A');
   return path.substr(0, root) + Path(path.substr(root)).lexically_normal().string();
 }

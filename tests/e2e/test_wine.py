@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from harness import FIRST_LINE, ROOT, blocks, cli, compile_files, run, table, write
+from harness import FIRST_LINE, NVCC, ROOT, blocks, cli, compile_files, run, table, write
 from twins import BINARIES, CONTAINERS, comparable, make_twins
 
 pytestmark = pytest.mark.full
@@ -127,12 +127,14 @@ def test_a_baseline_from_windows_holds_on_linux(exe, drive):
 
 
 def test_the_post_build_step_fails_in_the_form_of_visual_studio(package, wine_settings, drive):
-    # The line directive has the compiler note the path that it would on Windows.
-    path = rf"W:\{FOLDER}\k.cu"
-    line = path.replace("\\", "\\\\")
-    source = f'#line 1 "{line}"\n__shared__ char tile[40000];\n'
+    source = "__shared__ char tile[40000];\n"
     source += "__global__ void fill(char* v) { tile[*v] = 1; __syncthreads(); *v = tile[v[1]]; }\n"
-    compile_files(drive, {"k.cu": source}, "-c", "-arch=sm_80", "-lineinfo")
+    compile_files(drive, {"k.cu": source}, "-ptx", "-arch=sm_80", "-lineinfo")
+    # The PTX is made to name its source as it would on Windows.
+    path = r"W:\my work\k.cu"
+    ptx = re.sub(r'".*/k\.cu"', lambda _: json.dumps(path), (drive / "k.o").read_text())
+    (drive / "k.ptx").write_text(ptx)
+    run(NVCC, "-fatbin", "-arch=sm_80", "-lineinfo", "k.ptx", "-o", "k.o", cwd=drive).ok()
     step = blocks("docs/windows.md", "bat")[0].strip()
     step = step.replace(r"C:\Tools\cuda-budget", f"Z:{package}".replace("/", "\\"))
     step = step.replace("$(TargetPath)", rf"W:\{FOLDER}\k.o")
