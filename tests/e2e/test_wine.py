@@ -15,6 +15,14 @@ from twins import BINARIES, CONTAINERS, comparable, make_twins
 pytestmark = pytest.mark.full
 BUILD = ROOT / "build/windows"
 FOLDER = "Größe 核 x"
+POSIX_ONLY = [
+    "Runner.*",  # Its probes are scripts for sh.
+    # These three expect the quoting of sh.
+    "Text.ShellWords",
+    "BuildFiles.EscapedDollarStartsNoVariable",
+    "BuildFiles.DependencyFilesOfNvccAndGcc",
+    "Plan.KeepsACallAsWrittenAndAsEvaluated",  # It expects an absolute path with no drive.
+]
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +80,8 @@ def drive(tmp_path, wine_settings):
 
 def test_unit_tests_pass(package, wine_settings):
     settings = wine_settings | {"WINEPATH": f"Z:{package}/bin"}
-    result = run("wine", BUILD / "bin/unit_tests.exe", "--gtest_brief=1", env=settings).ok()
+    options = "--gtest_brief=1", "--gtest_filter=-" + ":".join(POSIX_ONLY)
+    result = run("wine", BUILD / "bin/unit_tests.exe", *options, env=settings).ok()
     assert re.search(r"\[  PASSED  \] \d{3}", result.out)
 
 
