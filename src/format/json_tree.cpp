@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <unordered_set>
 
 #include "support/error.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -172,6 +173,29 @@ bool brackets_close(std::string_view text) {
     if (c == ']' || c == '}') --depth;
   }
   return depth == 0;
+}
+
+Words strings_under(std::string_view text, const std::vector<std::string_view>& keys) {
+  std::unordered_set<std::string_view> literals;
+  std::string_view previous;
+  std::size_t end = 0;
+  for (auto open = text.find('"'); open != std::string_view::npos; open = text.find('"', end)) {
+    const bool is_wanted = is_among(previous, keys) && trim(text.substr(end, open - end)) == ":";
+    const std::size_t close = end_of_string(text, open);
+    previous = text.substr(open + 1, close - open - 1);
+    end = close + 1;
+    if (is_wanted) literals.insert(text.substr(open, end - open));
+  }
+  Words strings;
+  for (const std::string_view literal : literals) {
+    if (!contains(literal, "\\")) {
+      strings.emplace_back(literal.substr(1, literal.size() - 2));
+    } else if (const Json value = Json::parse(literal, nullptr, false); value.is_string()) {
+      strings.push_back(value.get<std::string>());
+    }
+  }
+  std::ranges::sort(strings);
+  return strings;
 }
 
 }  // namespace cuda_budget

@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/text.hpp"
+
 namespace cuda_budget {
 
 using Json = nlohmann::json;
@@ -20,5 +22,9 @@ Json parse_json_until(std::string_view text, const std::vector<std::string_view>
 /// Whether every bracket in the text is closed. This finds a file that was cut short far more
 /// quickly than parsing does.
 bool brackets_close(std::string_view text);
+
+/// Returns the distinct strings that members called one of `keys` hold, at any depth, in sorted
+/// order. It takes the text to be sound, and is far quicker than parsing.
+Words strings_under(std::string_view text, const std::vector<std::string_view>& keys);
 
 }  // namespace cuda_budget

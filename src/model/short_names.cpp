@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -183,6 +184,23 @@ std::string with_first_arguments(Term kernel, std::size_t width) {
   return without_middle(spelled(kernel, unscoped), width, 1);
 }
 
+bool shows_guests_only(std::string_view wording) {
+  return wording.ends_with("..>") && !wording.ends_with("...>");
+}
+
+/// What a reader goes by in `shown`, which is a form of `name`: all but the checksum.
+std::string wording_of(const std::string& name, const std::string& shown) {
+  return shown == name ? shown : shown.substr(0, shown.size() - mark_bytes);
+}
+
+/// This is equal for names that may read alike. Namespaces may be dropped, so they do not count.
+std::string likeness_of(const std::string& name, const std::string& shown) {
+  const std::string family = family_of(name);
+  if (family == name) return wording_of(name, shown);
+  const auto scopes_end = family.rfind("::", family.find('<'));
+  return scopes_end == std::string::npos ? family : family.substr(scopes_end + 2);
+}
+
 }  // namespace
 
 std::string cut_to(std::string_view text, std::size_t width) {
@@ -232,6 +250,37 @@ std::string family_of(std::string_view name) {
     add_once(guests, guest->name.substr(0, guest->name.find_first_of(" *&")));
   return fmt::format("{}<*{}{}>", name.substr(0, name.find('<')), join(guests, "*"),
                      guests.empty() ? "" : "*");
+}
+
+Words shortened_apart(const Words& names) {
+  Words result;
+  std::map<std::string, std::vector<std::size_t>> groups;
+  for (const std::string& name : names) {
+    const std::string& shown = result.emplace_back(shortened(name));
+    groups[likeness_of(name, shown)].push_back(result.size() - 1);
+  }
+  for (const auto& [likeness, members] : groups) {
+    std::map<std::string, std::size_t> uses;
+    for (const std::size_t i : members) ++uses[wording_of(names[i], result[i])];
+    for (const std::size_t width : {104U, 152U, 224U}) {
+      if (uses.size() == members.size()) break;
+      Words wider;
+      std::map<std::string, std::size_t> wider_uses;
+      for (const std::size_t i : members)
+        ++wider_uses[wording_of(names[i], wider.emplace_back(shortened(names[i], width)))];
+      // To spell out only some of those that read alike would not show where they differ.
+      bool spares_some = false;
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        const std::string before = wording_of(names[members[i]], result[members[i]]);
+        const std::string after = wording_of(names[members[i]], wider[i]);
+        spares_some |= uses[before] > 1 && (after == before || shows_guests_only(after));
+      }
+      if (spares_some || wider_uses.size() <= uses.size()) continue;
+      uses = std::move(wider_uses);
+      for (std::size_t i = 0; i < members.size(); ++i) result[members[i]] = std::move(wider[i]);
+    }
+  }
+  return result;
 }
 
 }  // namespace cuda_budget

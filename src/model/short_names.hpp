@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/text.hpp"
+
 namespace cuda_budget {
 
 /// Takes the middle out of any text that is longer than `width` bytes, and adds its checksum.
@@ -16,5 +18,10 @@ bool is_shown_for(std::string_view printed, std::string_view name, std::string_v
 /// Returns a glob for the instances of this template that run the same functor, such as
 /// `ops::scan<*Advect*>`. Any other name, and one that holds a lambda, stands for itself.
 std::string family_of(std::string_view name);
+
+/// Shortens names that are shown together, where there is room to wrap them. Instances of a
+/// template get the least width at which they differ in more than their checksums, as far as any
+/// width does that. The result has the order of `names`, which must be distinct.
+Words shortened_apart(const Words& names);
 
 }  // namespace cuda_budget

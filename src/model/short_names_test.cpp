@@ -62,6 +62,32 @@ TEST(ShortNames, AFamilyIsAGlobThatKeepsFunctorsApart) {
   EXPECT_EQ(family_of("blur"), "blur");
 }
 
+TEST(ShortNames, NamesShownTogetherGetTheWidthThatTellsThemApart) {
+  const auto instance = [](const std::string& method) {
+    return "generate<GeneratorStateOfThePhiloxKind, unsigned long long, " + method +
+           "_distribution_of_the_generator, LaunchConfiguration<Ordering, 101> >";
+  };
+  const Words names{instance("normal"), instance("square"), launch_of("flow::Advect"), "blur"};
+  ASSERT_EQ(without_mark(shortened(names[0])), without_mark(shortened(names[1])));
+  const Words shown = shortened_apart(names);
+  EXPECT_TRUE(contains(shown[0], "normal"));
+  EXPECT_TRUE(contains(shown[1], "square"));
+  EXPECT_EQ(shown[2], shortened(names[2]));
+  for (std::size_t i = 0; i < names.size(); ++i) EXPECT_TRUE(is_shown_for(shown[i], names[i]));
+}
+
+TEST(ShortNames, TwoLaunchesOfOneFunctorBothSayHowTheyDiffer) {
+  const std::string functor = "flow::AdvectAlongTheStreamlines<Kokkos::View<double***> >";
+  const std::string launch = "Kokkos::Impl::cuda_parallel_launch_local_memory<Kokkos::Impl::";
+  const std::string policy = ", Kokkos::MDRangePolicy<Kokkos::Rank<3u> >, Kokkos::Cuda> >";
+  const Words shown =
+      shortened_apart({launch + "ParallelFor<" + functor + policy,
+                       launch + "ParallelReduce<Kokkos::Impl::CombinedFunctorReducer<" + functor +
+                           ", Kokkos::Impl::FunctorAnalysis::Reducer, void>" + policy});
+  EXPECT_TRUE(contains(shown[0], "ParallelFor")) << shown[0];
+  EXPECT_TRUE(contains(shown[1], "ParallelReduce")) << shown[1];
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

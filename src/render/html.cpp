@@ -1,8 +1,12 @@
 #include "render/html.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "format/json.hpp"
+#include "format/json_tree.hpp"
+#include "model/short_names.hpp"
 #include "render/page_text.hpp"
 #include "support/text.hpp"
 
@@ -33,6 +37,25 @@ std::string resource_table_json() {
   return "{" + join(rows, ", ") + "}";
 }
 
+/// Maps each name that is too long to show to a short one, which `why` and KERNELS accept.
+std::string short_names_json(const PageData& data) {
+  std::vector<std::string_view> documents = data.reports;
+  if (data.diff) documents.push_back(*data.diff);
+  std::set<std::string> distinct;
+  for (const std::string_view document : documents) {
+    for (std::string& name : strings_under(document, {"name", "was"}))
+      distinct.insert(std::move(name));
+  }
+  const Words names(distinct.begin(), distinct.end());
+  const Words shown = shortened_apart(names);
+  Words pairs;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (shown[i] != names[i])
+      pairs.push_back(fmt::format("[{}, {}]", json_string(names[i]), json_string(shown[i])));
+  }
+  return "[" + join(pairs, ", ") + "]";
+}
+
 void append_data(std::string& page, const PageData& data) {
   page += R"({"reports": [)";
   for (std::size_t i = 0; i < data.reports.size(); ++i) {
@@ -45,9 +68,10 @@ void append_data(std::string& page, const PageData& data) {
         R"({{"target": {}, "config": {}, "reason": {}}})", json_string(entry.target),
         entry.config.empty() ? "null" : json_string(entry.config), json_string(entry.reason)));
   }
-  append_json(
-      page, fmt::format(R"(], "pending": [{}], "diff": {}, "resources": {}}})", join(pending, ","),
-                        data.diff.value_or("null"), resource_table_json()));
+  append_json(page,
+              fmt::format(R"(], "pending": [{}], "diff": {}, "resources": {}, "short_names": {}}})",
+                          join(pending, ","), data.diff.value_or("null"), resource_table_json(),
+                          short_names_json(data)));
 }
 
 }  // namespace
