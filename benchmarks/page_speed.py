@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures how long the HTML summary of many kernels takes to open, search and sort.
 
-Reads CUDA_BUDGET_PREFIX (an installed CudaBudget) and CUDA_BUDGET_NVCC, and needs Chromium.
+`scripts/benchmark page` runs it. It reads CUDA_BUDGET_PREFIX (an installed CudaBudget) and
+CUDA_BUDGET_NVCC, and needs Selenium, Chromium and ChromeDriver.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/e2e"))
 
-from page.browser import MISSING, PAINTED, Tab, find_browser, open_browser
+from page.browser import PAINTED, Tab, find_browser, missing, open_browser
 
 KERNELS_PER_FILE = 250
 SOURCE = """
@@ -79,14 +80,14 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--page", type=Path, help="measure this page of one target instead")
     options = parser.parse_args()
-    program = find_browser() or sys.exit(MISSING)
+    program = find_browser() or sys.exit(missing())
     with tempfile.TemporaryDirectory() as folder:
         page = options.page or make_page(Path(folder), options.kernels)
         with open_browser(program) as tab:
             runs = [measure(tab, page) for _ in range(options.runs)]
             print(f"{tab.texts('.tally')[0]}, {page.stat().st_size / 1e6:.1f} MB")
-            if tab.problems:
-                sys.exit("\n".join(tab.problems))
+            if problems := tab.take_problems():
+                sys.exit("\n".join(problems))
     for name in runs[0]:
         times = [run[name] for run in runs]
         print(f"{name:24} median {statistics.median(times):5.0f} ms   worst {max(times):5.0f} ms")

@@ -18,11 +18,10 @@ apt_install() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
 
-# conda_install NAME PACKAGE...: makes $CUDA_BUDGET_TOOLS/NAME, unless it holds these already.
-conda_install() {
-  local folder=$CUDA_BUDGET_TOOLS/$1 manager log
-  shift
-  [ "$(cat "$folder/.packages" 2>/dev/null)" = "$*" ] && return
+# run_conda VERB FOLDER PACKAGE...
+run_conda() {
+  local verb=$1 folder=$2 manager log
+  shift 2
   for manager in micromamba mamba conda ""; do have "$manager" && break; done
   if [ -z "$manager" ]; then
     echo "These conda-forge packages are needed: $*" >&2
@@ -30,11 +29,23 @@ conda_install() {
     exit 1
   fi
   say "Installing from conda-forge into $folder: $*"
-  rm -rf "$folder"
-  if ! log=$("$manager" create --yes --prefix "$folder" --override-channels --channel conda-forge "$@" 2>&1); then
+  local options=(--freeze-installed)
+  if [ "$verb" = create ]; then
+    options=()
+    rm -rf "$folder"
+  fi
+  if ! log=$("$manager" "$verb" --yes --prefix "$folder" --override-channels --channel conda-forge "${options[@]}" "$@" 2>&1); then
     echo "$log" >&2
     exit 1
   fi
+}
+
+# conda_install NAME PACKAGE...: makes $CUDA_BUDGET_TOOLS/NAME, unless it holds these already.
+conda_install() {
+  local folder=$CUDA_BUDGET_TOOLS/$1
+  shift
+  [ "$(cat "$folder/.packages" 2>/dev/null)" = "$*" ] && return
+  run_conda create "$folder" "$@"
   echo "$*" >"$folder/.packages"
 }
 
@@ -181,6 +192,35 @@ need_lint_tools() {
     gersemi=0.24 pytest jsonschema nodejs=22 python=3.11
   PATH=$PATH:$CUDA_BUDGET_TOOLS/lint/bin
   export CUDA_BUDGET_PYTEST=$CUDA_BUDGET_TOOLS/lint/bin/pytest
+}
+
+# Selenium drives the browsers. It goes beside pytest and mypy, which import it.
+need_selenium() {
+  need_lint_tools
+  compgen -G "$CUDA_BUDGET_TOOLS/lint/conda-meta/selenium-4.51.*" >/dev/null ||
+    run_conda install "$CUDA_BUDGET_TOOLS/lint" selenium=4.51
+}
+
+need_chromium() {
+  need_selenium
+  have "${CUDA_BUDGET_BROWSER:-chromium}" && have chromedriver && return
+  if can_use_apt; then
+    apt_install chromium chromium-driver
+  else
+    echo "Install chromium and chromedriver. Without them, the page's tests are skipped."
+  fi
+}
+
+# Debian has no package of Firefox's driver.
+need_firefox() {
+  need_selenium
+  conda_install geckodriver geckodriver
+  { have firefox-esr || have firefox; } && return
+  if can_use_apt; then
+    apt_install firefox-esr
+  else
+    echo "Install firefox. Without it, the page's tests in Firefox are skipped."
+  fi
 }
 
 # The SARIF 2.1.0 schema, from the package of Microsoft's SARIF tool. It needs npm, from need_lint_tools.

@@ -73,9 +73,10 @@ add_test(
 )
 set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
 file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(suite IN LISTS suites)
+# The page's tests share one browser and their sample builds, so they are one suite.
+foreach(suite IN LISTS suites ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/e2e/page")
   get_filename_component(name "${suite}" NAME_WE)
-  string(REPLACE "test_" "e2e." name "${name}")
+  string(REPLACE "test_" "" name "e2e.${name}")
   add_test(
     NAME ${name}
     COMMAND "${CUDA_BUDGET_PYTEST}" -q "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name}" "${suite}"
@@ -92,4 +93,4 @@ foreach(suite IN LISTS suites)
   )
 endforeach()
 # The longest start first.
-set_tests_properties(e2e.builds e2e.cases e2e.size_savings PROPERTIES COST 100)
+set_tests_properties(e2e.builds e2e.cases e2e.page e2e.size_savings PROPERTIES COST 100)

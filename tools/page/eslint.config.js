@@ -19,6 +19,19 @@ export default [
     },
   },
   {
+    files: ["src/render/page/*.js"],
+    ignores: ["**/navigation.js"],
+    rules: {
+      "no-restricted-globals": [
+        "error",
+        ...["location", "history"].map((name) => ({
+          name,
+          message: "Use currentRoute(), a link or adjust().",
+        })),
+      ],
+    },
+  },
+  {
     // The files share one scope, so names are checked on the joined script.
     files: ["src/render/page/*.js"],
     rules: { "no-undef": "off", "no-unused-vars": "off" },

@@ -36,6 +36,7 @@ function bankModel(report, module, resource, wanted) {
   const ranks = new Map(owners.map(({ name }, i) => [name, Math.min(i, PALETTE_SIZE)]));
   const copies = groupBy(bank.symbols, identityOf);
   return {
+    id: `${titleOf(report)}:${module.id}`,
     bank,
     colourBy,
     ownerOf,
@@ -121,26 +122,39 @@ function mapLegend({ owners }, patterns) {
   );
 }
 
-/** The strip is one tab stop, however many symbols it has. @param {HTMLElement} strip @param {HTMLElement[]} blocks */
-function walkWithArrows(strip, blocks) {
-  blocks.forEach((block, i) => (block.tabIndex = i === 0 ? 0 : -1));
-  strip.addEventListener("keydown", (event) => {
-    const at = blocks.findIndex((block) => block === event.target);
-    /** @type {Record<string, number>} */
-    const moves = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: blocks.length - 1 };
-    const wanted = blocks[moves[event.key]];
-    if (!wanted) return;
-    event.preventDefault();
-    for (const block of blocks) block.tabIndex = block === wanted ? 0 : -1;
-    wanted.focus();
-  });
-}
+/** A block this many pixels wide is easy to press. */
+const LEAST_BLOCK_WIDTH = 24;
+
+/** @typedef {(symbol: BankSymbol, control: string) => void} ChooseSymbol */
+/** @typedef {(symbols: BankSymbol[], element: HTMLElement) => void} SymbolDrawn */
 
 /**
- * @param {BankModel} model
- * @param {(symbol: BankSymbol) => void} choose
- * @param {(symbol: BankSymbol, block: HTMLElement) => void} [drawn]
+ * A button for each symbol whose blocks are too thin to press, largest first.
+ * @param {BankModel} model @param {BankSymbol[]} symbols @param {ChooseSymbol} choose @param {SymbolDrawn} [drawn]
  */
+function thinSymbols(model, symbols, choose, drawn) {
+  const groups = [...groupBy(symbols, ({ name }) => name).values()];
+  groups.sort((a, b) => bytesOf(b) - bytesOf(a));
+  const list = someOf(`small-${fingerprint(model.id)}`, groups, 8, (copies) => {
+    const [symbol] = copies;
+    const control = `small:${model.id}:${symbol.name}`;
+    const content = [
+      el("i", `swatch ${model.colourOf(symbol)} ${traitsOf(model, symbol).pattern}`),
+      nameNode(symbol.name),
+      el("span", "muted", ` ${commas(bytesOf(copies))}`),
+    ];
+    const press = button({ class: "small", "data-control": control }, content, () =>
+      choose(symbol, control),
+    );
+    drawn?.(copies, press);
+    return press;
+  });
+  list.prepend(el("span", "muted", "Thin on the map:"));
+  withAttributes(list, { class: "thin", role: "toolbar", "aria-label": "Small symbols" });
+  return oneTabStop(list, all("button", list));
+}
+
+/** @param {BankModel} model @param {ChooseSymbol} choose @param {SymbolDrawn} [drawn] */
 function bankMap(model, choose, drawn) {
   const { spans, placed, end } = spansOf(model.bank);
   const budget = budgetOf(model.reading);
@@ -154,6 +168,10 @@ function bankMap(model, choose, drawn) {
   if (model.bank.unattributed) patterns.add("unattributed");
   if (end > allowed) patterns.add("over");
 
+  // The page has gutters and the card has padding, so the strip is at least this wide.
+  const stripWidth = Math.min(innerWidth, 1312) - 90;
+  /** @type {BankSymbol[]} */
+  const thin = [];
   const blocks = spans.map(({ start, bytes, symbol, gap }, i) => {
     const style = extent(start, bytes);
     const size = counted(bytes, "byte") + (placed ? ` at ${commas(start)}` : "");
@@ -169,28 +187,29 @@ function bankMap(model, choose, drawn) {
       el(
         "span",
         "caption",
-        el("b", "", symbol.name.replace(/^(\w+::)+/, "")),
+        el("b", "", shortName(symbol.name).replace(/^(\w+::)+/, "")),
         el("span", "", [commas(bytes), ...words].join(" · ")),
         el("span", "", model.ownerOf(symbol)),
       );
     const kind = `block ${model.colourOf(symbol)} ${pattern}`;
-    const block = button(
-      { class: kind, style, title, "aria-label": title, "data-control": `block:${i}` },
+    const isThin = (bytes / scale) * stripWidth < LEAST_BLOCK_WIDTH;
+    const control = `block:${model.id}:${i}`;
+    const block = el(
+      isThin ? "div" : "button",
+      { class: kind, style, title, "aria-label": !isThin && title, "data-control": control },
       label,
-      () => choose(symbol),
     );
-    drawn?.(symbol, block);
+    block.addEventListener("click", () => choose(symbol, control));
+    if (isThin) thin.push(symbol);
+    drawn?.([symbol], block);
     return block;
   });
   const strip = el(
     "div",
-    { class: "strip", role: "group", "aria-label": "Symbols in address order" },
+    { class: "strip", role: "toolbar", "aria-label": "Symbols in address order" },
     blocks,
   );
-  walkWithArrows(
-    strip,
-    blocks.filter((block) => block instanceof HTMLButtonElement),
-  );
+  oneTabStop(strip, all("button", strip));
 
   /** @param {string} kind @param {string} word @param {number} at */
   const line = (kind, word, at) =>
@@ -226,6 +245,7 @@ function bankMap(model, choose, drawn) {
       "figcaption",
       "",
       mapLegend(model, patterns),
+      thin.length > 0 && thinSymbols(model, thin, choose, drawn),
       !placed && el("p", "muted", "Addresses are not known, so the symbols are drawn end to end."),
     ),
   );

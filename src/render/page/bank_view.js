@@ -10,7 +10,9 @@ function readersOf(report, module, symbols, most) {
   const links = names
     .slice(0, most)
     .map((name) =>
-      kernels.has(name) ? linkTo(report, { module: module.id, kernel: name }, name) : name,
+      kernels.has(name)
+        ? linkTo(report, { module: module.id, kernel: name }, nameNode(name))
+        : nameNode(name),
     );
   return joined([...links, names.length > most && `${commas(names.length - most)} more`], ", ");
 }
@@ -19,10 +21,24 @@ const kernelNames = cached(
   (/** @type {Module} */ module) => new Set(module.kernels.map(({ name }) => name)),
 );
 
+/** Whether the route names it, by its whole, short or mangled name. @param {BankSymbol} symbol */
+function isChosenSymbol({ name, mangled }) {
+  const { symbol } = currentRoute();
+  return Boolean(symbol) && [name, mangled, shortName(name)].includes(symbol ?? "");
+}
+
+/** The control that opened the symbol's card. Close hands the focus back to it. */
+let symbolOpener = "";
+
+/** The view and the module may only have been implied, and must stay. @param {Module} module @param {string | null} symbol @returns {Route} */
+function symbolRoute(module, symbol) {
+  return { view: currentView(currentRoute()), module: module.id, symbol };
+}
+
 /** @param {TargetReport} report @param {Module} module @param {BankModel} model @param {string} name */
 function symbolCard(report, module, { bank }, name) {
-  const copies = bank.symbols.filter((symbol) => symbol.name === name || symbol.mangled === name);
-  if (copies.length === 0) return notice(`No symbol '${name}' in ${moduleTitle(module)}.`);
+  const copies = bank.symbols.filter(isChosenSymbol);
+  if (copies.length === 0) return notice(`No symbol '${name}' in ${moduleName(report, module)}.`);
   const [first] = copies;
   const advice =
     bank.advice?.filter(
@@ -32,12 +48,14 @@ function symbolCard(report, module, { bank }, name) {
   const objects = copies.map(originText);
   return el(
     "article",
-    { class: "card", id: "symbol" },
+    { class: "card linked", id: "symbol" },
     el(
       "header",
       "",
       el("h3", "name", first.name),
-      button("close", "Close", () => adjust({ symbol: null, view: currentView(currentRoute()) })),
+      button({ class: "close", "data-control": "close" }, "Close", () =>
+        adjust(symbolRoute(module, null), symbolOpener, `symbol:${first.name}`, "q"),
+      ),
     ),
     el(
       "div",
@@ -56,6 +74,7 @@ function symbolCard(report, module, { bank }, name) {
           first.included_at && [copyablePlace(first.included_at), " ", first.included_header],
         ],
         ["Linkage", first.linkage],
+        ["Mangled", first.mangled !== first.name && el("code", "", first.mangled)],
         [
           "Brought in by",
           objects.slice(0, 8).join(", ") +
@@ -106,30 +125,27 @@ function bankView(report, resource) {
   const modules = [...report.modules].sort(
     (a, b) => rank(b) - rank(a) || (bankOf(b).used ?? -1) - (bankOf(a).used ?? -1),
   );
+  const only = chosenArch(report);
+  const likely = modules.filter(({ arch }) => !only || arch === only);
   const module =
     modules.find(({ id }) => id === route.module) ??
-    modules.find((each) =>
-      bankOf(each).symbols.some(
-        ({ name, mangled }) => name === route.symbol || mangled === route.symbol,
-      ),
-    ) ??
-    modules[0];
+    [...likely, ...modules].find((each) => bankOf(each).symbols.some(isChosenSymbol)) ??
+    likely[0];
   const model = bankModel(report, module, resource, route.colour);
   const { bank, reading } = model;
 
-  const picker = el(
-    "select",
-    { "aria-label": "Module", "data-control": "module" },
-    modules.map((each) =>
-      el(
-        "option",
-        { value: each.id, selected: each === module },
-        `${moduleTitle(each)} (${figureText(bankOf(each).used)})`,
-      ),
-    ),
-  );
-  picker.addEventListener("change", () =>
-    adjust({ module: picker.value, symbol: null, view: currentView(route) }),
+  const modulePicker = picker(
+    "Module",
+    modules.map((each) => [
+      each.id,
+      `${moduleName(report, each)} (${figureText(bankOf(each).used)})`,
+    ]),
+    module.id,
+    (id) => {
+      const next = modules.find((each) => each.id === id) ?? module;
+      const arch = currentRoute().arch && next.arch;
+      adjust({ ...symbolRoute(next, null), arch, file: null, page: null });
+    },
   );
   const tie = highlighter();
   const limit = budgetOf(reading)?.limit ?? reading?.gauge.hardware_limit ?? null;
@@ -158,7 +174,7 @@ function bankView(report, resource) {
           "span",
           "controls",
           choice("Colour by", ["library", "file"], model.colourBy, (colour) => adjust({ colour })),
-          picker,
+          modulePicker,
         ),
       ),
       caveatsOf(module).map((text) => notice(text)),
@@ -169,18 +185,26 @@ function bankView(report, resource) {
       bank.used !== null &&
         bankMap(
           model,
-          (symbol) => adjust({ module: module.id, symbol: symbol.name }),
-          (symbol, block) =>
-            tie([symbol], block).setAttribute(
-              "aria-pressed",
-              String([symbol.name, symbol.mangled].includes(route.symbol ?? "")),
-            ),
+          (symbol, control) => {
+            symbolOpener = control;
+            adjust(symbolRoute(module, symbol.name));
+          },
+          (symbols, element) => {
+            const isChosen = symbols.some(isChosenSymbol);
+            tie(symbols, element).classList.toggle("chosen", isChosen);
+            if (element.matches("button")) element.setAttribute("aria-pressed", String(isChosen));
+          },
         ),
     ),
     route.symbol && symbolCard(report, module, model, route.symbol),
     Boolean(bank.used || bank.symbols.length) && symbolTable(report, module, model, tie),
     !route.symbol &&
       bank.advice &&
-      el("article", "card", el("h2", "", "Ways to make room"), someOf(bank.advice, 4, noteNode)),
+      el(
+        "article",
+        "card",
+        el("h2", "", "Ways to make room"),
+        someOf("advice", bank.advice, 4, noteNode),
+      ),
   );
 }

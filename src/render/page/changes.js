@@ -14,6 +14,13 @@ function changeNode(figure, change) {
   );
 }
 
+/** @param {string} change @param {number} before @param {number} after */
+function copiesText(change, before, after) {
+  if (change.endsWith("copies")) return `${before} → ${after} copies`;
+  const copies = change === "removed" ? before : after;
+  return copies > 1 ? `${change}, ${commas(copies)} copies` : change;
+}
+
 /** Orders changes with the largest growth, in proportion, first. @param {{change: string, figures: FigureChange[]}} entry */
 function growthOf({ change, figures }) {
   if (change !== "changed") return change === "removed" ? -1e18 : 0;
@@ -29,7 +36,7 @@ function growthOf({ change, figures }) {
 
 /**
  * @template {ModuleChange | KernelChange} Row
- * @param {string} noun @param {Row[]} entries @param {Column<Row>} name @param {(row: Row) => string} words
+ * @param {string} noun @param {Row[]} entries @param {Column<Row>} name @param {(row: Row) => string} [words]
  */
 function figureChanges(noun, entries, name, words) {
   /** @type {Column<Row>[]} */
@@ -61,8 +68,51 @@ function figureChanges(noun, entries, name, words) {
     counts: "change",
     rows,
     columns,
-    words: cached((row) => `${words(row)} ${row.arch} ${row.change}`.toLowerCase()),
+    words,
   });
+}
+
+/** A diff has no mangled names of symbols, but the report around it does. */
+const mangledSymbols = cached((/** @type {TargetReport} */ { modules }) => {
+  const symbols = modules.flatMap(({ constant, global }) => [
+    ...constant.symbols,
+    ...global.symbols,
+  ]);
+  return new Map(symbols.map(({ name, mangled }) => [name, mangled]));
+});
+
+/** @param {Diff} diff @param {TargetReport} [report] */
+function kernelChanges({ kernels }, report) {
+  const rows = kernels.map((kernel) => {
+    // A module's id is its target, its part if it has one, and its architecture.
+    const part = kernel.module
+      .split(":")
+      .slice(1, -1)
+      .filter((name) => name !== kernel.source);
+    const origin = [kernel.source, ...part].filter(Boolean).join(", ");
+    return { ...kernel, origin };
+  });
+  const distinction = distinctionsOf(rows);
+  /** @param {typeof rows[number]} row */
+  const nameOf = (row) => {
+    const { name, module, mangled, change, was, origin } = row;
+    const route = { module, kernel: mangled || name };
+    return [
+      el(
+        "div",
+        "name",
+        report && change !== "removed" ? linkTo(report, route, nameNode(name)) : nameNode(name),
+      ),
+      subline(distinction(row)),
+      subline([origin, was && `was ${shortName(was)}`].filter(Boolean).join(", ")),
+    ];
+  };
+  const name = textColumn(
+    "Kernel",
+    (/** @type {typeof rows[number]} */ row) => shortName(row.name),
+    nameOf,
+  );
+  return figureChanges("kernel", rows, name, (row) => `${nameWords(row)} ${row.was ?? ""}`);
 }
 
 /** @param {Diff} diff @param {TargetReport} [report] */
@@ -92,9 +142,9 @@ function symbolChanges(diff, report) {
                   module: module.module,
                   symbol: name,
                 },
-                name,
+                nameNode(name),
               )
-            : name,
+            : nameNode(name),
         ),
         resource === "GMEM" && chip("__device__"),
       ],
@@ -104,7 +154,7 @@ function symbolChanges(diff, report) {
       "Change",
       ({ change }) => change,
       ({ change, copies_before, copies_after }) =>
-        chip(change.endsWith("copies") ? `${copies_before} → ${copies_after} copies` : change),
+        chip(copiesText(change, copies_before, copies_after)),
     ),
     figureColumn("Before", ({ bytes_before }) => bytes_before),
     figureColumn("After", ({ bytes_after }) => bytes_after),
@@ -125,8 +175,7 @@ function symbolChanges(diff, report) {
       counts: "change",
       rows,
       columns,
-      words: (row) =>
-        [row.name, moduleTitle(row.module), ...row.new_sources].join(" ").toLowerCase(),
+      words: ({ name }) => nameWords({ name, mangled: report && mangledSymbols(report).get(name) }),
     })
   );
 }
@@ -136,17 +185,6 @@ function changesView(diff, report) {
   const { toolkit_before: before, toolkit_after: after, modules, kernels } = diff;
   /** @param {string} title @param {Leaf} table */
   const section = (title, table) => table && el("section", "", el("h2", "", title), table);
-  /** @param {KernelChange} kernel */
-  const kernelName = ({ name, signature, source, module, mangled, change, was }) => [
-    el(
-      "div",
-      { class: "name", title: name + signature },
-      report && change !== "removed"
-        ? linkTo(report, { module, kernel: mangled || name }, name)
-        : name,
-    ),
-    el("div", "muted", was ? `${source}, was ${was}` : source),
-  ];
   return [
     before &&
       after &&
@@ -161,21 +199,18 @@ function changesView(diff, report) {
         figureChanges(
           "module",
           modules,
-          textColumn("Module", ({ part }) => part || "device link"),
-          ({ part }) => part,
+          textColumn(
+            "Module",
+            ({ part }) => part || "device link",
+            ({ part, was }) => [
+              part || "device link",
+              subline(was !== undefined && `was ${was || "the device link"}`),
+            ],
+          ),
         ),
     ),
     section("Symbols", symbolChanges(diff, report)),
-    section(
-      "Kernels",
-      kernels.length > 0 &&
-        figureChanges(
-          "kernel",
-          kernels,
-          textColumn("Kernel", ({ name }) => name, kernelName),
-          ({ name, source }) => `${name} ${source}`,
-        ),
-    ),
+    section("Kernels", kernels.length > 0 && kernelChanges(diff, report)),
     section(
       diff.size?.since_last_pass ? "Device code, since the last passing build" : "Device code",
       diff.size && sizeChanges(diff.size),

@@ -51,6 +51,11 @@ function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/** @param {string} selector @param {ParentNode} within */
+function all(selector, within = document) {
+  return /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
+}
+
 /** @param {Leaf[]} items @param {string} separator */
 function joined(items, separator = " · ") {
   return items.filter(Boolean).flatMap((item, i) => (i > 0 ? [separator, item] : [item]));
@@ -59,23 +64,6 @@ function joined(items, separator = " · ") {
 /** @param {number} part @param {number} whole */
 function cssPercent(part, whole) {
   return `${(100 * part) / (whole || 1)}%`;
-}
-
-/**
- * Draws the first few items, and more on request.
- * @template T @param {T[]} items @param {number} first @param {(item: T) => Node} draw
- */
-function someOf(items, first, draw) {
-  const box = el("div", "stack", items.slice(0, first).map(draw));
-  let shown = first;
-  const label = () => `Show more (${commas(items.length - shown)} left)`;
-  const more = button("more", label(), () => {
-    more.before(...items.slice(shown, (shown += 25)).map(draw));
-    if (shown < items.length) fill(more, label());
-    else more.remove();
-  });
-  if (items.length > first) box.append(more);
-  return box;
 }
 
 /** @template T, K @param {Iterable<T>} items @param {(item: T) => K} keyOf */

@@ -2,6 +2,7 @@
 
 const DATA = readData();
 const RESOURCES = DATA.resources;
+const SHORT_NAMES = new Map(DATA.short_names);
 
 /** Whether the figure is a sum of symbols. @param {Resource | null} resource */
 function isBank(resource) {
@@ -24,7 +25,8 @@ const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 
 /** @param {number} value */
 function commas(value) {
-  return NUMBERS.format(value);
+  // Most figures are small, and a search spells out every one.
+  return Number.isInteger(value) && value < 1000 ? String(value) : NUMBERS.format(value);
 }
 
 /** @param {string} noun */
@@ -102,21 +104,6 @@ function place(at) {
   return at ? el("code", "place", at) : null;
 }
 
-/** Stored paths are relative, so they cannot be links: they are copied for an editor instead. @param {string} at */
-function copyablePlace(at) {
-  const hint = el("span", { class: "hint", "aria-live": "polite" }, "copy");
-  const text = el("code", "", at);
-  return button("copy", [text, hint], async () => {
-    try {
-      await navigator.clipboard.writeText(at);
-      fill(hint, "copied");
-    } catch {
-      getSelection()?.selectAllChildren(text);
-      fill(hint, "selected");
-    }
-  });
-}
-
 /** A note's first line is the cause, and the rest is the remedy. @param {Note} note */
 function noteNode({ at, text }) {
   const [cause, ...remedy] = text.split("\n");
@@ -140,11 +127,6 @@ function adviceBox(title, notes) {
 /** @param {Content[]} content */
 function notice(...content) {
   return el("p", "notice", ...content);
-}
-
-/** @param {Origin} origin */
-function originText({ library, source, object }) {
-  return library && source ? `${library}: ${source}` : source || object;
 }
 
 /** Pairs with no value are left out. @param {[string, Content][]} pairs */

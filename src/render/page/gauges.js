@@ -55,12 +55,18 @@ function gaugeTile(report, reading) {
   const ofBank = isBank(resource);
   const route = ofBank
     ? { view: resource === "CMEM" ? "bank" : "data", module: module.id }
-    : { view: "kernels", sort: resource, module: module.id, kernel: violation?.mangled ?? kernel };
+    : {
+        view: "kernels",
+        arch: module.arch,
+        sort: resource,
+        module: module.id,
+        kernel: violation?.mangled ?? kernel,
+      };
   const bank = resource === "GMEM" ? module.global : module.constant;
   const symbols = ofBank ? groupBy(bank.symbols, identityOf).size : 0;
   const owner =
     gauge.used !== 0 &&
-    (ofBank ? module.part || (symbols > 0 && counted(symbols, "symbol")) : kernel);
+    (ofBank ? partOf(report, module) || (symbols > 0 && counted(symbols, "symbol")) : kernel);
   const lowerBound = module.kind === "unlinked" && !ofBank && gauge.used !== null;
   const tile = linkTo(
     report,
@@ -86,7 +92,7 @@ function gaugeTile(report, reading) {
       el("span", "", budget ? `${budget.word} ${figureText(budget.limit, resource)}` : "no budget"),
       hardware !== null && el("span", "", `max ${figureText(hardware, resource)}`),
     ),
-    owner && el("div", { class: "owner", title: owner }, owner),
+    owner && el("div", { class: "owner", title: owner }, nameNode(owner)),
   );
   const kind = status || (budget ? "pass" : "free");
   return withAttributes(tile, { class: `gauge ${kind}`, "data-resource": resource });

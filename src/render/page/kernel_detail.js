@@ -1,5 +1,15 @@
 // An opened kernel: who is behind each of its figures, and where it stands in occupancy.
 
+/** @param {Violation} violation @param {string} [subject] */
+function breachBadge(violation, subject = "") {
+  const { limit, resource } = violation;
+  const words = subject + breachWord(violation);
+  return badge(
+    statusOf(violation),
+    limit === null ? words : `${words}; limit ${figureText(limit, resource)}`,
+  );
+}
+
 /**
  * @param {Build} build @param {Resource} resource @param {Figure} figure
  * @param {Share[] | undefined} shares @param {Content} [remark]
@@ -23,10 +33,10 @@ function breakdown(build, resource, figure, shares, remark) {
         "span",
         "name",
         isChain && i > 0 && "↳ ",
-        share.name,
+        nameNode(share.name),
         share.call && chip(`${share.call} call`),
         repeats && chip("again"),
-        share.function && share.function !== kernel.name && chip(`in ${share.function}`),
+        share.function && share.function !== kernel.name && chip(`in ${shortName(share.function)}`),
       ),
       place(share.declared_at ?? share.source) ?? el("span"),
       el("span", "number", figureNode(share.amount)),
@@ -40,13 +50,8 @@ function breakdown(build, resource, figure, shares, remark) {
       "h4",
       "",
       RESOURCES[resource].noun,
-      el("strong", "", boundedFigure(build, resource, figure)),
-      violation &&
-        badge(
-          statusOf(violation),
-          breachWord(violation) +
-            (violation.limit === null ? "" : `; limit ${commas(violation.limit)}`),
-        ),
+      el("strong", "", rangeNodes([build], resource)),
+      violation && breachBadge(violation),
     ),
     shares && el("ol", "", shares.map(step)),
     traced(build, resource),
@@ -133,12 +138,7 @@ function occupancySection(build) {
   return el(
     "section",
     { class: "breakdown", "data-resource": "OCCUPANCY" },
-    el(
-      "h4",
-      "",
-      "Occupancy",
-      el("strong", "", boundedFigure(build, "OCCUPANCY", occupancy?.percent ?? null)),
-    ),
+    el("h4", "", "Occupancy", el("strong", "", rangeNodes([build], "OCCUPANCY"))),
     traced(build, "THREADS"),
     traced(build, "OCCUPANCY"),
     occupancy && [
@@ -214,38 +214,68 @@ function buildDetail(report, build) {
   );
 }
 
-/** @param {TargetReport} report @param {KernelRow} row @param {string | null | undefined} moduleId */
-function kernelDetail(report, { kernel, builds }, moduleId) {
-  const all = [...builds.values()];
-  const box = el("div", "kernel-detail");
-  /** @param {Build} build */
-  const draw = (build) => {
-    const { module } = build;
-    const declared = all.map((each) => each.kernel.declared_at).find(Boolean);
-    fill(
-      box,
-      el(
-        "header",
-        "",
-        el("code", "signature", kernel.name + kernel.signature),
-        declared && copyablePlace(declared),
-        linkTo(report, { module: module.id, kernel: kernel.mangled }, "Link"),
-        all.length > 1 &&
-          choice("Detail for", [...builds.keys()], module.arch, (arch) => {
-            const chosen = builds.get(arch) ?? build;
-            remember({ kernel: kernel.mangled, module: chosen.module.id });
-            draw(chosen);
-            /** @type {HTMLElement | null} */ (box.querySelector('[aria-pressed="true"]'))?.focus();
-          }),
-      ),
-      buildDetail(report, build),
-      linesSection(build.kernel),
+/** Every figure on every architecture. Its rows choose the one that the detail is for. @param {TargetReport} report @param {KernelRow} row @param {Build} shown @param {(arch: string) => void} choose */
+function archTable(report, row, shown, choose) {
+  const resources = kernelColumns(report).shown;
+  const lines = [...row.builds].map(([arch, build]) => {
+    const status = statusOfBuilds([build]);
+    const state = {
+      "aria-pressed": String(build === shown),
+      "data-control": `detail:${row.id}:${arch}`,
+      "data-arch": arch,
+    };
+    const press = button(state, [status !== "pass" && statusMark(status), arch], () =>
+      choose(arch),
     );
-  };
-  draw(
-    all.find(({ module }) => module.id === moduleId) ??
-      all.find(({ violations }) => violations.length > 0) ??
-      all[0],
+    return el(
+      "tr",
+      build === shown ? "chosen" : "",
+      el("th", { scope: "row" }, press),
+      resources.map((resource) => figureCell([build], resource, `${resource}:${arch}`)),
+    );
+  });
+  const titles = resources.map((resource) => el("th", "number", RESOURCES[resource].noun));
+  const body = el("tbody", "", lines);
+  return scroller(
+    "By architecture",
+    el(
+      "table",
+      "by-arch",
+      el("thead", "", el("tr", "", el("th", "", "Detail for"), titles)),
+      oneTabStop(body, all("button", body), "ArrowUp", "ArrowDown"),
+    ),
   );
-  return box;
+}
+
+/** @param {TargetReport} report @param {KernelRow} row @param {Build} build @param {(arch: string) => void} choose */
+function kernelDetail(report, row, build, choose) {
+  const { kernel, module, violations } = build;
+  const declared = [...row.builds.values()].map((each) => each.kernel.declared_at).find(Boolean);
+  const link = { kernel: kernel.mangled, module: module.id, open: null, page: null };
+  return el(
+    "div",
+    { class: "kernel-detail", "data-arch": module.arch },
+    el(
+      "header",
+      "",
+      declared && copyablePlace(declared),
+      copyButton(`name:${row.id}`, "Copy name", () => shortName(kernel.name)),
+      copyButton(`link:${row.id}`, "Copy link", () => shareableAddress(link)),
+    ),
+    el(
+      "div",
+      "whole-name",
+      el("code", "signature", kernel.name + kernel.signature),
+      kernel.mangled !== kernel.name && el("code", "muted", kernel.mangled),
+    ),
+    row.builds.size > 1 && archTable(report, row, build, choose),
+    el(
+      "header",
+      "",
+      el("h3", "", `On ${module.arch}`),
+      violations.map((each) => breachBadge(each, `${RESOURCES[each.resource].noun}: `)),
+    ),
+    buildDetail(report, build),
+    linesSection(kernel),
+  );
 }

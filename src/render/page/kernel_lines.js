@@ -18,7 +18,7 @@ function whereItem(row, largest) {
       place(first),
       first && row.what && " ",
       row.what,
-      inlined && chip(`in ${inlined}`),
+      inlined && chip(`in ${shortName(inlined)}`),
       row.inside && chip(`calls ${row.inside}`),
       row.held_across &&
         chip(`held across ${row.held_across}${row.held_at ? ` at ${row.held_at}` : ""}`),

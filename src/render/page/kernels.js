@@ -1,219 +1,255 @@
-// The table of kernels, with the architectures side by side.
+// The table of kernels. A cell gives the range of a figure over the architectures, so the columns
+// are few however many those are. One figure at a time can be spread out by architecture.
 
-/** @typedef {{kernel: Kernel, module: Module, violations: Violation[]}} Build a kernel on one architecture */
-/** @typedef {{kernel: Kernel, builds: Map<string, Build>, status: Status, words: string}} KernelRow */
-
-/** Registers and what follows from them come first. @type {[Resource, (kernel: Kernel) => Figure][]} */
-const KERNEL_FIGURES = (() => {
-  const all = Object.keys(RESOURCES).filter((resource) => RESOURCES[resource].perKernel);
-  const ofLaunch = all.filter((resource) => RESOURCES[resource].atLeast).reverse();
-  const ordered = new Set([...all.slice(0, 1), ...ofLaunch, ...all]);
-  return [...ordered].map((resource) => [resource, (kernel) => kernelFigure(kernel, resource)]);
-})();
-
-/** @param {Kernel} kernel @param {Resource} resource @returns {Figure} */
-function kernelFigure(kernel, resource) {
-  if (resource === "OCCUPANCY") return kernel.occupancy?.percent ?? null;
-  if (resource === "STACK") return stackOf(kernel);
-  if (resource === "PERF_WARNINGS") {
-    // A warning that names no function may be another kernel's.
-    const warnings = kernel.perf_warnings;
-    return warnings?.every((warning) => warning.function !== null) ? warnings.length : null;
-  }
-  return Reflect.get(kernel, RESOURCES[resource].field) ?? null;
+/** @param {KernelRow} row @param {string[]} archs */
+function buildsOn(row, archs) {
+  return archs.flatMap((arch) => row.builds.get(arch) ?? []);
 }
 
-/** @param {Kernel} kernel @returns {Figure} */
-function stackOf(kernel) {
-  return kernel.stack_state === "unbounded" ? "unbounded" : kernel.stack;
+/** The range of the figures that are numbers, and the words for those that are not. @param {Build[]} builds @param {Resource} resource */
+function figureRange(builds, resource) {
+  const figures = builds.map(({ kernel }) => kernelFigure(kernel, resource));
+  const numbers = figures.filter((figure) => typeof figure === "number");
+  const others = [...new Set(figures.filter((figure) => typeof figure !== "number"))];
+  const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
+  const sign = RESOURCES[resource].atLeast ? "≤" : "≥";
+  const range =
+    numbers.length === 0
+      ? ""
+      : (builds.some((build) => isBound(build, resource)) ? sign : "") +
+        (least < most ? `${commas(least)}–` : "") +
+        figureText(most, resource);
+  return { range, others };
 }
 
-const kernelRows = cached((/** @type {TargetReport} */ report) => {
-  /** @type {Map<string, KernelRow>} */
-  const rows = new Map();
-  for (const module of report.modules) {
-    const violations = groupBy(violationsOf(report, module), ({ mangled }) => mangled);
-    for (const kernel of module.kernels) {
-      let key = `${kernel.mangled}\n${module.part}`;
-      // Static kernels of different files can have one name in one module.
-      while (rows.get(key)?.builds.has(module.arch)) key += "\n";
-      const words = `${kernel.name} ${kernel.source} ${kernel.library ?? ""}`.toLowerCase();
-      const row = rows.get(key) ?? { kernel, builds: new Map(), status: "pass", words };
-      const build = { kernel, module, violations: violations.get(kernel.mangled) ?? [] };
-      row.builds.set(module.arch, build);
-      if (row.status !== "fail" && build.violations.length > 0)
-        row.status = worstStatus(build.violations);
-      rows.set(key, row);
-    }
-  }
-  return [...rows.values()].sort(
-    (a, b) =>
-      STATUSES[b.status].rank - STATUSES[a.status].rank ||
-      (b.kernel.registers ?? 0) - (a.kernel.registers ?? 0),
+/** @param {Build[]} builds @param {Resource} resource */
+function rangeNodes(builds, resource) {
+  const { range, others } = figureRange(builds, resource);
+  return joined(
+    [
+      range && el("span", range === "0" ? "zero" : "range", range),
+      ...others.map((figure) => figureNode(figure)),
+    ],
+    " ",
   );
+}
+
+/** @param {Build[]} builds @param {Resource} resource @param {string} key */
+function figureCell(builds, resource, key) {
+  const status = statusOfBuilds(builds, resource);
+  return el(
+    "td",
+    { class: `number ${status === "pass" ? "" : status}`, "data-figure": key },
+    status !== "pass" && statusMark(status),
+    builds.length > 0
+      ? rangeNodes(builds, resource)
+      : el("span", { class: "muted", title: "not built for this architecture" }, "–"),
+  );
+}
+
+/** @param {Resource} resource @param {string[]} archs @param {string} key @param {string} title @returns {Column<KernelRow>} */
+function resourceColumn(resource, archs, key, title) {
+  const lowFirst = RESOURCES[resource].atLeast;
+  /** Larger is worse, so that the first press on a heading brings the trouble to the top. @param {Build} build */
+  const badness = ({ kernel }) => {
+    const figure = kernelFigure(kernel, resource);
+    return typeof figure === "number" && lowFirst ? -figure : figureOrder(figure);
+  };
+  return {
+    key,
+    title,
+    lowFirst,
+    order: (row) => {
+      const builds = buildsOn(row, archs);
+      return builds.length > 0 ? Math.max(...builds.map(badness)) : undefined;
+    },
+    words: (row) => {
+      const { range, others } = figureRange(buildsOn(row, archs), resource);
+      return [range, ...others.map((figure) => figureText(figure))].join(" ") || "–";
+    },
+    cell: (row) => figureCell(buildsOn(row, archs), resource, key),
+  };
+}
+
+/** A column that is zero or unknown throughout takes room from the names, so a sentence stands in for it. */
+const kernelColumns = cached((/** @type {TargetReport} */ report) => {
+  const builds = kernelRows(report).flatMap((row) => [...row.builds.values()]);
+  const violated = new Set(report.violations.map(({ resource }) => resource));
+  const resources = kernelResources().filter((resource) => !violated.has(resource));
+  const zero = resources.filter((resource) =>
+    builds.every(
+      (build) => kernelFigure(build.kernel, resource) === 0 && !isBound(build, resource),
+    ),
+  );
+  const unknown = resources.filter((resource) =>
+    builds.every(({ kernel }) => kernelFigure(kernel, resource) === null),
+  );
+  const shown = kernelResources().filter((each) => !zero.includes(each) && !unknown.includes(each));
+  return { shown, zero, unknown };
 });
 
-/** @param {Build} build @param {Resource} resource @param {Figure} figure */
-function boundedFigure({ kernel, module }, resource, figure) {
-  const partial =
-    (module.kind === "unlinked" && resource !== "PARAMS") ||
-    (resource === "STACK" && kernel.stack_state === "may be low") ||
-    (resource === "SPILLS" && kernel.spill_stores_at_most !== undefined);
-  const sign = RESOURCES[resource].atLeast ? "≤" : "≥";
-  return [partial && typeof figure === "number" && sign, figureNode(figure, resource)];
+/** @param {string} lead @param {Resource[]} resources */
+function leftOutText(lead, resources) {
+  const nouns = resources.map((resource) => RESOURCES[resource].noun.toLowerCase());
+  return nouns.length > 0 && `${lead}: ${nouns.join(", ")}. `;
 }
 
-/** @param {string[]} archs @param {Resource} resource @param {(kernel: Kernel) => Figure} figureOf @returns {Column<KernelRow>} */
-function resourceColumn(archs, resource, figureOf) {
-  /** Larger is worse, so that the first press on a heading brings the trouble to the top. @param {Build | undefined} build */
-  const badness = (build) => {
-    if (!build) return undefined;
-    const figure = figureOf(build.kernel);
-    return typeof figure === "number" && RESOURCES[resource].atLeast
-      ? -figure
-      : figureOrder(figure);
+/** @param {string[]} archs @returns {Column<KernelRow>} */
+function kernelNameColumn(archs) {
+  /** @param {KernelRow} row */
+  const below = (row) => {
+    const own = archs.filter((arch) => row.builds.has(arch));
+    return row.origin + (own.length < archs.length ? ` · only ${own.join(", ")}` : "");
   };
-  const lowFirst = RESOURCES[resource].atLeast;
-  const parts = archs.map((arch, i) => ({
-    key: `${resource}:${arch}`,
-    title: arch,
-    lowFirst,
-    order: (/** @type {KernelRow} */ row) => badness(row.builds.get(arch)),
-    cell: (/** @type {KernelRow} */ row) => {
-      const build = row.builds.get(arch);
-      const status = worstStatus(build?.violations.filter((v) => v.resource === resource) ?? []);
-      const kind = `number ${i === 0 ? "first" : ""} ${status === "pass" ? "" : status}`;
+  return {
+    key: "name",
+    title: "Kernel",
+    text: true,
+    order: ({ kernel }) => shortName(kernel.name),
+    words: (row) => `${nameWords(row.kernel)} ${row.distinction} ${below(row)}`,
+    cell: (row) => {
+      const status = statusOfBuilds(buildsOn(row, archs));
       return el(
-        "td",
-        { class: kind, "data-figure": `${resource}:${arch}` },
-        status !== "pass" && statusMark(status),
-        build
-          ? boundedFigure(build, resource, figureOf(build.kernel))
-          : el("span", { class: "muted", title: `not built for ${arch}` }, "–"),
+        "th",
+        { class: "kernel", scope: "row" },
+        el(
+          "button",
+          { type: "button", "data-control": `kernel:${row.id}` },
+          status !== "pass" && statusMark(status),
+          el("span", "name", nameNode(row.kernel.name)),
+        ),
+        row.distinction && el("div", "subline distinction", " ", row.distinction),
+        subline(below(row)),
       );
     },
-  }));
-  /** @param {KernelRow} row */
-  const order = (row) =>
-    Math.max(...archs.map((arch) => badness(row.builds.get(arch)) ?? -Infinity));
-  return { key: resource, title: RESOURCES[resource].noun, lowFirst, order, parts };
+  };
 }
 
-/** @param {KernelRow[]} rows @param {Route} route */
-function linkedKernel(rows, { kernel: name, module: id }) {
-  const named = rows.filter(({ kernel }) => kernel.mangled === name || kernel.name === name);
-  return (
-    named.find(({ builds }) => [...builds.values()].some(({ module }) => module.id === id)) ??
-    named[0]
+/** What an opened row names, so that a search for a callee or a variable finds its kernels. @param {KernelRow} row @param {string[]} archs */
+function detailWords(row, archs) {
+  const words = buildsOn(row, archs).flatMap(({ kernel, module }) => [
+    module.arch,
+    kernel.object,
+    kernel.declared_at,
+    ...[
+      kernel.register_chain,
+      kernel.stack_path,
+      kernel.shared_variables,
+      kernel.spill_functions,
+      kernel.literal_functions,
+    ].flatMap((shares) => shares?.map(nameWords) ?? []),
+  ]);
+  return [...new Set(words)].join(" ");
+}
+
+/** @param {TargetReport} report */
+function noKernelsNotice(report) {
+  const seenAll =
+    report.complete &&
+    report.gaps.length === 0 &&
+    report.modules.every(({ code }) => code !== "lto");
+  return notice(seenAll ? "There are no kernels." : "The kernels were not measured.");
+}
+
+/** The rows of the chosen architecture and file: violations first, then by registers. @param {TargetReport} report @param {string[]} archs */
+function chosenKernels(report, archs) {
+  const { file } = currentRoute();
+  return reused("kernels", [DATA.reports.indexOf(report), archs, file], () =>
+    kernelRows(report)
+      .map((row) => ({ row, builds: buildsOn(row, archs) }))
+      .filter(({ builds }) =>
+        builds.some((each) => isInChosenFile(report, each.module, each.kernel)),
+      )
+      .map(({ row, builds }) => ({
+        row,
+        rank: STATUSES[statusOfBuilds(builds)].rank,
+        registers: Math.max(...builds.map(({ kernel }) => kernel.registers ?? 0)),
+      }))
+      .sort((a, b) => b.rank - a.rank || b.registers - a.registers)
+      .map(({ row }) => row),
   );
 }
 
 /** @param {TargetReport} report */
 function kernelsView(report) {
-  const route = currentRoute();
-  const everyArch = archsOf(report);
-  const only = everyArch.find((arch) => arch === route.arch);
-  const archs = only ? [only] : everyArch;
-  const rows = kernelRows(report).filter(({ builds }) => !only || builds.has(only));
   const caveats = [...new Set(report.modules.flatMap(caveatsOf))].map((text) => notice(text));
-  const seenAll =
-    report.complete &&
-    report.gaps.length === 0 &&
-    report.modules.every(({ code }) => code !== "lto");
-  if (kernelRows(report).length === 0)
-    return el(
-      "div",
-      "stack",
-      caveats,
-      notice(seenAll ? "There are no kernels." : "The kernels were not measured."),
-    );
+  if (kernelRows(report).length === 0) return el("div", "stack", caveats, noKernelsNotice(report));
 
-  const linked = route.kernel ? linkedKernel(rows, route) : undefined;
-  const opened = new Set([linked]);
-  // A column of zeros takes room from the architectures, so a sentence stands in for it.
-  const idle = KERNEL_FIGURES.filter(([, figureOf]) =>
-    report.modules.every(
-      ({ kind, kernels }) =>
-        kind !== "unlinked" &&
-        kernels.every(
-          (kernel) =>
-            figureOf(kernel) === 0 &&
-            kernel.stack_state !== "may be low" &&
-            kernel.spill_stores_at_most === undefined,
-        ),
-    ),
-  );
-  const figures = KERNEL_FIGURES.filter((figure) => !idle.includes(figure));
+  const route = currentRoute();
+  const only = chosenArch(report);
+  const archs = only ? [only] : archsOf(report);
+  const rows = chosenKernels(report, archs);
+  const linked = linkedKernel(rows);
+  const opened = openKernels(linked);
+  const { shown: resources, zero, unknown } = kernelColumns(report);
+  // An order by one architecture's figure needs that column.
+  const wanted = route.spread ?? route.sort?.match(/(\w+):/)?.[1];
+  const spread = archs.length > 1 ? resources.find((resource) => resource === wanted) : undefined;
+  const figures = (spread ? [spread] : resources).map((resource) => ({
+    ...resourceColumn(resource, archs, resource, RESOURCES[resource].noun),
+    parts: spread
+      ? archs.map((arch) => resourceColumn(resource, [arch], `${resource}:${arch}`, arch))
+      : undefined,
+  }));
 
-  /** @param {KernelRow} row */
-  const nameCell = ({ kernel, status }) =>
-    el(
-      "th",
-      { class: "kernel", scope: "row" },
-      el(
-        "button",
-        { type: "button", title: kernel.name + kernel.signature },
-        status !== "pass" && statusMark(status),
-        el("span", "name", kernel.name),
-      ),
-      el("span", "muted", originText(kernel), kernel.toolkit && " (toolkit; exempt from limits)"),
-    );
-
-  /** @param {KernelRow} row @param {HTMLTableRowElement} line */
-  const expand = (row, line) => {
-    const detail = el("tr", "detail");
-    const draw = () => {
-      detail.hidden = !opened.has(row);
-      line.querySelector("button")?.setAttribute("aria-expanded", String(!detail.hidden));
-      fill(
-        detail,
-        !detail.hidden &&
-          el("td", { colspan: line.cells.length }, kernelDetail(report, row, route.module)),
-      );
+  /** @param {KernelRow} row @param {HTMLTableRowElement} line @param {string} page */
+  const expand = (row, line, page) => {
+    const isOpen = opened.has(row.id);
+    /** @param {boolean} open @param {string} [arch] */
+    const set = (open, arch) => {
+      const next = new Map(opened);
+      if (open) next.set(row.id, arch);
+      else next.delete(row.id);
+      const changes = { ...routeOpening(next), page: page === "1" ? null : page };
+      adjust(changes, ...(open && isOpen ? [] : [`kernel:${row.id}`]));
     };
-    line.addEventListener("click", () => {
-      if (!opened.delete(row)) opened.add(row);
-      const [{ module }] = row.builds.values();
-      const link = { kernel: row.kernel.mangled, module: module.id };
-      remember({ view: "kernels", ...(opened.has(row) ? link : { kernel: null, module: null }) });
-      draw();
-    });
+    line.querySelector("button")?.setAttribute("aria-expanded", String(isOpen));
     line.classList.toggle("linked", row === linked);
-    draw();
-    return [line, detail];
+    line.addEventListener("click", ({ target }) => {
+      const cell = target instanceof Element ? target.closest("[data-figure]") : null;
+      const arch = cell?.getAttribute("data-figure")?.split(":")[1];
+      set(!isOpen || Boolean(arch && arch !== opened.get(row.id)), arch);
+    });
+    if (!isOpen) return line;
+    const build = buildToShow(row, opened.get(row.id), only);
+    const detail = kernelDetail(report, row, build, (arch) => set(true, arch));
+    return [line, el("tr", "detail", el("td", { colspan: line.cells.length }, detail))];
   };
 
+  /** @type {[string, string][]} */
+  const spreads = resources.map((key) => [key, `${RESOURCES[key].noun} by architecture`]);
+  // A choice for the whole table overrides those for single rows.
+  const unpinned = routeOpening(new Map([...opened.keys()].map((id) => [id, undefined])));
   return el(
     "div",
     "stack",
     caveats,
-    route.kernel && !linked && notice(`No kernel '${route.kernel}' in ${titleOf(report)}.`),
+    route.kernel &&
+      !linked &&
+      notice(`No kernel '${route.kernel}' in ${titleOf(report)}${only ? ` on ${only}` : ""}.`),
     dataTable({
       noun: "kernel",
       rows,
       expand,
       reveal: linked,
-      words: ({ words }) => words,
-      columns: [
-        {
-          key: "name",
-          title: "Kernel",
-          text: true,
-          order: ({ kernel }) => kernel.name,
-          cell: nameCell,
-        },
-        ...figures.map(([resource, figureOf]) => resourceColumn(archs, resource, figureOf)),
+      words: (row) => detailWords(row, archs),
+      columns: [kernelNameColumn(archs), ...figures],
+      controls: [
+        fileFilter(report),
+        archs.length > 1 &&
+          picker("Columns", [["none", "All figures"], ...spreads], spread ?? "none", (value) =>
+            adjust({ spread: value }),
+          ),
+        archChoice(report, unpinned),
       ],
-      controls:
-        everyArch.length > 1 &&
-        choice("Architecture", ["all", ...everyArch], only ?? "all", (arch) => adjust({ arch })),
     }),
     el(
       "p",
       "muted",
       "Sizes are in bytes. ",
-      idle.length > 0 &&
-        `Zero in every kernel: ${idle.map(([resource]) => RESOURCES[resource].noun.toLowerCase()).join(", ")}.`,
+      archs.length > 1 && !spread && "A range is over the architectures. ",
+      leftOutText("Zero in every kernel", zero),
+      leftOutText("Not measured in any kernel", unknown),
     ),
   );
 }

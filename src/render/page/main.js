@@ -1,4 +1,4 @@
-// Picks the view that the address names. The files of this folder share one scope and are joined
+// Picks the view that the route names. The files of this folder share one scope and are joined
 // in name order, so none may use another's constants before start() runs.
 
 /** @type {Map<string, {title: string, draw: (report: TargetReport) => Content}>} */
@@ -51,7 +51,7 @@ function targetPage(report, route) {
     ];
   const view = currentView(route);
   const tabs = [...VIEWS].map(([key, { title }]) =>
-    withAttributes(linkTo(report, { view: key }, title), {
+    withAttributes(linkTo(report, { view: key, arch: chosenArch(report) }, title), {
       "aria-current": key === view && "page",
     }),
   );
@@ -80,90 +80,45 @@ function diffPage(diff) {
   ];
 }
 
+/** The report that the route names. A page of one report needs no name. @param {Route} route */
+function chosenReport({ target, config, view, kernel, symbol }) {
+  const { reports } = DATA;
+  if (target)
+    return reports.find((each) => each.target === target && (!config || each.config === config));
+  const isImplied =
+    reports.length === 1 && (view || kernel || symbol || holdsOnlySizes(reports[0]));
+  return isImplied ? reports[0] : undefined;
+}
+
+/** @param {Route} route */
+function noReportNotice({ target, config }) {
+  if (!target) return null;
+  const pending = DATA.pending.find(
+    (each) => each.target === target && (!config || each.config === config),
+  );
+  const title = titleOf({ target, config: config ?? null });
+  return notice(`There is no report for '${title}'${pending ? `: ${pending.reason}` : ""}.`);
+}
+
+/** The whole page, from the route and the data alone. @returns {{title: string, bar: Content[], main: Content[]}} */
 function drawPage() {
   const route = currentRoute();
-  const { reports, diff } = DATA;
-  const named = reports.filter(({ target }) => target === route.target);
-  const implied =
-    !route.target &&
-    reports.length === 1 &&
-    (route.view || route.kernel || route.symbol || holdsOnlySizes(reports[0]));
-  const report = implied
-    ? reports[0]
-    : named.find(({ config }) => !route.config || config === route.config);
-
-  fill(
-    byId("targets"),
-    !diff && el("a", { href: "#", "aria-current": !report && "page" }, "Overview"),
-    reports.map((each) =>
-      withAttributes(
-        linkTo(
-          each,
-          { view: report && currentView(route) },
-          statusMark(reportStatus(each)),
-          titleOf(each),
-        ),
-        { "aria-current": each === report && "page" },
-      ),
-    ),
+  const report = chosenReport(route);
+  const bar = topBar(report, report && currentView(route));
+  const body = el(
+    "div",
+    "",
+    ...(DATA.diff
+      ? diffPage(DATA.diff)
+      : report
+        ? targetPage(report, route)
+        : [noReportNotice(route), overview(DATA)]),
   );
-  if (diff) fill(byId("main"), diffPage(diff));
-  else if (report) fill(byId("main"), targetPage(report, route));
-  else
-    fill(
-      byId("main"),
-      route.target && notice(`There is no report for '${route.target}'.`),
-      overview(DATA),
-    );
-  document.title = `${document.querySelector("h1")?.textContent} · CudaBudget`;
+  return { title: body.querySelector("h1")?.textContent ?? "", bar, main: [...body.children] };
 }
 
-/** @param {boolean} takeFocus */
-function navigate(takeFocus) {
-  drawPage();
-  scrollTo(0, 0);
-  const row = document.querySelector(".linked");
-  row?.scrollIntoView();
-  // The link that was followed is gone, so the keyboard needs a new place to go on from.
-  const current = /** @type {HTMLElement | null} */ (
-    document.querySelector(".tabs [aria-current]")
-  );
-  const zoomed = /** @type {HTMLElement | null} */ (
-    document.querySelector(".trail [aria-current]:not(:first-child)")
-  );
-  if (row || takeFocus)
-    (row?.querySelector("button") ?? zoomed ?? current ?? byId("main")).focus({
-      preventScroll: true,
-    });
-}
-
-function setUpTheme() {
-  const control = byId("theme");
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const { style } = document.documentElement;
-  const isDark = () => (style.colorScheme ? style.colorScheme === "dark" : system.matches);
-  const label = () => fill(control, isDark() ? "Light theme" : "Dark theme");
-  control.addEventListener("click", () => {
-    style.colorScheme = isDark() ? "light" : "dark";
-    label();
-  });
-  system.addEventListener("change", label);
-  control.hidden = false;
-  label();
-}
-
-function start() {
+addEventListener("DOMContentLoaded", () => {
   sortWorstFirst(DATA.reports);
-  setUpTheme();
-  addEventListener("hashchange", () => navigate(true));
-  addEventListener("keydown", (event) => {
-    const search = document.querySelector("input");
-    if (event.key !== "/" || !search || event.target instanceof HTMLInputElement) return;
-    event.preventDefault();
-    search.select();
-    search.focus();
-  });
-  navigate(false);
-}
-
-addEventListener("DOMContentLoaded", start);
+  startKeyboard();
+  startNavigation();
+});

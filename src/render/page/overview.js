@@ -44,9 +44,9 @@ function findingTable(report, { columns, rows, resource }, module) {
 /** A constant bank whose blocks lead to their symbols. @param {TargetReport} report @param {Module} module */
 function linkedMap(report, module) {
   if (!module.constant.used) return null;
-  return bankMap(bankModel(report, module, "CMEM", undefined), ({ name }) => {
-    location.hash = linkTo(report, { module: module.id, symbol: name }).hash;
-  });
+  return bankMap(bankModel(report, module, "CMEM", undefined), ({ name }) =>
+    visit(linkTo(report, { module: module.id, symbol: name }).hash),
+  );
 }
 
 /** The fullest bank, unless a finding shows one already. @param {TargetReport} report */
@@ -55,7 +55,8 @@ function fullestBank(report) {
   const module = readingOf(report, report.modules, "CMEM")?.module;
   const map = module && linkedMap(report, module);
   return (
-    map && el("div", "fullest", el("h4", "muted", `Constant bank, ${moduleTitle(module)}`), map)
+    map &&
+    el("div", "fullest", el("h4", "muted", `Constant bank, ${moduleName(report, module)}`), map)
   );
 }
 
@@ -101,15 +102,17 @@ function findingCard(report, finding) {
 
 /** @param {TargetReport[]} reports */
 function findingsSection(reports) {
-  const all = reports.flatMap((report) => report.findings.map((finding) => ({ report, finding })));
-  all.sort((a, b) => STATUSES[statusOf(b.finding)].rank - STATUSES[statusOf(a.finding)].rank);
+  const found = reports.flatMap((report) =>
+    report.findings.map((finding) => ({ report, finding })),
+  );
+  found.sort((a, b) => STATUSES[statusOf(b.finding)].rank - STATUSES[statusOf(a.finding)].rank);
   return (
-    all.length > 0 &&
+    found.length > 0 &&
     el(
       "section",
       "",
-      el("h2", "", "Violations ", el("span", "count", commas(all.length))),
-      someOf(all, 4, ({ report, finding }) => findingCard(report, finding)),
+      el("h2", "", "Violations ", el("span", "count", commas(found.length))),
+      someOf("violations", found, 4, ({ report, finding }) => findingCard(report, finding)),
     )
   );
 }
@@ -153,18 +156,19 @@ function targetCard(report, everything) {
       badge(status, status === "unknown" ? "Incomplete" : undefined),
       el("span", "history", historyLine(report)),
     ),
-    remarks.length > 0 && someOf(remarks, 4, (text) => notice(text)),
-    archRows(report, everything),
-    fullestBank(report),
+    remarks.length > 0 && someOf(`remarks-${titleOf(report)}`, remarks, 4, (text) => notice(text)),
     !everything &&
       report.modules.length > 0 &&
       el(
-        "footer",
-        "",
+        "p",
+        "views",
         linkTo(report, { view: "bank" }, "Constant bank"),
         linkTo(report, { view: "kernels" }, "Kernels"),
         linkTo(report, { view: "files" }, "Files"),
+        linkTo(report, { view: "size" }, "Size"),
       ),
+    archRows(report, everything),
+    fullestBank(report),
   );
 }
 

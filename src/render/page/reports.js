@@ -10,10 +10,14 @@ function moduleTitle({ part, arch }) {
   return part ? `${part} on ${arch}` : arch;
 }
 
-/** @param {TargetReport} report */
-function archsOf(report) {
-  return [...new Set(report.modules.map((module) => module.arch))].sort(NATURAL_ORDER.compare);
+/** @param {TargetReport} report @param {Module} module */
+function moduleName(report, module) {
+  return moduleTitle({ part: partOf(report, module), arch: module.arch });
 }
+
+const archsOf = cached((/** @type {TargetReport} */ report) =>
+  [...new Set(report.modules.map((module) => module.arch))].sort(NATURAL_ORDER.compare),
+);
 
 const violationIndex = cached((/** @type {TargetReport} */ report) =>
   groupBy(report.violations, (violation) => violation.module),

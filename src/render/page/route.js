@@ -1,16 +1,18 @@
-// The address holds all state, as `#target=app&view=kernels&q=gemm`, so any view can be linked to.
+// The route is the page's only state, and the address holds it, as `#target=app&view=kernels&q=gemm`.
+// Views read it and draw. They change it through a link or adjust(), never in any other way.
 
 /** @typedef {Record<string, string | null | undefined>} Route */
 
-/** @returns {Route} */
-function currentRoute() {
-  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+/** @param {string} address @returns {Route} */
+function routeOf(address) {
+  return Object.fromEntries(new URLSearchParams(address.slice(1)));
 }
 
-/** @param {Route} route */
+/** Every address keeps the theme, unless `route` has one of its own. @param {Route} route */
 function addressOf(route) {
   const query = new URLSearchParams();
-  for (const [key, value] of Object.entries(route)) if (value) query.set(key, value);
+  for (const [key, value] of Object.entries({ theme: currentRoute().theme, ...route }))
+    if (value) query.set(key, value);
   return `#${query}`;
 }
 
@@ -19,39 +21,27 @@ function linkTo({ target, config }, route, ...content) {
   return el("a", { href: addressOf({ target, config, ...route }) }, ...content);
 }
 
-/** Notes a change that the caller draws itself, with no step in the browser's history. @param {Route} changes */
-function remember(changes) {
-  history.replaceState(null, "", addressOf({ ...currentRoute(), ...changes }));
+/** A number from 1 up. Anything else in the address counts as absent. @param {string} key */
+function routeNumber(key) {
+  const value = Math.floor(Number(currentRoute()[key]));
+  return value >= 1 ? value : undefined;
 }
 
-/** Draws the view again in place, and keeps the keyboard where it was. @param {Route} changes */
-function adjust(changes) {
-  const focused = document.activeElement?.getAttribute("data-control");
-  const top = scrollY;
-  remember(changes);
-  drawPage();
-  scrollTo(0, top);
-  const control = focused && document.querySelector(`[data-control="${CSS.escape(focused)}"]`);
-  if (control instanceof HTMLElement) control.focus({ preventScroll: true });
+/** A short stand-in for a long key, which stays the same from build to build. @param {string} key */
+function fingerprint(key) {
+  let hash = 0;
+  // The modulus is a prime small enough that no product loses a digit.
+  for (let i = 0; i < key.length; ++i) hash = (hash * 8191 + key.charCodeAt(i)) % 1099511627689;
+  return hash.toString(36);
 }
 
-/**
- * A row of buttons, of which one is pressed.
- * @param {string} label @param {string[]} options @param {string} chosen
- * @param {(option: string) => void} choose
- */
-function choice(label, options, chosen, choose) {
-  const buttons = options.map((option) => {
-    const state = {
-      "aria-pressed": String(option === chosen),
-      "data-control": `${label}:${option}`,
-    };
-    return button(state, option, () => choose(option));
-  });
-  return el(
-    "div",
-    { class: "choice", role: "group", "aria-label": label },
-    el("span", "muted", label),
-    el("span", "options", buttons),
-  );
+/** The architecture that the route narrows a target to, if it has that one. @param {TargetReport} report */
+function chosenArch(report) {
+  return archsOf(report).find((arch) => arch === currentRoute().arch);
+}
+
+/** Whether the route's `file`, if it has one, is this one. @param {TargetReport} report @param {Module} module @param {Origin} origin */
+function isInChosenFile(report, module, origin) {
+  const { file } = currentRoute();
+  return !file || file === unitKey(report, module, origin);
 }

@@ -33,7 +33,7 @@ interface DeviceSize extends Bytes {
   by_kind: SizeRow[];
   copies: Copies[];
   savings: Saving[];
-  symbols: (Bytes & { name: string; signature?: string; row: number })[];
+  symbols: (Bytes & { name: string; signature?: string; mangled?: string; row: number })[];
   cells: (Bytes & { arch: number; file: number; symbol: number })[];
 }
 

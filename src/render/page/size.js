@@ -1,8 +1,8 @@
 // Where the bytes of device code go: a treemap that zooms, and the same rows as a table.
 
 /** @typedef {"architecture" | "file" | "template" | "kernel"} SizeLevel */
-/** @typedef {Bytes & Record<SizeLevel, string>} SizeLeaf */
-/** @typedef {Bytes & {name: string, leaves: SizeLeaf[]}} SizeGroup */
+/** @typedef {Bytes & Record<SizeLevel, string> & {symbol: {name: string, signature?: string, mangled?: string}}} SizeLeaf */
+/** @typedef {Bytes & {key: string, name: string, mangled?: string, signature?: string, origin: string, leaves: SizeLeaf[]}} SizeGroup */
 
 /** @type {SizeLevel[]} */
 const SIZE_LEVELS = ["architecture", "file", "template", "kernel"];
@@ -11,12 +11,14 @@ const MOST_TILES = 100;
 /** A report with no FATBIN rule has no cells, but knows the machine code of each kernel. */
 const sizeLeaves = cached(
   /** @param {TargetReport} report @returns {SizeLeaf[]} */
-  ({ size, modules }) => {
+  (report) => {
+    const { size, modules } = report;
     if (!size?.cells.length)
-      return modules.flatMap(({ arch, kernels }) =>
-        kernels.map((kernel) => ({
-          architecture: arch,
-          file: originText(kernel),
+      return modules.flatMap((module) =>
+        module.kernels.map((kernel) => ({
+          architecture: module.arch,
+          symbol: kernel,
+          file: fileInModule(report, module, kernel),
           template: kernel.name.replace(/<.*>/s, ""),
           kernel: kernel.name + kernel.signature,
           stored: kernel.code ?? 0,
@@ -27,6 +29,7 @@ const sizeLeaves = cached(
       const { name, library } = size.by_file[cell.file];
       const symbol = size.symbols[cell.symbol];
       return {
+        symbol,
         stored: cell.stored,
         unpacked: cell.unpacked,
         estimated: cell.estimated,
@@ -47,8 +50,12 @@ function sumOfLeaves(leaves, measure) {
 /** @param {SizeLeaf[]} leaves @param {SizeLevel} level @param {"stored" | "unpacked"} measure @returns {SizeGroup[]} */
 function sizeGroups(leaves, level, measure) {
   return [...groupBy(leaves, (leaf) => leaf[level])]
-    .map(([name, own]) => ({
-      name,
+    .map(([key, own]) => ({
+      key,
+      name: level === "kernel" ? own[0].symbol.name : key,
+      signature: level === "kernel" ? own[0].symbol.signature : undefined,
+      mangled: level === "kernel" ? own[0].symbol.mangled : undefined,
+      origin: "",
       leaves: own,
       stored: sumOfLeaves(own, "stored"),
       unpacked: sumOfLeaves(own, "unpacked"),
@@ -69,6 +76,7 @@ function storedText({ stored, estimated }) {
  * @param {SizeLevel | undefined} inner @param {(group: SizeGroup) => string | undefined} addressFor
  */
 function sizeMap(groups, measure, inner, addressFor) {
+  const isCode = !inner || inner === "kernel";
   /** The last amount stands for all that are too many to draw. @param {SizeGroup[]} all @param {number} most */
   const amountsOf = (all, most) =>
     [
@@ -79,8 +87,10 @@ function sizeMap(groups, measure, inner, addressFor) {
   const amounts = amountsOf(groups, MOST_TILES);
   const tiles = treemapFrames(amounts, whole).map((frame, i) => {
     const group = i < MOST_TILES ? groups[i] : undefined;
-    const name = group?.name ?? counted(groups.length - MOST_TILES, "other");
+    const name = group ? group.name : counted(groups.length - MOST_TILES, "other");
     const figure = group && measure === "stored" ? storedText(group) : commas(amounts[i]);
+    // The name may wrap, as long as it leaves a line for the figure.
+    const lines = Math.max(1, Math.floor((frame.height - 28) / 18));
     const own = { ...frame, x: 0, y: 0 };
     const parts = group && inner ? amountsOf(sizeGroups(group.leaves, inner, measure), 20) : [];
     const tile = el(
@@ -92,7 +102,12 @@ function sizeMap(groups, measure, inner, addressFor) {
         title: `${name}: ${figure} bytes`,
       },
       treemapFrames(parts, own).map((part) => placeIn(el("span", "part"), part, own)),
-      el("span", "caption", el("strong", "", name), el("span", "", figure)),
+      el(
+        "span",
+        "caption",
+        el("strong", { style: `-webkit-line-clamp:${lines}` }, isCode ? shortName(name) : name),
+        el("span", "", figure),
+      ),
     );
     return placeIn(tile, frame, whole);
   });
@@ -102,8 +117,9 @@ function sizeMap(groups, measure, inner, addressFor) {
 /**
  * @template {Bytes & {name: string}} Row
  * @param {string} noun @param {Row[]} rows @param {(row: Row) => Content} label @param {boolean} isStored
+ * @param {Pick<TableSpec<Row>, "prefix" | "words">} options
  */
-function sizeTable(noun, rows, label, isStored) {
+function sizeTable(noun, rows, label, isStored, options) {
   const total = rows.reduce((sum, { stored }) => sum + stored, 0);
   /** @param {string} title @param {(row: Row) => string} text @returns {Column<Row>} */
   const byStored = (title, text) => ({
@@ -112,17 +128,26 @@ function sizeTable(noun, rows, label, isStored) {
   });
   /** @type {Column<Row>[]} */
   const columns = [
-    textColumn(
-      noun[0].toUpperCase() + noun.slice(1),
-      ({ name }) => name,
-      (row) => el("span", "name", label(row)),
-    ),
+    {
+      ...textColumn(
+        noun[0].toUpperCase() + noun.slice(1),
+        (/** @type {Row} */ { name }) => name,
+        label,
+      ),
+      key: "name",
+    },
     byStored(isStored ? "Stored" : "Machine code", storedText),
     byStored("Share", ({ stored }) => shareText(stored, total)),
   ];
   if (isStored) columns.push(figureColumn("Unpacked", ({ unpacked }) => unpacked));
-  const words = (/** @type {Row} */ { name }) => name.toLowerCase();
-  return dataTable({ noun, prefix: `${isStored ? "" : "code-"}${noun}-`, rows, columns, words });
+  // A row such as "(fatbin headers)" is not one of the table's nouns.
+  return dataTable({ noun, counts: "row", rows, columns, ...options });
+}
+
+/** All that is inside a row, so that a search for a kernel finds the way to it. @param {SizeGroup} group */
+function wordsWithin({ leaves }) {
+  const names = new Set(leaves.flatMap((leaf) => [leaf.architecture, leaf.file, leaf.template]));
+  return [...names, ...[...new Set(leaves.map(({ symbol }) => symbol))].map(nameWords)].join(" ");
 }
 
 /** @param {TargetReport} report */
@@ -134,7 +159,16 @@ function sizeExplorer(report) {
   const levels = SIZE_LEVELS.slice(SIZE_LEVELS.indexOf(start));
   let leaves = sizeLeaves(report);
   /** @type {Route} */
-  let here = { view: "size", start: route.start, measure: route.measure };
+  let here = {
+    view: "size",
+    start: route.start,
+    measure: route.measure,
+    q: route.q,
+    sort: route.sort,
+  };
+  /** @param {SizeLevel} level @param {string} name */
+  const label = (level, name) =>
+    level === "template" || level === "kernel" ? nameNode(name) : name;
   const trail = [linkTo(report, here, "All")];
   while (levels.length > 1) {
     const [level] = levels;
@@ -142,7 +176,7 @@ function sizeExplorer(report) {
     if (inside.length === 0) break;
     leaves = inside;
     here = { ...here, [level]: route[level] };
-    trail.push(linkTo(report, here, route[level]));
+    trail.push(linkTo(report, here, label(level, route[level] ?? "")));
     levels.shift();
   }
   trail.at(-1)?.setAttribute("aria-current", "location");
@@ -150,8 +184,15 @@ function sizeExplorer(report) {
   const groups = sizeGroups(leaves, level, measure);
   if (groups.length === 0) return null;
   /** @param {SizeGroup} group */
-  const zoom = ({ name }) => inner && linkTo(report, { ...here, [level]: name }, name);
-  const outside = { architecture: null, file: null, template: null };
+  const zoom = ({ key, name }) =>
+    inner && linkTo(report, { ...here, [level]: key }, label(level, name));
+  const distinction = distinctionsOf(groups);
+  /** @param {SizeGroup} group */
+  const nameCell = (group) => [
+    el("span", "name", zoom(group) ?? label(level, group.name)),
+    subline(distinction(group)),
+  ];
+  const outside = { architecture: null, file: null, template: null, page: null };
   return el(
     "section",
     "stack",
@@ -167,18 +208,21 @@ function sizeExplorer(report) {
     sizeMap(groups, measure, inner, (group) => zoom(group)?.hash),
     groups.some(({ estimated }) => estimated) &&
       el("p", "muted", "~ marks a sum of shares of compressed images, which are estimates."),
-    sizeTable(level, groups, (group) => zoom(group) ?? group.name, isStored),
+    sizeTable(level, groups, nameCell, isStored, { words: wordsWithin }),
   );
 }
 
-/** @param {Copies[]} rows */
-function copiesTable(rows) {
+/** @param {DeviceSize} size */
+function copiesTable({ copies: rows, symbols }) {
+  const namesakes = groupBy(symbols, ({ name }) => name);
+  /** @param {Copies} row */
+  const words = ({ name }) => (namesakes.get(name) ?? [{ name }]).map(nameWords).join(" ");
   /** @type {Column<Copies>[]} */
   const columns = [
     textColumn(
       "Name",
       ({ name }) => name,
-      ({ name }) => el("span", "name", name),
+      ({ name }) => el("span", "name", nameNode(name)),
     ),
     {
       ...figureColumn("One copy would save", (/** @type {Copies} */ { saves }) => saves.stored),
@@ -186,7 +230,6 @@ function copiesTable(rows) {
     },
     textColumn("Files", ({ files }) => files.join(", ")),
   ];
-  const words = (/** @type {Copies} */ { name, files }) => [name, ...files].join(" ").toLowerCase();
   return dataTable({ noun: "symbol", prefix: "copy-", rows, columns, words });
 }
 
@@ -203,8 +246,10 @@ function sizeView(report) {
   /** @param {string} title @param {Leaf} content */
   const section = (title, content) => content && el("section", "", el("h2", "", title), content);
   /** @param {string} noun @param {SizeRow[]} rows */
-  const view = (noun, rows) => rows.length > 0 && sizeTable(noun, rows, ({ name }) => name, true);
-  const isOutline = size.cells.length === 0;
+  const view = (noun, rows) =>
+    rows.length > 0 &&
+    sizeTable(noun, rows, ({ name }) => el("span", "name", name), true, { prefix: `${noun}-` });
+  const hasNoCells = size.cells.length === 0;
   const budgets = gauges.map(({ used, limit }) => `${figureText(used)} of ${figureText(limit)}`);
   return [
     el(
@@ -217,11 +262,11 @@ function sizeView(report) {
         ["With host code", counted(size.file_bytes, "byte")],
       ]),
     ),
-    isOutline && section("Stored for each architecture", view("architecture", size.by_arch)),
+    hasNoCells && section("Stored for each architecture", view("architecture", size.by_arch)),
     sizeExplorer(report),
-    isOutline && notice("A FATBIN rule, or cuda-budget size, attributes every stored byte."),
+    hasNoCells && notice("A FATBIN rule, or cuda-budget size, attributes every stored byte."),
     section("By kind", view("kind", size.by_kind)),
-    section("Copies", size.copies.length > 0 && copiesTable(size.copies)),
+    section("Copies", size.copies.length > 0 && copiesTable(size)),
     section(
       "Savings",
       adviceBox("They overlap, and so do not add up", size.savings.map(savingNote)),
@@ -234,7 +279,11 @@ function sizeChanges({ before, after, rows }) {
   /** @typedef {SizeDiff["rows"][number]} Row */
   /** @type {Column<Row>[]} */
   const columns = [
-    textColumn("Name", ({ name }) => name),
+    textColumn(
+      "Name",
+      ({ name }) => name,
+      ({ name, by }) => el("span", "name", by === "kernel" ? nameNode(name) : name),
+    ),
     textColumn("By", ({ by }) => by),
     figureColumn("Before", (row) => row.before ?? 0),
     figureColumn("After", (row) => row.after ?? 0),
@@ -248,7 +297,7 @@ function sizeChanges({ before, after, rows }) {
         ),
     },
   ];
-  const words = (/** @type {Row} */ { by, name }) => `${by} ${name}`.toLowerCase();
+  const words = (/** @type {Row} */ { name }) => name;
   return el(
     "div",
     "stack",

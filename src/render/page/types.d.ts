@@ -217,6 +217,7 @@ interface SymbolChange {
 }
 
 interface ModuleChange {
+  was?: string;
   module: string;
   part: string;
   arch: string;
@@ -272,4 +273,5 @@ interface PageData {
   pending: (Target & { reason: string })[];
   diff: Diff | null;
   resources: Record<Resource, ResourceRow>;
+  short_names: [whole: string, short: string][];
 }

@@ -1,1 +1,1 @@
-"""Helpers for driving the HTML summary."""
+"""The HTML summary, made by real builds and driven in a real browser."""

@@ -1,13 +1,14 @@
-"""A project with a little of everything that the page can show."""
+"""Projects with a little of everything that the page can show."""
 
 import shutil
 from pathlib import Path
 
-from harness import CLI, NVCC, PREFIX, run
+from harness import CHURN, CLI, NVCC, PREFIX, Project, run
 
 # As a path this is a folder named "<" with another inside it.
 HOSTILE = "</script><img src=x onerror=document.title=1>"
 VARIANTS = 60
+VIEWS = ("summary", "bank", "kernels", "data", "files", "size", "changes")
 
 FILES = {
     "CMakeLists.txt": f"""
@@ -35,6 +36,12 @@ cuda_budget(unbuilt)
     "tables.cuh": """
 #include "size.cuh"
 static __constant__ float gain[GAINS];
+#if GAINS > 1000
+static __constant__ float bias[100];
+#define BIAS(i) bias[i]
+#else
+#define BIAS(i) 0
+#endif
 inline __constant__ float weights[500];
 """,
     f"{HOSTILE}/physics.cu": """
@@ -48,7 +55,7 @@ __device__ __noinline__ float hungry(const float* in) {
   float live[64];
 #pragma unroll
   for (int i = 0; i < 64; ++i) live[i] = in[i * 33];
-  scratch[threadIdx.x] = gain[threadIdx.x] + weights[threadIdx.x] + flags[threadIdx.x];
+  scratch[threadIdx.x] = gain[threadIdx.x] + weights[threadIdx.x] + flags[threadIdx.x] + BIAS(threadIdx.x);
   __syncthreads();
   for (int round = 0; round < in[0]; ++round) {
 #pragma unroll
@@ -69,8 +76,13 @@ __device__ int walk(const int*, int);
 __global__ void heavy(float* data) { *data = hungry(data); }
 __global__ void search(int* tree) { *tree = walk(tree, *tree); }
 template <class T> __global__ void light(float* data, int i) {
-  *data = gain[i] + weights[i] + table<T>[i];
+  *data = gain[i] + weights[i] + table<T>[i] + BIAS(i);
 }
+#if GAINS > 1000
+__global__ void added(float* data) { *data = 1; }
+#else
+__global__ void dropped(int* data, int i) { data[i] = i; }
+#endif
 template __global__ void light<img>(float*, int);
 int main() {}
 """,
@@ -97,6 +109,15 @@ def cuda_budget(*arguments: str | Path, status: int = 0) -> str:
     return expect(CLI, *arguments, status=status)
 
 
+def html_of(folder: Path, *arguments: str | Path, status: int = 0) -> Path:
+    cuda_budget(*arguments, "--format", "html", "-o", folder / "page.html", status=status)
+    return folder / "page.html"
+
+
+def shown(figure: float | None) -> str:
+    return "not measured" if figure is None else f"{round(figure, 2):,}"
+
+
 def build_twice(folder: Path) -> None:
     """Leaves the reports of a green build in passing/, and of the next, red one in failing/."""
     source, build = folder / "source", folder / "build"
@@ -117,3 +138,37 @@ def build_twice(folder: Path) -> None:
     (source / HOSTILE / "physics.cu").touch()
     expect("cmake", "--build", build, status=1)
     shutil.copytree(build / "cuda-budget", folder / "failing")
+
+
+SERVICES = [f"a_service_with_a_long_name_{n}" for n in range(3)]
+
+
+def build_configurations(folder: Path) -> Project:
+    """The kernel `filter` of `app` is over its budget only in Release, and only on sm_90."""
+    source = """
+#if __CUDA_ARCH__ >= 900 && defined(NDEBUG)
+constexpr int width = 80;
+#else
+constexpr int width = 8;
+#endif
+__global__ void filter(float* v, int n) { v[threadIdx.x] = churn<width>(v, n); }
+"""
+    lists = f"""
+add_library(kernels OBJECT filter.cu)
+foreach(name {" ".join(SERVICES)})
+  add_library(${{name}} STATIC $<TARGET_OBJECTS:kernels>)
+  cuda_budget(${{name}} CMEM 1K)
+endforeach()
+add_library(app STATIC $<TARGET_OBJECTS:kernels>)
+add_dependencies(app {" ".join(SERVICES)})
+cuda_budget(app REGS 64)
+"""
+    project = Project(folder, "Ninja Multi-Config")
+    files = {"filter.cu": CHURN.replace("#pragma once", "") + source}
+    project.define(lists, files, archs="75-real 90-real", rdc=False, languages="CUDA")
+    project.configure("-DCMAKE_CONFIGURATION_TYPES=Debug;Release").ok()
+    project.config = "Debug"
+    project.build().ok()
+    project.config = "Release"
+    project.build().failed()
+    return project

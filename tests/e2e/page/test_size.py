@@ -1,12 +1,11 @@
 """The size view of the HTML page, in a real browser."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 from harness import cli, compile_files, run
-from page.browser import MISSING, Tab, find_browser, open_browser
+from page.browser import Tab
 from sizes import BLUR, launcher_of, stored_in
 
 TABLE = "section:has(.treemap) tbody"
@@ -22,13 +21,6 @@ def library(tmp_path_factory: pytest.TempPathFactory) -> Path:
     run("c++", "-shared", *objects, "-o", "<b>.so", cwd=folder).ok()
     cli("size", "<b>.so", "--format", "html", "-o", "page.html", cwd=folder).ok()
     return folder / "<b>.so"
-
-
-@pytest.fixture(scope="module")
-def tab() -> Iterator[Tab]:
-    with open_browser(find_browser() or pytest.skip(MISSING)) as opened:
-        yield opened
-        assert opened.problems == []
 
 
 def stored_column(tab: Tab) -> list[int]:
@@ -48,14 +40,14 @@ def test_each_zoom_adds_up_to_the_tile_that_was_chosen(tab: Tab, library: Path) 
         whole = rows[0]
         tab.click(".tile")
     assert tab.texts(".trail a") == ["All", "sm_80", "red.cu", "blur"]
-    assert tab.texts(f"{TABLE} .name") == [f"blur<{n}>(float const*, float*)" for n in (200, 60)]
+    assert tab.texts(f"{TABLE} .name") == [f"blur<{n}>" for n in (200, 60)]
     assert sum(stored_column(tab)) == whole
 
 
 def test_the_table_zooms_by_keyboard_and_fits_a_phone(tab: Tab, library: Path) -> None:
     tab.open(library.parent / "page.html", width=360)
     tab.evaluate(f"document.querySelector('{TABLE} a').focus()")
-    tab.press("Enter")
+    tab.press("ENTER")
     assert tab.evaluate("document.activeElement.textContent") == "sm_80"
     assert tab.texts(f"{TABLE} .name") == ["red.cu"]
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360

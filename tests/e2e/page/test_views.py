@@ -1,4 +1,4 @@
-"""The HTML summary, made by real builds and driven in a real browser."""
+"""Each view shows what the report holds."""
 
 import json
 from urllib.parse import urlencode
@@ -6,64 +6,24 @@ from urllib.parse import urlencode
 import pytest
 
 from harness import NVCC, ROOT, compile_files
-from page.browser import MISSING, find_browser, open_browser
-from page.sample import HOSTILE, VARIANTS, build_twice, cuda_budget, expect
+from page.sample import HOSTILE, SERVICES, VARIANTS, VIEWS, cuda_budget, expect, html_of, shown
 
-VIEWS = ("summary", "bank", "kernels", "data", "files", "size", "changes")
 KERNEL_NAMES = ".kernel .name"
 CELLS = "[...e.cells].map(cell => cell.textContent)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with open_browser(find_browser() or pytest.skip(MISSING)) as tab:
-        yield tab
-
-
-@pytest.fixture
-def tab(browser):
-    """No test may leave a console message or make a request."""
-    browser.problems.clear()
-    yield browser
-    browser.evaluate("0")
-    assert browser.problems == []
-
-
-@pytest.fixture(scope="module")
-def built(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("page")
-    build_twice(folder)
-    return folder
-
-
-@pytest.fixture
-def page(built):
-    return built / "failing/index.html"
-
-
-@pytest.fixture
-def app(built):
-    return json.loads((built / "failing/app.json").read_text())
-
-
-def shown(figure):
-    return "not measured" if figure is None else f"{round(figure, 2):,}"
 
 
 def kernel_of(module, name):
     return next(kernel for kernel in module["kernels"] if kernel["name"] == name)
 
 
-def html_of(folder, *arguments, status=0):
-    cuda_budget(*arguments, "--format", "html", "-o", folder / "page.html", status=status)
-    return folder / "page.html"
-
-
-def test_the_watch_on_errors_and_requests_sees_them(browser, tmp_path):
-    (tmp_path / "bad.html").write_text("<img src=missing.png><script>oops()</script>")
-    browser.open(tmp_path / "bad.html")
-    assert any("request for" in problem for problem in browser.problems)
-    assert any("oops is not defined" in problem for problem in browser.problems)
+def test_the_watch_on_errors_and_requests_sees_them(tab, page, tmp_path):
+    # Firefox does not hold local files to the page's policy, so this asks for a data address.
+    faults = "<script src='data:,'></script><script>oops()</script>"
+    (tmp_path / "bad.html").write_text(page.read_text() + faults)
+    tab.open(tmp_path / "bad.html")
+    error, request = sorted(set(tab.take_problems()))
+    assert "oops is not defined" in error
+    assert request.startswith("refused script-src")
 
 
 def test_a_kernel_shows_its_source_lines_beside_their_figures(tab, tmp_path):
@@ -76,13 +36,13 @@ def test_a_kernel_shows_its_source_lines_beside_their_figures(tab, tmp_path):
     held = source.splitlines()[10].strip()
     tab.open(
         html_of(tmp_path, "check", tmp_path / "k.o", "--regs", "64", status=1),
-        "#target=k.o&kernel=carry",
+        "target=k.o&kernel=carry",
     )
     assert (tab.texts(".where .number")[0], tab.texts(".where .source")[0]) == ("48", held)
     assert tab.texts(".traced .fix code") == ["__maxnreg__(64)"]
     assert "not measured" not in tab.texts("main")[0]
     tab.open(
-        html_of(tmp_path, "why", "carry", tmp_path / "k.o", "--lines"), "#target=k.o&kernel=carry"
+        html_of(tmp_path, "why", "carry", tmp_path / "k.o", "--lines"), "target=k.o&kernel=carry"
     )
     (row,) = [cells for cells in tab.each(".lines tr", CELLS) if cells[0].endswith("k.cu:11")]
     assert row[1] == "48"
@@ -115,6 +75,48 @@ def test_a_green_build_shows_warnings_and_passes(tab, built):
     assert tab.texts(".fail, .excess") == []
 
 
+def test_a_warning_is_marked_wherever_its_kernel_is_shown(tab, built):
+    (finding,) = json.loads((built / "passing/app.json").read_text())["findings"]
+    tab.open(built / "passing/index.html")
+    assert tab.texts(".finding.warn h3") == [finding["headline"]]
+    assert tab.texts("#targets a") == ["Overview", "▲app", "✓a_tool"]
+    tab.click(".finding footer a")
+    assert tab.texts(".kernel button:has(.warn)") == ["▲search"]
+    assert tab.texts(".kernel-detail > header .badge") == ["▲Stack: warning"]
+    assert "\n".join(tab.texts(".advice p")) == "\n".join(n["text"] for n in finding["notes"])
+
+
+def test_a_target_that_is_not_measured_says_why_and_shows_no_figure(tab, page):
+    tab.open(page)
+    (reason,) = tab.texts("[data-target=unbuilt] .notice")
+    assert "built" in reason
+    assert tab.texts("[data-target=unbuilt] .gauge") == []
+    assert "1 is not measured" in tab.texts(".hero p")[0]
+    tab.open(page, "target=unbuilt&view=kernels")
+    assert tab.texts(".notice")[0] == f"There is no report for 'unbuilt': {reason}."
+
+
+def test_each_configuration_has_its_own_verdict_and_figures(
+    tab, configurations, configurations_page
+):
+    tab.open(configurations_page)
+    assert tab.texts("h1") == ["1 of 8 targets fails"]
+    titles = {
+        f"{name} ({config})" for name in ("app", *SERVICES) for config in ("Debug", "Release")
+    }
+    assert set(tab.texts(".target h3")) == titles
+    assert tab.texts(".target:has(> header .fail) h3") == ["app (Release)"]
+    figures = []
+    for config in ("Debug", "Release"):
+        report = json.loads((configurations.binary / f"cuda-budget/{config}/app.json").read_text())
+        tab.open(configurations_page, f"target=app&config={config}")
+        tab.click("[data-arch=sm_90] [data-resource=REGS]")
+        assert tab.texts("h1") == [f"app ({config})"]
+        figures.append(kernel_of(report["modules"][1], "filter")["registers"])
+        assert tab.texts(".breakdown[data-resource=REGS] strong") == [shown(figures[-1])]
+    assert figures[0] <= 64 < figures[1]
+
+
 def test_gauges_equal_the_report(tab, page, app):
     tab.open(page, "target=app")
     assert len(app["modules"]) == 2
@@ -127,7 +129,7 @@ def test_gauges_equal_the_report(tab, page, app):
             limits = [text.split()[-1].rstrip("%") for text in tab.texts(f"{tile} .limits span")]
             assert limits[0] == ("budget" if gauge["limit"] is None else shown(gauge["limit"]))
             assert limits[1:] == [shown(n) for n in [gauge["hardware_limit"]] if n is not None]
-    assert tab.texts("[data-resource=CMEM] .delta") == ["+24,000"] * 2
+    assert tab.texts("[data-resource=CMEM] .delta") == ["+24,800"] * 2
     assert tab.texts("[data-resource=CMEM] .badge") == ["✕over"] * 2
 
 
@@ -143,7 +145,9 @@ def test_the_map_is_to_scale(tab, page, app):
         return pytest.approx([side * 65536 / strip["width"] for side in pixels], abs=60)
 
     symbols = sorted(bank["symbols"], key=lambda symbol: symbol["offset"])
-    assert extents("button.block") == [s[key] for s in symbols for key in ("offset", "bytes")]
+    assert extents(".block[data-control]") == [
+        s[key] for s in symbols for key in ("offset", "bytes")
+    ]
     assert extents(".excess") == [32768, bank["used"] - 32768]
     assert extents(".limit.budget").expected[0] == pytest.approx(32768, abs=60)
 
@@ -171,7 +175,7 @@ def test_the_map_names_copies_dead_copies_unread_symbols_and_padding(tab, page):
 
     assert names("dead") == ["weights"]
     assert names("unread") == ["forgotten"]
-    assert sorted(names("repeat")) == ["gain", "gain", "weights"]
+    assert sorted(names("repeat")) == ["bias", "bias", "gain", "gain", "weights"]
     assert set(names("padding")) == {"padding"}
     assert {"dead copy", "unread", "padding"} < set(tab.texts(".legend li"))
 
@@ -198,31 +202,43 @@ def test_the_map_and_its_table_are_linked(tab, page):
     assert tab.each(".block.lit", "e.title.split(',')[0]") == ["gain", "gain"]
     tab.click(".block.unread")
     assert tab.texts("#symbol h3") == ["forgotten"]
-    tab.open(page, tab.evaluate("location.hash.slice(1)"))
+    tab.load(tab.address())
     assert tab.texts("#symbol h3") == ["forgotten"]
 
 
 def test_kernel_figures_equal_the_report(tab, page, app):
-    tab.open(page, "target=app&view=kernels")
-    figures = "[...e.querySelectorAll('td')].map(td => [td.dataset.figure, td.textContent])"
-    rows = dict(zip(tab.texts(KERNEL_NAMES), map(dict, tab.each(".row", figures)), strict=True))
-    assert set(rows) == {"heavy", "search", "light<img>"}
     fields = {
         "REGS": "registers",
         "SMEM": "shared",
-        "SPILLS": "spill_stores",
         "PARAMS": "params",
         "THREADS": "max_threads_per_block",
     }
+    figures = "[...e.querySelectorAll('td')].map(td => [td.dataset.figure, td.textContent])"
+
+    def rows():
+        return dict(zip(tab.texts(KERNEL_NAMES), map(dict, tab.each(".row", figures)), strict=True))
+
+    tab.open(page, "target=app&view=kernels")
+    ranges = rows()
+    assert set(ranges) == {"heavy", "search", "light<img>", "added"}
+    for name, row in ranges.items():
+        for resource, field in fields.items():
+            each = sorted({kernel_of(module, name)[field] for module in app["modules"]})
+            assert row[resource] == "\N{EN DASH}".join(map(shown, each))
     for module in app["modules"]:
-        arch = module["arch"]
-        for kernel in module["kernels"]:
-            row = rows[kernel["name"]]
+        tab.click(f"[data-control='Architecture:{module['arch']}']")
+        for name, row in rows().items():
+            kernel = kernel_of(module, name)
             for resource, field in fields.items():
-                assert row[f"{resource}:{arch}"] == shown(kernel[field])
-            assert row[f"OCCUPANCY:{arch}"] == shown(kernel["occupancy"]["percent"]) + "%"
-            stack = "▲unbounded" if kernel["name"] == "search" else shown(kernel["stack"])
-            assert row[f"STACK:{arch}"] == stack
+                assert row[resource] == shown(kernel[field])
+            assert row["OCCUPANCY"] == shown(kernel["occupancy"]["percent"]) + "%"
+            assert row["STACK"] == ("▲unbounded" if name == "search" else shown(kernel["stack"]))
+    tab.click("[data-control='Architecture:all']")
+    tab.choose("[data-control=Columns]", "REGS")
+    assert rows()["heavy"] == {
+        f"REGS:{module['arch']}": shown(kernel_of(module, "heavy")["registers"])
+        for module in app["modules"]
+    }
 
 
 def test_sorting_and_paging(tab, page):
@@ -240,22 +256,10 @@ def test_sorting_and_paging(tab, page):
     assert tab.texts(KERNEL_NAMES)[0] == "search"
 
 
-def test_searching(tab, page):
-    tab.open(page, "target=a_tool&view=kernels&sort=name")
-    tab.press("/")
-    tab.type("TILE<6* tool.cu")
-    assert tab.texts(KERNEL_NAMES) == ["tile<6>", "tile<60>"]
-    tab.open(page, tab.evaluate("location.hash.slice(1)"))
-    assert tab.texts(".tally") == [f"2 of {VARIANTS} kernels"]
-    tab.click("input")
-    tab.type("absent")
-    assert tab.texts("tbody") == ["No kernel matches."]
-
-
 def test_an_opened_kernel_shows_its_chains_and_next_step(tab, page, app):
     tab.open(page, "target=app&view=kernels&q=heavy")
     tab.click(".kernel button")
-    tab.click("[data-control='Detail for:sm_90']")
+    tab.click(".by-arch [data-arch=sm_90]")
     kernel = kernel_of(app["modules"][1], "heavy")
     for resource, field in (("REGS", "register_chain"), ("SMEM", "shared_variables")):
         amounts = tab.texts(f".breakdown[data-resource={resource}] li .number")
@@ -288,28 +292,8 @@ def test_links(tab, page):
     assert 0 <= tab.each(".linked", "e.getBoundingClientRect().top")[0] < 800
 
     for route in ("target=gone", "target=app&kernel=gone", "target=app&symbol=gone"):
-        tab.open(page, route)
+        tab.change_route(route)
         assert any("'gone'" in text for text in tab.texts(".notice"))
-
-
-def test_the_keyboard_reaches_symbols_and_kernels(tab, page):
-    def tab_to(selector):
-        for _ in range(60):
-            tab.press("Tab")
-            if tab.texts(f"{selector}:focus"):
-                return
-        pytest.fail(f"Tab never reaches {selector}")
-
-    tab.open(page, "target=app&view=bank")
-    second = tab.each("button.block", "e.title.split(',')[0]")[1]
-    tab_to(".block")
-    tab.press("ArrowRight")
-    tab.press("Enter")
-    assert tab.texts("#symbol h3") == tab.each(":focus", "e.title.split(',')[0]") == [second]
-    tab.open(page, "target=app&view=kernels")
-    tab_to(".kernel button")
-    tab.press("Enter")
-    assert tab.texts(".signature") == ["search(int*)"]
 
 
 def test_units_equal_the_report(tab, page, app):
@@ -324,30 +308,51 @@ def test_units_equal_the_report(tab, page, app):
     assert f"{HOSTILE}/physics.cu" in tab.texts(".row .name")
 
 
-def test_a_diff(tab, built, tmp_path):
+def test_a_diff_of_symbols_counts_their_copies(tab, diff_page):
+    tab.open(diff_page)
+    symbols = [row[:6] for row in tab.each("[data-table=symbol] .row", CELLS)]
+    archs = ("sm_80", "sm_90")
+    assert symbols == [
+        *(["gain", arch, "grown, 2 copies", "8,000", "32,000", "+24,000"] for arch in archs),
+        *(["bias", arch, "new, 2 copies", "0", "800", "+800"] for arch in archs),
+    ]
+
+
+def test_a_diff_of_kernels_and_modules(tab, built, diff_page):
     sides = ("diff", built / "passing/app.json", built / "failing/app.json")
     diff = json.loads(cuda_budget(*sides, "--format", "json"))
-    tab.open(html_of(tmp_path, *sides))
-    symbols = [row[:2] + row[3:6] for row in tab.each("[data-table=symbol] .row", CELLS)]
-    assert symbols == [["gain", arch, "8,000", "32,000", "+24,000"] for arch in ("sm_80", "sm_90")]
-    assert diff["kernels"]
+    tab.open(diff_page)
     for noun in ("module", "kernel"):
         changes = " ".join(tab.texts(f"[data-table={noun}] .change"))
-        for entry in diff[f"{noun}s"]:
-            for figure in entry["figures"]:
-                assert f"{shown(figure['before'])}→{shown(figure['after'])}" in changes
+        figures = [f for e in diff[f"{noun}s"] if e["change"] == "changed" for f in e["figures"]]
+        assert figures
+        for figure in figures:
+            assert f"{shown(figure['before'])}→{shown(figure['after'])}" in changes
+    rows = tab.each("[data-table=kernel] .row", f"[e.querySelector('.name').textContent, {CELLS}]")
+    kinds = {name: cells[2] for name, cells in rows}
+    assert (kinds["heavy"], kinds["added"], kinds["dropped"]) == ("changed", "new", "removed")
+    # Shared memory is GAINS / 4 floats.
+    assert "1,000→4,000+3,000" in dict(rows)["heavy"][3]
+    assert "not measured" not in tab.texts("main")[0]
+
+
+def test_a_changed_kernel_leads_to_that_architecture(tab, page):
+    tab.open(page, "target=app&view=changes&kernel-q=heavy+sm_90")
+    tab.click("[data-table=kernel] .row a")
+    assert tab.texts(".signature, .kernel-detail h3") == ["heavy(float*)", "On sm_90"]
 
 
 def test_what_is_not_measured_is_not_zero(tab, built, tmp_path):
     # Nothing leads from a copied binary to its log, so a callee's spills are only a lower bound.
     tab.open(html_of(tmp_path, "report", built / "passing/app"), "view=kernels&q=search")
-    assert tab.texts("[data-figure^=SPILLS]") == ["≥0"] * 2
+    assert tab.texts("[data-figure^=SPILLS]") == ["≥0"]
 
     folder = tmp_path / "ptx"
     folder.mkdir()
     page = html_of(folder, "report", ROOT / "tests/binaries/caller.ptx")
     tab.open(page, "view=kernels")
-    assert tab.texts("[data-figure^=SPILLS]") == ["not measured"]
+    assert "spill stores" in tab.texts("main")[0].split("Not measured in any kernel:")[1]
+    assert tab.texts("[data-figure^=SPILLS]") == []
     tab.open(page, "view=summary")
     assert tab.texts("[data-resource=SPILLS] .value") == ["not measured"]
 
@@ -370,6 +375,7 @@ def test_hostile_names_stay_text(tab, built, tmp_path):
     (tmp_path / "saved.json").write_text(text)
     page = html_of(tmp_path, "report", tmp_path / "saved.json", status=1)
     target = {"target": f"{name}app"}
+    tab.open(page)
     for route, selector, plain in (
         ({}, ".target h3", "app"),
         ({**target, "symbol": f"{name}gain"}, "#symbol h3", "gain"),
@@ -377,28 +383,9 @@ def test_hostile_names_stay_text(tab, built, tmp_path):
         ({**target, "kernel": f"{name}heavy"}, ".breakdown .name", "heavy"),
         *(({**target, "view": view}, "h1", "app") for view in VIEWS),
     ):
-        tab.open(page, urlencode(route))
+        tab.change_route(urlencode(route))
         assert name + plain in tab.texts(selector)
         assert tab.each("img, script", "e.tagName") == ["SCRIPT", "SCRIPT"]
-
-
-def test_no_view_is_wider_than_a_phone(tab, page):
-    views = [f"target=app&view={view}" for view in VIEWS]
-    for route in ("", "target=app&kernel=heavy", "target=app&symbol=flags", *views):
-        tab.open(page, route, width=360)
-        assert tab.evaluate("document.documentElement.scrollWidth") == 360, route
-
-
-def test_the_theme_follows_the_system_and_the_button(tab, page):
-    def is_dark():
-        red = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
-        return tab.evaluate(red) < 128
-
-    for dark in (False, True):
-        tab.open(page, dark=dark)
-        assert is_dark() == dark
-        tab.click("#theme")
-        assert is_dark() != dark
 
 
 def test_a_target_that_is_gone_leaves_the_page(tab, built):

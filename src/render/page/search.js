@@ -1,0 +1,22 @@
+// What a search finds: rows that hold all of its words.
+
+/** Case does not count, and neither do the commas within a number. @param {string} text */
+function searchable(text) {
+  return text.toLowerCase().replace(/(?<=\d),(?=\d{3})/g, "");
+}
+
+/** `*` separates words too, so a budget's glob can be pasted. @param {string} query */
+function matcherFor(query) {
+  const terms = searchable(query)
+    .split(/[\s*]+/)
+    .filter(Boolean);
+  return terms.length > 0
+    ? (/** @type {string} */ words) => terms.every((term) => words.includes(term))
+    : null;
+}
+
+/** All that a row shows, and its other words. @template Row @param {Column<Row>[]} columns @param {Row} row @param {string} other */
+function wordsOfRow(columns, row, other) {
+  const shown = columns.map((column) => column.words?.(row) ?? column.cell?.(row).textContent);
+  return searchable(`${shown.join(" ")} ${other}`);
+}
