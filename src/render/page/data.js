@@ -17,6 +17,9 @@ function readData() {
     const added = new Set(addition.reports.map(key));
     data.reports = [...data.reports.filter((old) => !added.has(key(old))), ...addition.reports];
     data.pending = data.pending.filter((old) => !added.has(key(old)));
+    data.short_names = data.short_names.concat(addition.short_names);
   }
+  // Of two short forms of a name the later counts, and the longer tells it from more others.
+  data.short_names.sort((a, b) => a[1].length - b[1].length);
   return data;
 }
