@@ -14,6 +14,18 @@
 namespace cuda_budget {
 namespace {
 
+/// Nobody can follow advice on what the compiler made, or on what a library's headers put in each
+/// file.
+bool is_the_users(const Symbol& symbol) {
+  const bool is_generated = symbol.mangled.starts_with('$') || symbol.name == string_literal ||
+                            contains(symbol.mangled, "_ZTV");
+  const bool is_of_kokkos = symbol.name.starts_with("kokkos_impl_") ||
+                            symbol.name.starts_with("Kokkos::") ||
+                            symbol.name.starts_with("desul::");
+  return !is_generated && !is_of_kokkos && !symbol.origin.toolkit &&
+         !is_tag_object(symbol.name, symbol.bytes);
+}
+
 class Adviser {
  public:
   Adviser(const Module& module, Resource resource)
@@ -23,11 +35,7 @@ class Adviser {
 
   void consider(const SymbolGroup& group) {
     const Symbol& symbol = group.first();
-    if (symbol.origin.toolkit || is_tag_object(symbol.name, symbol.bytes) ||
-        symbol.mangled.starts_with('$') || symbol.name == string_literal ||
-        contains(symbol.mangled, "_ZTV")) {
-      return;
-    }
+    if (!is_the_users(symbol)) return;
     const std::string name = shortened(symbol.name);
     // Code outside a library may read its external symbols.
     const bool all_readers_seen =
