@@ -6,6 +6,7 @@
 
 #include "binary/bytes.hpp"
 #include "binary/device/ptx_lexer.hpp"
+#include "os/path.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -56,7 +57,7 @@ class PtxReader {
       } else if (token == ".file") {
         const Size number = take_number();
         const std::string_view quoted = lexer_.take();
-        if (quoted.size() > 2) files_[number] = quoted.substr(1, quoted.size() - 2);
+        if (quoted.size() > 2) files_[number] = noted_path({}, quoted.substr(1, quoted.size() - 2));
       } else if (token == "{") {
         lexer_.skip_group("{", "}");  // a debug section
       }
@@ -327,7 +328,7 @@ class PtxReader {
       if (function.prototype) function.prototype = notes_[i].prototype;
       const auto& location = notes_[i].first_location;
       if (location && location->second != 0 && files_.contains(location->first)) {
-        function.declared_at = Location{std::string(files_[location->first]), location->second};
+        function.declared_at = Location{files_[location->first], location->second};
       }
     }
   }
@@ -336,7 +337,7 @@ class PtxReader {
   Image image_;
   std::vector<FunctionNotes> notes_;
   std::unordered_map<std::string_view, Symbol> symbols_;
-  std::map<Size, std::string_view> files_;
+  std::map<Size, std::string> files_;
 };
 
 }  // namespace
