@@ -30,6 +30,7 @@ inline std::size_t offset_in(std::string_view whole, std::string_view part) {
 template <class Integer>
 Integer load(std::string_view bytes, std::uint64_t offset, std::string_view what) {
   Integer value{};
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the slice has just this size
   std::memcpy(&value, slice(bytes, offset, sizeof value, what).data(), sizeof value);
   return value;
 }
