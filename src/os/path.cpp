@@ -1,5 +1,6 @@
 #include "os/path.hpp"
 
+#include <charconv>
 #include "os/system.hpp"
 #include "support/text.hpp"
 
@@ -8,6 +9,30 @@ namespace {
 
 /// MinGW's library does not know that `//server` is a root, and would drop a slash.
 bool names_a_server(std::string_view path) { return path.starts_with("//"); }
+
+/// Returns the byte of an escape such as `\303` at the start of `text`, or else 0.
+unsigned escaped_byte(std::string_view text) {
+  if (text.size() < 4 || text.front() != '\\') return 0;
+  unsigned byte = 0;
+  const char* const end = text.data() + 4;
+  return std::from_chars(text.data() + 1, end, byte, 8).ptr == end ? byte : 0;
+}
+
+/// nvcc writes each byte of a non-ASCII letter as an octal escape, and ptxas copies that into line
+/// tables. Only a run that looks like UTF-8 is decoded, since a Windows folder may be called `303`.
+std::string with_letters_unescaped(std::string_view text) {
+  const auto continues = [](unsigned byte) { return byte >= 0x80 && byte < 0xC0; };
+  std::string plain;
+  for (bool in_letter = false; !text.empty();) {
+    const unsigned byte = escaped_byte(text);
+    in_letter = continues(byte)
+                    ? in_letter
+                    : byte >= 0xC0 && byte <= 0xFF && continues(escaped_byte(text.substr(4)));
+    plain += in_letter ? static_cast<char>(byte) : text.front();
+    text.remove_prefix(in_letter ? 4 : 1);
+  }
+  return plain;
+}
 
 }  // namespace
 
@@ -46,6 +71,7 @@ bool is_absolute_anywhere(std::string_view path) {
 std::string noted_path(std::string_view folder, std::string_view name) {
   std::string path(name);
   if (!folder.empty() && !is_absolute_anywhere(name)) path = std::string(folder) + "/" + path;
+  path = with_letters_unescaped(path);
   const bool on_a_server = path.starts_with("\\\\");
   std::size_t root = on_a_server ? 1 : 0;
   if (starts_with_drive(path)) root = 2;

@@ -32,6 +32,13 @@ TEST(Path, ACompilerOfAnySystemMayHaveNotedIt) {
   EXPECT_FALSE(Location{"c:k.cu"}.is_absolute());
 }
 
+TEST(Path, LettersThatNvccEscapedAreReadBack) {
+  EXPECT_EQ(noted_path(R"(/home/zo\303\253)", R"(\346\240\270.cu)"), "/home/zoë/核.cu");
+  EXPECT_EQ(noted_path({}, R"(C:\\\303\251\\k.cu)"), "C:/é/k.cu");
+  EXPECT_EQ(noted_path({}, R"(C:\\303\\251\\k.cu)"), "C:/303/251/k.cu");
+  EXPECT_EQ(noted_path({}, R"(C:\251\303)"), "C:/251/303");
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

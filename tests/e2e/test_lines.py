@@ -193,6 +193,16 @@ def test_a_thrust_kernel_points_at_the_lambda(tmp_path):
     assert {fix["kind"] for fix in found.get("fixes", [])} <= {"flag"}
 
 
+def test_lines_in_a_folder_with_letters_that_nvcc_escapes(tmp_path):
+    folder = tmp_path / "Zoë"
+    source = "__global__ void k(float* v) {\n  v[0] = v[1] * v[2];\n}\n"
+    compile_files(folder, {"k.cu": source}, "-c", "-arch=sm_80", "-lineinfo")
+    said = cli("why", "k", "k.o", "--lines", cwd=folder).ok().out
+    assert f"{folder}/k.cu:1: note: it is defined here." in said
+    assert "k.cu:2" in said
+    assert "\\303" not in said
+
+
 def test_what_each_line_touches(tmp_path):
     source = """
         __constant__ int nx, table[64];
