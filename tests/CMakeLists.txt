@@ -73,6 +73,10 @@ add_test(
 )
 set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
 file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+# All tests under Wine belong to --full, and pytest fails a suite in which nothing runs.
+if("$ENV{CUDA_BUDGET_FULL}" STREQUAL "")
+  list(FILTER suites EXCLUDE REGEX "/test_wine\\.py$")
+endif()
 # The page's tests share one browser and their sample builds, so they are one suite.
 foreach(suite IN LISTS suites ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/e2e/page")
   get_filename_component(name "${suite}" NAME_WE)

@@ -62,7 +62,7 @@ def test_size_examples(built: Project) -> None:
 
 
 def test_commands_that_write_pages(built):
-    commands = inline_examples("docs/html-summary.md", "cuda-budget ")
+    commands = inline_examples("docs/html-summary.md", r"cuda-budget \w+ ")
     assert len(commands) == 3
     for command in commands:
         shell(re.sub(r"PATH\.\.\.|OLD|NEW", "app", command), built.source).ok()

@@ -189,7 +189,8 @@ def test_arguments_streams_and_status_pass_through(tmp_path, name):
 
 def test_missing_program():
     for program in ("/absent/nvcc", "absent-program"):
-        result = run(LAUNCHER, program, "-c", "k.cu")
+        # A folder on the PATH that cannot be searched would make it 126, as it does for env(1).
+        result = run(LAUNCHER, program, "-c", "k.cu", env={"PATH": "/usr/bin"})
         assert (result.code, program in result.err) == (127, True)
 
 
