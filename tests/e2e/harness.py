@@ -189,6 +189,21 @@ def blocks(page: str, language: str) -> list[str]:
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+def shell(script: str, folder: Path) -> Result:
+    """Runs an example of the manual, with CudaBudget and nvcc on the PATH."""
+    env = {
+        "PATH": f"{PREFIX}/bin:{NVCC.parent}:{os.environ['PATH']}",
+        "CUDACXX": str(NVCC),
+        "GITHUB_STEP_SUMMARY": "summary.md",
+    }
+    return run("bash", "-ec", script, cwd=folder, env=env)
+
+
+def words_of(message: str) -> str:
+    """Folders and the layout depend on where the project lies."""
+    return " ".join(re.sub(r"\S*/", "", message).split())
+
+
 def toolkit(version: str) -> Path:
     return TOOLS / f"cuda-{version}/bin/nvcc"
 

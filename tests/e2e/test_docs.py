@@ -1,24 +1,25 @@
 """The examples in the manual run, and say what the manual says."""
 
 import json
-import os
 import re
 import shutil
 
 import pytest
 
-from harness import CHURN, NVCC, PREFIX, ROOT, Project, blocks, compile_files, messages, run, table
+from harness import (
+    CHURN,
+    PREFIX,
+    ROOT,
+    Project,
+    blocks,
+    compile_files,
+    messages,
+    shell,
+    table,
+    words_of,
+)
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def shell(script, folder):
-    env = {
-        "PATH": f"{PREFIX}/bin:{NVCC.parent}:{os.environ['PATH']}",
-        "CUDACXX": str(NVCC),
-        "GITHUB_STEP_SUMMARY": "summary.md",
-    }
-    return run("bash", "-ec", script, cwd=folder, env=env)
 
 
 def inline_examples(page, start):
@@ -101,11 +102,6 @@ def test_the_failure_in_the_readme_is_the_examples(new_project):
         assert words_of(blocks("README.md", "text")[index]) in words_of(
             messages(project.build().failed())
         )
-
-
-def words_of(message):
-    """Folders and the layout depend on where the project lies."""
-    return " ".join(re.sub(r"\S*/", "", message).split())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

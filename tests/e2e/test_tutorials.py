@@ -1,9 +1,8 @@
 """A reader who follows a page from top to bottom sees what it shows."""
 
-import os
 import re
 
-from harness import NVCC, PREFIX, ROOT, messages, run
+from harness import ROOT, messages, shell, words_of
 
 FILE_NAME = re.compile(r"(?://|#) (\S+\.\w+)\n")
 
@@ -17,18 +16,12 @@ def apply_edits(diff, folder):
         (folder / name).write_text(text.replace(old, new))
 
 
-def words_of(message):
-    """Folders and the layout depend on where the project lies."""
-    return " ".join(re.sub(r"\S*/", "", message).split())
-
-
 def follow(page, folder):
     """Saves the files, makes the edits and runs the commands. Returns how many outputs matched."""
-    env = {"PATH": f"{PREFIX}/bin:{NVCC.parent}:{os.environ['PATH']}", "CUDACXX": str(NVCC)}
     said, matched = "", 0
     for language, text in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         if language == "sh":
-            result = run("bash", "-ec", "exec 2>&1\n" + text, cwd=folder, env=env)
+            result = shell("exec 2>&1\n" + text, folder)
             said = messages(result.failed() if "# fails" in text else result.ok())
         elif language == "diff":
             apply_edits(text, folder)
