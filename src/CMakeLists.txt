@@ -36,8 +36,12 @@ add_layer(state)
 add_layer(steps)
 add_layer(cli dependency::CLI11)
 
-# In a unit as large as a layer, GCC stops inlining, and this file sees every byte of PTX.
-set_source_files_properties(binary/device/ptx.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# In a unit as large as a layer, GCC stops inlining, and these files see every byte of code.
+set_source_files_properties(
+  binary/device/ptx.cpp
+  binary/device/spill_marks.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+)
 # Boost.Process is set up by a macro, which must come before any of its headers.
 set_source_files_properties(os/process_posix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

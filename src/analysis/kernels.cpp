@@ -15,7 +15,8 @@ namespace cuda_budget {
 namespace {
 
 /// A library holds the same kernels for each architecture, and demangling is most of their cost.
-ReadableName remembered_name(const std::string& mangled) {
+/// The result holds until the next call.
+const ReadableName& remembered_name(const std::string& mangled) {
   auto& names = of_this_thread<std::unordered_map<std::string, ReadableName>>();
   if (names.size() > 4096) names.clear();
   const auto [entry, is_new] = names.try_emplace(mangled);
@@ -161,14 +162,15 @@ class KernelAnalyser {
   [[nodiscard]] Kernel identify(const Node& node) const {
     const Function& function = node.function();
     Kernel kernel;
-    ReadableName name = remembered_name(function.mangled);
-    kernel.name = std::move(name.name);
-    kernel.signature = std::move(name.signature);
+    const ReadableName& name = remembered_name(function.mangled);
+    kernel.name = name.name;
+    kernel.signature = name.signature;
     kernel.mangled = function.mangled;
     kernel.code_mark = function.code_mark;
     kernel.origin = program_->origin(node.unit);
     kernel.declared_at = declaration_of(node);
     kernel.params = function.params;
+    kernel.argument_sizes.reserve(function.arguments.size());
     for (const Argument& argument : function.arguments) {
       kernel.argument_sizes.push_back(argument.size);
     }
@@ -436,11 +438,16 @@ std::vector<Kernel> analyse_kernels(const Program& program) {
   std::vector<Kernel> kernels;
   kernels.reserve(present.size());
   for (const Index i : present) kernels.push_back(analyser.analyse(i));
-  std::ranges::sort(kernels, [](const Kernel& a, const Kernel& b) {
-    return std::tie(a.name, a.signature, a.origin.source, a.mangled) <
-           std::tie(b.name, b.signature, b.origin.source, b.mangled);
+  // A Kernel is large, so pointers are sorted and each is moved once.
+  std::vector<Kernel*> order;
+  for (Kernel& kernel : kernels) order.push_back(&kernel);
+  std::ranges::sort(order, {}, [](const Kernel* kernel) {
+    return std::tie(kernel->name, kernel->signature, kernel->origin.source, kernel->mangled);
   });
-  return kernels;
+  std::vector<Kernel> sorted;
+  sorted.reserve(order.size());
+  for (Kernel* kernel : order) sorted.push_back(std::move(*kernel));
+  return sorted;
 }
 
 }  // namespace cuda_budget

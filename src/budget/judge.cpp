@@ -10,6 +10,7 @@
 #include "budget/runs_on.hpp"
 #include "budget/size_limits.hpp"
 #include "support/lists.hpp"
+#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -102,8 +103,11 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
   judgement.declared_at = first_call(criteria.rules);
   judgement.warnings = measured.warnings;
   std::vector<Violation> of_budgets;
-  for (const Module& module : measured.modules) {
-    ModuleJudgement one = judge_module(module, criteria.rules);
+  std::vector<ModuleJudgement> of_modules(measured.modules.size());
+  for_each_index(of_modules.size(), [&](std::size_t i) {
+    of_modules[i] = judge_module(measured.modules[i], criteria.rules);
+  });
+  for (ModuleJudgement& one : of_modules) {
     append(of_budgets, std::move(one.violations));
     judgement.readings.push_back(std::move(one.readings));
   }

@@ -75,8 +75,14 @@ int run_report(Request request) {
   // Static, and main() runs no destructors: freeing a large library's kernels would only cost time.
   static Report report = measured != nullptr ? assess(std::move(*measured), {}, probes)
                                              : std::get<Report>(std::move(input));
-  if (!filter.kernels.empty() || request.format == OutputFormat::text)
+  if (!filter.kernels.empty() ||
+      (request.format == OutputFormat::text && !report.violations.empty()))
     spell_out_long_names(report.modules, probes);
+  if (request.format == OutputFormat::text) {
+    request.view.whole_names_of = [&](const std::vector<const Kernel*>& kernels) {
+      return whole_names_of(kernels, probes);
+    };
+  }
   report = narrowed(std::move(report), filter);
   const bool has_tables = is_for_reading || !request.markdown_file.empty();
   return show(request, report, has_tables ? overview_sections(report, request.view) : Sections{},

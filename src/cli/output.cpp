@@ -15,8 +15,12 @@
 namespace cuda_budget {
 namespace {
 
+bool goes_to_a_file(const Request& request) {
+  return !request.output.empty() && request.output != "-";
+}
+
 void emit(const Request& request, std::string_view text) {
-  const bool to_file = !request.output.empty() && request.output != "-";
+  const bool to_file = goes_to_a_file(request);
   std::error_code ignored;
   const auto status = std::filesystem::symlink_status(request.output, ignored);
   // Renaming over /dev/stdout, a pipe or a link would replace it.
@@ -65,7 +69,9 @@ void write_one_format(const Request& request, const Report& report, Sections sec
     const Sections targets = target_sections(report);
     sections.insert(sections.begin(), targets.begin(), targets.end());
   }
-  if (const auto document = as_document(request, report)) {
+  if (request.format == OutputFormat::json && !goes_to_a_file(request)) {
+    write_json(report, print_result);
+  } else if (const auto document = as_document(request, report)) {
     emit(request, *document);
   } else if (request.format == OutputFormat::markdown) {
     const Repository repository = repository_for(request, report.roots);

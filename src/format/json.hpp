@@ -1,6 +1,7 @@
 // The stored forms of reports, records, baselines and diffs. schemas/ holds their JSON Schemas.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,10 @@ std::string to_json(const Report& report);
 std::string to_json(const Record& record);
 std::string to_json(const Snapshot& snapshot);
 std::string to_json(const Diff& diff);
+
+using TextSink = std::function<void(std::string_view)>;
+/// Hands over the text of to_json() in pieces, so that a large report is never held whole.
+void write_json(const Report& report, const TextSink& take);
 
 /// These throw an Error that starts with `name`. Its kind tells a file that a later release wrote.
 Report parse_report(std::string_view text, std::string_view name);

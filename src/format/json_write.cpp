@@ -18,19 +18,26 @@ namespace {
 
 /// Names make up most of a large report, so this has no branch for each character.
 bool needs_no_escapes(std::string_view text) {
-  static constexpr auto is_escaped = [] {
-    std::array<std::uint8_t, 256> table{};
-    for (unsigned i = 0; i < table.size(); ++i)
-      table[i] = i < ' ' || i > '~' || i == '"' || i == '\\' ? 1 : 0;
-    return table;
-  }();
-  unsigned found = 0;
-  for (const char c : text) found |= is_escaped[static_cast<unsigned char>(c)];
-  return found == 0;
+  // The compiler turns a loop of a fixed length into a few vector instructions.
+  constexpr std::size_t block = 16;
+  std::array<std::uint8_t, block> found{};
+  const auto is_escaped = [](char c) {
+    return static_cast<int>(static_cast<std::uint8_t>(c - ' ') > '~' - ' ') |
+           static_cast<int>(c == '"') | static_cast<int>(c == '\\');
+  };
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    for (std::size_t i = 0; i < block; ++i)
+      found[i] |= static_cast<std::uint8_t>(is_escaped(text[i]));
+  }
+  return found == decltype(found){} && std::ranges::none_of(text, is_escaped);
 }
 
 class JsonWriter {
  public:
+  JsonWriter() = default;
+  /// `take` gets the start of a large document in pieces, and document() returns only the rest.
+  explicit JsonWriter(TextSink take) : take_(std::move(take)) {}
+
   template <class T>
   std::string document(StoredKind kind, const T& value) && {
     open('{', true);
@@ -87,6 +94,15 @@ class JsonWriter {
     levels_.pop_back();
     if (level.spread && !level.empty) new_line();
     out_ += bracket;
+  }
+
+  void pass_on(std::string_view piece) {
+    if (!take_) {
+      out_ += piece;
+      return;
+    }
+    if (!out_.empty()) take_(std::exchange(out_, {}));
+    take_(piece);
   }
 
   void write(bool value) { out_ += value ? "true" : "false"; }
@@ -146,18 +162,19 @@ class JsonWriter {
       return;
     }
     open('[', true);
-    std::vector<JsonWriter> parts(modules.size());
-    for_each_index(modules.size(), [&](std::size_t i) {
-      parts[i].levels_ = levels_;
-      parts[i].levels_.back().empty = i == 0;
-      parts[i].separate();
-      parts[i].write(modules[i]);
-    });
-    constexpr std::size_t for_the_rest = 1U << 20U;
-    std::size_t bytes = out_.size() + for_the_rest;
-    for (const JsonWriter& part : parts) bytes += part.out_.size();
-    out_.reserve(bytes);
-    for (JsonWriter& part : parts) out_ += std::exchange(part.out_, {});
+    // Buffers are reused, since fresh memory costs as much as the writing does.
+    std::vector<JsonWriter> parts(worth_threads);
+    for (std::size_t first = 0; first < modules.size(); first += parts.size()) {
+      const std::size_t count = std::min(parts.size(), modules.size() - first);
+      for_each_index(count, [&](std::size_t i) {
+        parts[i].out_.clear();
+        parts[i].levels_ = levels_;
+        parts[i].levels_.back().empty = first + i == 0;
+        parts[i].separate();
+        parts[i].write(modules[first + i]);
+      });
+      for (std::size_t i = 0; i < count; ++i) pass_on(parts[i].out_);
+    }
     levels_.back().empty = false;
     close(']');
   }
@@ -175,6 +192,7 @@ class JsonWriter {
     }
   }
 
+  TextSink take_;
   std::string out_;
   std::vector<Level> levels_;
 };
@@ -183,6 +201,9 @@ class JsonWriter {
 
 std::string to_json(const Report& report) {
   return JsonWriter().document(StoredKind::report, report);
+}
+void write_json(const Report& report, const TextSink& take) {
+  take(JsonWriter(take).document(StoredKind::report, report));
 }
 std::string to_json(const Record& record) {
   return JsonWriter().document(StoredKind::record, record);

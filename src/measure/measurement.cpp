@@ -3,6 +3,7 @@
 #include "analysis/analyse.hpp"
 #include "measure/refusals.hpp"
 #include "support/lists.hpp"
+#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -62,11 +63,12 @@ Measured name_modules(Measurement measurement, const std::string& target, const 
     module.id = {target, module.part, module.arch};
     // The project's own link or first file tells the toolkit; a prebuilt archive may be older.
     if (!result.toolkit) result.toolkit = module.toolkit;
-    make_locations_relative(module, roots);
     append(result.refusals, refusals_of(measured));
     if (measured.device_link) result.device_links[module.id] = std::move(*measured.device_link);
     result.modules.push_back(std::move(module));
   }
+  for_each_index(result.modules.size(),
+                 [&](std::size_t i) { make_locations_relative(result.modules[i], roots); });
   return result;
 }
 

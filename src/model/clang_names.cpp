@@ -44,14 +44,13 @@ std::optional<ReadableName> readable_target_region(std::string_view rest) {
 }  // namespace
 
 std::optional<StaticName> split_clang_static_name(std::string_view mangled) {
+  constexpr std::size_t shortest_id = 8;
+  // Names are long, and only the last few characters before the id can be its mark.
+  const std::size_t digits_start = mangled.find_last_not_of("0123456789abcdef_") + 1;
   for (const std::string_view mark : {"__intern__", "__static__"}) {
-    const auto at = mangled.rfind(mark);
-    if (at == 0 || at == std::string_view::npos) continue;
-    const std::string_view id = mangled.substr(at + mark.size());
-    constexpr std::size_t shortest_id = 8;
-    if (id.size() >= shortest_id &&
-        id.find_first_not_of("0123456789abcdef_") == std::string_view::npos)
-      return StaticName{id, mangled.substr(0, at)};
+    const auto at = mangled.find(mark, digits_start - std::min(digits_start, mark.size()));
+    if (at != 0 && at < digits_start && at + mark.size() + shortest_id <= mangled.size())
+      return StaticName{mangled.substr(at + mark.size()), mangled.substr(0, at)};
   }
   return std::nullopt;
 }

@@ -1,24 +1,31 @@
 #include "probe/whole_names.hpp"
 
 #include <map>
+#include <set>
 
 #include "model/demangle.hpp"
 #include "model/names.hpp"
 #include "model/stable_names.hpp"
 
 namespace cuda_budget {
+namespace {
 
-Size spell_out_long_names(std::vector<Module>& modules, ProbeRunner& probes) {
-  std::map<std::string_view, std::vector<Kernel*>> wanted;
-  for (Module& module : modules) {
-    for (Kernel& kernel : module.kernels) {
-      if (!kernel.whole_name && is_outline(kernel.name))
-        wanted[split_static_name(kernel.mangled).name].push_back(&kernel);
-    }
+bool lacks_whole_name(const Kernel& kernel) {
+  return !kernel.whole_name && is_outline(kernel.name);
+}
+
+}  // namespace
+
+std::map<std::string, std::string> whole_names_of(const std::vector<const Kernel*>& kernels,
+                                                  ProbeRunner& probes) {
+  std::map<std::string_view, std::set<std::string_view>> wanted;
+  for (const Kernel* kernel : kernels) {
+    if (lacks_whole_name(*kernel))
+      wanted[split_static_name(kernel->mangled).name].insert(kernel->mangled);
   }
-  if (wanted.empty()) return 0;
+  if (wanted.empty()) return {};
   std::string list;
-  for (const auto& [mangled, kernels] : wanted) list += std::string(mangled) + "\n";
+  for (const auto& [mangled, spellings] : wanted) list += std::string(mangled) + "\n";
   // Substitutions let a short name stand for gigabytes of text, so memory and time are limited.
   const auto command = [](const Path& folder) {
     return Command{folder,
@@ -34,19 +41,36 @@ Size spell_out_long_names(std::vector<Module>& modules, ProbeRunner& probes) {
                                  .file("whole")
                                  .value_or("");
   const std::vector<std::string_view> lines = split(answer, '\n');
-  Size lacking = 0;
+  std::map<std::string, std::string> names;
   std::size_t line = 0;
-  for (const auto& [mangled, kernels] : wanted) {
-    const bool known = line + 1 < lines.size() && lines[line] != mangled;
-    for (Kernel* kernel : kernels) {
-      if (known)
-        kernel->whole_name =
-            readable_of_demangled(without_file_namespaces(std::string(lines[line]))).name;
+  for (const auto& [mangled, spellings] : wanted) {
+    if (line + 1 < lines.size() && lines[line] != mangled) {
+      const std::string name =
+          readable_of_demangled(without_file_namespaces(std::string(lines[line]))).name;
+      for (const std::string_view spelling : spellings) names.emplace(spelling, name);
     }
-    lacking += known ? 0 : 1;
     ++line;
   }
-  return lacking;
+  return names;
+}
+
+Size spell_out_long_names(std::vector<Module>& modules, ProbeRunner& probes) {
+  std::vector<Kernel*> outlined;
+  for (Module& module : modules) {
+    for (Kernel& kernel : module.kernels) {
+      if (lacks_whole_name(kernel)) outlined.push_back(&kernel);
+    }
+  }
+  const auto names = whole_names_of({outlined.begin(), outlined.end()}, probes);
+  std::set<std::string_view> lacking;
+  for (Kernel* kernel : outlined) {
+    if (const auto name = names.find(kernel->mangled); name != names.end()) {
+      kernel->whole_name = name->second;
+    } else {
+      lacking.insert(split_static_name(kernel->mangled).name);
+    }
+  }
+  return lacking.size();
 }
 
 }  // namespace cuda_budget

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <span>
+#include <unordered_set>
 
 #include "format/spelling.hpp"
 #include "model/names.hpp"
@@ -30,6 +31,8 @@ double weight_of(const Kernel& kernel, const std::string& sort) {
 struct KernelRow {
   std::string family;
   std::vector<PlacedKernel> kernels;
+  std::size_t names = 0;                       ///< How many differ among those.
+  std::optional<std::string> whole_name = {};  ///< That of its first kernel.
 };
 
 using Weighed = std::pair<double, PlacedKernel>;
@@ -78,7 +81,26 @@ std::vector<KernelRow> rows_of(const std::vector<PlacedKernel>& kernels, const V
       rows.push_back({family->second, {one}});
     }
   }
+  for (KernelRow& row : rows) {
+    std::unordered_set<std::string_view> names;
+    for (const PlacedKernel& one : row.kernels) names.insert(one.kernel->name);
+    row.names = names.size();
+  }
   return rows;
+}
+
+void add_whole_names(std::vector<KernelRow>& rows, const View& view) {
+  std::vector<const Kernel*> named;
+  for (const KernelRow& row : rows) {
+    if (row.names == 1) named.push_back(row.kernels.front().kernel);
+  }
+  const auto names =
+      view.whole_names_of ? view.whole_names_of(named) : std::map<std::string, std::string>{};
+  for (KernelRow& row : rows) {
+    const Kernel& first = *row.kernels.front().kernel;
+    const auto name = names.find(first.mangled);
+    row.whole_name = name != names.end() ? name->second : first.whole_name;
+  }
 }
 
 std::string range_text(const std::string& least, const std::string& most) {
@@ -118,13 +140,11 @@ std::string arch_cell(const KernelRow& row) {
 }
 
 std::string name_cell(const KernelRow& row, bool is_overloaded, std::size_t width) {
-  std::set<std::string_view> names;
-  for (const PlacedKernel& one : row.kernels) names.insert(one.kernel->name);
   const Kernel& first = *row.kernels.front().kernel;
-  if (names.size() == 1)
+  if (row.names == 1)
     return is_overloaded ? shortened(first.name + first.signature, width)
-                         : shortened(first.whole_name.value_or(first.name), width);
-  const std::string count = fmt::format("{} x ", commas(names.size()));
+                         : shortened(row.whole_name.value_or(first.name), width);
+  const std::string count = fmt::format("{} x ", commas(row.names));
   // A star in place of the namespaces leaves it a glob that finds these kernels.
   const auto scopes_end = row.family.rfind("::", row.family.find('<'));
   const bool fits = count.size() + row.family.size() <= width || scopes_end == std::string::npos;
@@ -184,7 +204,8 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
                         Folding folding) {
   constexpr std::size_t least_name_width = 32;
   constexpr std::size_t good_name_width = 56;
-  const std::vector<KernelRow> rows = rows_of(kernels, view, folding);
+  std::vector<KernelRow> rows = rows_of(kernels, view, folding);
+  add_whole_names(rows, view);
   Section section{"Kernels by " + view.sort, {}, {}, {}};
   Table& table = section.table;
   for (const ResourceInfo& column : columns_of(true))

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,9 @@ struct View {
 
   std::size_t top = 10;            ///< rows per table; the rest are summed
   std::string sort = "registers";  ///< one of sort_keys()
+  /// Spells out long names, by mangled name. That starts a program, so it is asked only for rows.
+  std::function<std::map<std::string, std::string>(const std::vector<const Kernel*>&)>
+      whole_names_of = {};
 };
 Words sort_keys();
 

@@ -39,10 +39,10 @@ class StatePaths {
   [[nodiscard]] Path index_arrears() const { return state_ / "index.arrears"; }
   [[nodiscard]] Path index_room() const { return state_ / "index.room"; }
   [[nodiscard]] Path configured() const { return state_ / "configured.txt"; }
+  [[nodiscard]] Path configured_before() const { return state_ / "configured-before.txt"; }
   [[nodiscard]] Path plan_list() const { return state_ / "plans.txt"; }
   [[nodiscard]] Path baselines_marker() const { return state_ / "baselines.marker"; }
   [[nodiscard]] Path probe_cache() const { return state_ / "probes"; }
-  [[nodiscard]] Path rules(const std::string& name) const { return state_ / (name + ".rules"); }
   [[nodiscard]] Path links(const std::string& target) const { return state_ / "links" / target; }
   [[nodiscard]] Path explained_link(const std::string& target) const {
     return links(target) / "explained.txt";

@@ -21,9 +21,8 @@ struct Configured {
   std::map<std::string, std::string> rules;  ///< By target.
 };
 
-Configured read_configured(const Path& file) {
+Configured parse_configured(std::string_view text) {
   Configured configured;
-  const std::string text = read_cmake_output(file);
   std::string name;
   for (const auto line : split(text, '\n')) {
     const std::string value(line.substr(line.find(' ') + 1));
@@ -36,19 +35,20 @@ Configured read_configured(const Path& file) {
   return configured;
 }
 
-/// Returns whether the file had other content before.
-bool write_if_changed(const Path& file, const std::string& content) {
-  if (is_file(file) && read_file(file) == content) return false;
-  write_atomically(file, content);
-  return true;
+void write_if_changed(const Path& file, const std::string& content) {
+  if (!is_file(file) || read_file(file) != content) write_atomically(file, content);
 }
 
 /// Neither `--target app` nor `cmake --install` runs the stamp rule. So when its limits change, an
 /// executable is removed, and its next host link checks it. So is a library that the default build
 /// may not check. Any other is left, since making it again would repeat the device links that use
 /// it.
-void retire_outputs(const StatePaths& state, const std::string& name) {
-  for (const Path& file : plan_files(state, name)) {
+void retire_outputs(const StatePaths& state, const Configured& before, const Configured& now) {
+  for (const Path& file : plan_files(state)) {
+    const auto rules = now.rules.find(file.stem());
+    if (rules == now.rules.end() || !rules->second.starts_with("ERROR\n")) continue;
+    const auto earlier = before.rules.find(rules->first);
+    if (earlier != before.rules.end() && earlier->second == rules->second) continue;
     try {
       const Plan plan = read_plan(file);
       const bool has_no_code =
@@ -82,12 +82,10 @@ void renew_stamps(const StatePaths& state) {
 
 void remove_stale_files(const StatePaths& state, const Configured& configured) {
   for (const Path& plan : plan_files(state)) {
-    const std::string name = plan.stem();
-    const bool has_budget = configured.rules.contains(name);
-    if (has_budget && is_among(plan.parent_path().filename().string(), configured.configs))
+    if (configured.rules.contains(plan.stem()) &&
+        is_among(plan.parent_path().filename().string(), configured.configs))
       continue;
     for (const Path& file : TargetPaths(plan).all()) discard_file(file);
-    if (!has_budget) discard_file(state.rules(name));
     discard_file(state.index());
   }
 }
@@ -102,17 +100,19 @@ void remove_link_records(const StatePaths& state) {
 }  // namespace
 
 void after_configure(const StatePaths& state) {
-  const Configured configured = read_configured(state.configured());
+  const std::string text = read_cmake_output(state.configured());
+  const Configured configured = parse_configured(text);
   remove_stale_files(state, configured);
   if (!configured.hooks) remove_link_records(state);
   renew_stamps(state);
   discard_file(state.index_room());  // Targets may have come, so the summary must be written whole.
-  std::string listing = join(configured.configs, " ") + "\n";
-  for (const auto& [name, rules] : configured.rules) {
-    listing += name + "\n";
-    if (write_if_changed(state.rules(name), rules) && rules.starts_with("ERROR\n"))
-      retire_outputs(state, name);
+  const Path earlier = state.configured_before();
+  if (const std::string before = is_file(earlier) ? read_file(earlier) : ""; before != text) {
+    retire_outputs(state, parse_configured(before), configured);
+    write_atomically(earlier, text);
   }
+  std::string listing = join(configured.configs, " ") + "\n";
+  for (const auto& [name, rules] : configured.rules) listing += name + "\n";
   // The summary depends on this file, so that it is written again when a target comes or goes.
   write_if_changed(state.plan_list(), listing);
 }

@@ -19,9 +19,12 @@ std::string counted(std::uint64_t number, std::string_view noun);
 std::string percent(double value);
 
 bool contains(std::string_view text, std::string_view part);
-bool is_digit(char c);
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 /// A character of a C identifier, including `$` and the bytes of non-ASCII letters.
-bool is_name_char(char c);
+inline bool is_name_char(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);

@@ -10,6 +10,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
@@ -122,10 +123,12 @@ struct Unpacker::State {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd{nullptr, &ZSTD_freeDCtx};
 
   char* room_for(std::size_t size) {
+    constexpr std::size_t spare_bytes = 32U << 20U;
     if (size > capacity || !buffer) {
       buffer.reset();
-      buffer.reset(allocate_buffer(size));
-      capacity = size;
+      // The next entry is often a little larger, and new pages would have to be cleared again.
+      capacity = size + std::min<std::size_t>(size, spare_bytes);
+      buffer.reset(allocate_buffer(capacity));
     }
     if (!buffer) fail("not enough memory to unpack {} of device code", counted(size, "byte"));
     return buffer.get();

@@ -275,7 +275,7 @@ class PtxReader {
       } else {
         if (first == '{') ++depth;
         note_word(token, function);
-        lexer_.skip_to_name_or_brace();
+        lexer_.skip_plain_instructions();
       }
     }
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <string_view>
+
+#include "binary/device/ptx_characters.hpp"
 
 namespace cuda_budget {
 
@@ -19,8 +19,7 @@ class PtxLexer {
   std::string_view take() {
     const std::string_view taken = next_;
     skip_blanks();
-    std::size_t end = at_;
-    while (end < text_.size() && is_word_char(text_[end])) ++end;
+    std::size_t end = ptx_characters::end_of_word(text_, at_);
     if (end == at_ && end < text_.size()) {
       end = text_[end] == '"' ? after("\"", end + 1) : end + 1;
     }
@@ -35,20 +34,9 @@ class PtxLexer {
     return true;
   }
 
-  /// Takes the next token, and any registers, numbers and punctuation after it other than braces.
-  /// Those are most of a function's body, and passing over them is far quicker than cutting them
-  /// up.
-  void skip_to_name_or_brace() {
-    const std::string_view text = text_;
-    std::size_t at = at_;
-    for (unsigned stops = starts_name | is_special; at < text.size(); ++at) {
-      const unsigned kind = kind_of(text[at]);
-      if ((kind & stops) != 0) break;
-      // Within a word, a letter starts no name. This has no branch, since it could not be
-      // predicted.
-      stops = is_special | (~kind & in_word) * starts_name;
-    }
-    at_ = at;
+  /// Takes the next token, and passes over plain instructions, which are most of a function's body.
+  void skip_plain_instructions() {
+    at_ = ptx_characters::end_of_plain_code(text_, at_);
     take();
   }
 
@@ -62,26 +50,6 @@ class PtxLexer {
   }
 
  private:
-  static constexpr unsigned in_word = 1;
-  static constexpr unsigned starts_name = 2;
-  static constexpr unsigned is_special = 4;  ///< A brace, or what may start a string or a comment.
-
-  static unsigned kind_of(char c) {
-    static constexpr auto table = [] {
-      std::array<std::uint8_t, 256> kinds{};
-      for (unsigned i = 0; i < kinds.size(); ++i) {
-        const bool is_letter = (i >= 'a' && i <= 'z') || (i >= 'A' && i <= 'Z') || i >= 0x80;
-        if (is_letter || i == '_' || i == '$' || i == '.') kinds[i] = in_word | starts_name;
-        if ((i >= '0' && i <= '9') || i == '%') kinds[i] = in_word;
-        if (i == '{' || i == '}' || i == '"' || i == '/') kinds[i] = is_special;
-      }
-      return kinds;
-    }();
-    return table[static_cast<unsigned char>(c)];
-  }
-
-  static bool is_word_char(char c) { return (kind_of(c) & in_word) != 0; }
-
   [[nodiscard]] std::size_t after(std::string_view mark, std::size_t from) const {
     const auto found = text_.find(mark, from);
     return found == std::string_view::npos ? text_.size() : found + mark.size();

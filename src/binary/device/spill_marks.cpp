@@ -28,6 +28,25 @@ enum class Access : std::uint16_t {
   shared_load = 0x984,
 };
 
+inline Access access_at(std::string_view code, Size offset) {
+  return static_cast<Access>(load<std::uint16_t>(code, offset, "code") & 0xfffU);
+}
+
+/// Returns, in order, the offset of each instruction that has a mark or uses the frame.
+std::vector<Size> candidates_in(std::string_view code, const std::vector<std::uint32_t>& marks) {
+  std::vector<Size> offsets;
+  for (Size at = 0; at + instruction_bytes <= code.size(); at += instruction_bytes) {
+    const Access access = access_at(code, at);
+    if (access == Access::frame_store || access == Access::frame_load) offsets.push_back(at);
+  }
+  std::ranges::copy_if(marks, std::back_inserter(offsets), [&](Size at) {
+    return at % instruction_bytes == 0 && at + instruction_bytes <= code.size();
+  });
+  std::ranges::sort(offsets);
+  offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
+  return offsets;
+}
+
 struct Tally {
   Spills marked;
   Size unmarked_stores = 0;
@@ -36,7 +55,7 @@ struct Tally {
 
   void add(std::string_view instruction, bool is_marked) {
     constexpr auto widths = std::to_array<Size>({1, 1, 2, 2, 4, 8, 16, 16});
-    const auto access = static_cast<Access>(load<std::uint16_t>(instruction, 0, "code") & 0xfffU);
+    const Access access = access_at(instruction, 0);
     const bool in_shared = access == Access::shared_store || access == Access::shared_load;
     const bool is_store = access == Access::frame_store || access == Access::shared_store;
     if (in_shared ? !is_marked : !is_store && access != Access::frame_load) return;
@@ -66,7 +85,7 @@ std::vector<Tally> tallies_of(const MarkedCode& code, const Function& function) 
   std::vector<Tally> tallies(own + 1);
   auto callee = callees.begin();
   auto mark = marks.begin();
-  for (Size at = 0; at + instruction_bytes <= code.bytes.size(); at += instruction_bytes) {
+  for (const Size at : candidates_in(code.bytes, marks)) {
     const auto is_behind = [&](const MarkedCode::Range& range) {
       return range.offset + range.size <= at;
     };
