@@ -42,6 +42,7 @@ std::vector<Module> narrowed(std::vector<Module> modules, const Rule& filter,
 }
 
 Report narrowed(Report report, const Rule& filter) {
+  if (filter.archs.empty() && filter.kernels.empty()) return report;
   report.modules = narrowed(std::move(report.modules), filter, report.target);
   std::set<std::string_view> kernels;
   for (const Module& module : report.modules) {

@@ -3,105 +3,17 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include <fmt/format.h>
-#include <span>
-#include <unordered_set>
 
 #include "format/spelling.hpp"
 #include "model/names.hpp"
 #include "model/short_names.hpp"
+#include "render/kernel_rows.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-/// Larger is worse. Unbounded is worst, and not measured comes last.
-double weight_of(const Kernel& kernel, const std::string& sort) {
-  if (sort == "occupancy") return kernel.occupancy ? -kernel.occupancy->percent : -1e18;
-  const auto table = resources();
-  const auto column = std::ranges::find(table, sort, &ResourceInfo::sort_key);
-  if (column == table.end()) return 0;
-  const Figure figure = figure_of(kernel, column->id);
-  if (!figure.value) return figure.unbounded ? 1e18 : -1e18;
-  return static_cast<double>(*figure.value) * (info(column->id).at_least ? -1 : 1);
-}
-
-struct KernelRow {
-  std::string family;
-  std::vector<PlacedKernel> kernels;
-  std::size_t names = 0;                       ///< How many differ among those.
-  std::optional<std::string> whole_name = {};  ///< That of its first kernel.
-};
-
-using Weighed = std::pair<double, PlacedKernel>;
-
-/// Orders by name the kernels that weigh as much as the first, and returns how many those are.
-std::size_t order_equals(std::span<Weighed> kernels) {
-  const auto end =
-      std::ranges::upper_bound(kernels, kernels.front().first, std::greater{}, &Weighed::first);
-  std::ranges::stable_sort(kernels.begin(), end, {}, [](const Weighed& one) {
-    return std::tie(one.second.kernel->name, one.second.module->arch, one.second.kernel->mangled);
-  });
-  return static_cast<std::size_t>(end - kernels.begin());
-}
-
-/// Returns the first rows, in the order of their heaviest kernels.
-std::vector<KernelRow> rows_of(const std::vector<PlacedKernel>& kernels, const View& view,
-                               Folding folding) {
-  std::vector<Weighed> sorted;
-  for (const PlacedKernel& one : kernels)
-    sorted.emplace_back(weight_of(*one.kernel, view.sort), one);
-  std::ranges::stable_sort(sorted, std::greater{}, &Weighed::first);
-  // While the rows can show a fair share of the kernels, each is better seen by itself.
-  const bool folds = kernels.size() > view.top * (folding == Folding::templates ? 3 : 1);
-  std::vector<KernelRow> rows;
-  std::map<std::string, std::size_t> places;
-  std::set<std::string_view> templates;
-  std::unordered_map<std::string_view, std::string> families;
-  for (std::size_t i = 0, ordered = 0; i < sorted.size(); ++i) {
-    // Comparing names takes time, and their order stops mattering once the rows are chosen.
-    if (i == ordered && rows.size() < view.top)
-      ordered += order_equals(std::span(sorted).subspan(i));
-    const PlacedKernel& one = sorted[i].second;
-    const std::string_view name = one.kernel->name;
-    const std::string_view plain = name.substr(0, name.find('<'));
-    // Finding a family takes time, and most kernels of a large library are in no row.
-    if (rows.size() == view.top && !templates.contains(plain)) continue;
-    auto [family, is_new] = families.try_emplace(name);
-    if (is_new) family->second = folding == Folding::templates ? family_of(name) : name;
-    const std::string key =
-        family->second == name ? family->second + one.kernel->signature : family->second;
-    if (const auto place = places.find(key); folds && place != places.end()) {
-      rows[place->second].kernels.push_back(one);
-    } else if (rows.size() < view.top) {
-      places[key] = rows.size();
-      templates.insert(plain);
-      rows.push_back({family->second, {one}});
-    }
-  }
-  for (KernelRow& row : rows) {
-    std::unordered_set<std::string_view> names;
-    for (const PlacedKernel& one : row.kernels) names.insert(one.kernel->name);
-    row.names = names.size();
-  }
-  return rows;
-}
-
-void add_whole_names(std::vector<KernelRow>& rows, const View& view) {
-  std::vector<const Kernel*> named;
-  for (const KernelRow& row : rows) {
-    if (row.names == 1) named.push_back(row.kernels.front().kernel);
-  }
-  const auto names =
-      view.whole_names_of ? view.whole_names_of(named) : std::map<std::string, std::string>{};
-  for (KernelRow& row : rows) {
-    const Kernel& first = *row.kernels.front().kernel;
-    const auto name = names.find(first.mangled);
-    row.whole_name = name != names.end() ? name->second : first.whole_name;
-  }
-}
 
 std::string range_text(const std::string& least, const std::string& most) {
   return least == most ? most : least + "-" + most;
@@ -204,8 +116,7 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
                         Folding folding) {
   constexpr std::size_t least_name_width = 32;
   constexpr std::size_t good_name_width = 56;
-  std::vector<KernelRow> rows = rows_of(kernels, view, folding);
-  add_whole_names(rows, view);
+  const std::vector<KernelRow> rows = kernel_rows(kernels, view, folding);
   Section section{"Kernels by " + view.sort, {}, {}, {}};
   Table& table = section.table;
   for (const ResourceInfo& column : columns_of(true))

@@ -1,0 +1,150 @@
+#include "render/kernel_rows.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "model/short_names.hpp"
+#include "support/parallel.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// Larger is worse. Unbounded is worst, and not measured comes last.
+double weight_of(const Kernel& kernel, const ResourceInfo& column) {
+  const Figure figure = figure_of(kernel, column.id);
+  if (!figure.value) return figure.unbounded ? 1e18 : -1e18;
+  return static_cast<double>(*figure.value) * (column.at_least ? -1 : 1);
+}
+
+using Weighed = std::pair<double, const PlacedKernel*>;
+
+std::vector<Weighed> heaviest_first(const std::vector<PlacedKernel>& kernels,
+                                    const std::string& sort) {
+  const auto table = resources();
+  const auto column = std::ranges::find(table, sort, &ResourceInfo::sort_key);
+  const auto weigh = [&](const Kernel& kernel) {
+    if (sort == "occupancy") return kernel.occupancy ? -kernel.occupancy->percent : -1e18;
+    return column == table.end() ? 0 : weight_of(kernel, *column);
+  };
+  std::vector<Weighed> sorted;
+  sorted.reserve(kernels.size());
+  for (const PlacedKernel& one : kernels) sorted.emplace_back(weigh(*one.kernel), &one);
+  std::ranges::stable_sort(sorted, std::greater{}, &Weighed::first);
+  return sorted;
+}
+
+/// Orders by name the kernels that weigh as much as the first, and returns how many those are.
+std::size_t order_equals(std::span<Weighed> kernels) {
+  const auto end =
+      std::ranges::upper_bound(kernels, kernels.front().first, std::greater{}, &Weighed::first);
+  std::ranges::stable_sort(kernels.begin(), end, {}, [](const Weighed& one) {
+    return std::tie(one.second->kernel->name, one.second->module->arch,
+                    one.second->kernel->mangled);
+  });
+  return static_cast<std::size_t>(end - kernels.begin());
+}
+
+std::string_view plain_name(const Kernel& kernel) {
+  return std::string_view(kernel.name).substr(0, kernel.name.find('<'));
+}
+
+/// Tells which kernels may share a row. It remembers families, since finding one takes time.
+class RowKeys {
+ public:
+  explicit RowKeys(Folding folding) : folding_(folding) {}
+
+  const std::string& family(const Kernel& kernel) {
+    const auto [family, is_new] = families_.try_emplace(kernel.name);
+    if (is_new)
+      family->second = folding_ == Folding::templates ? family_of(kernel.name) : kernel.name;
+    return family->second;
+  }
+
+  std::string key(const Kernel& kernel) {
+    const std::string& shared = family(kernel);
+    return shared == kernel.name ? shared + kernel.signature : shared;
+  }
+
+ private:
+  Folding folding_;
+  std::unordered_map<std::string_view, std::string> families_;
+};
+
+using RowPlaces = std::map<std::string, std::size_t>;
+
+/// Adds each kernel to the row that it folds into, if there is one. A large library has tens of
+/// thousands, so all cores look.
+void fold_into(std::vector<KernelRow>& rows, const RowPlaces& places,
+               const std::vector<PlacedKernel>& kernels, Folding folding) {
+  constexpr std::size_t batch = 4096;
+  std::set<std::string_view> templates;
+  for (const KernelRow& row : rows) templates.insert(plain_name(*row.kernels.front().kernel));
+  std::vector<RowPlaces::const_iterator> found(kernels.size(), places.end());
+  for_each_index((kernels.size() + batch - 1) / batch, [&](std::size_t turn) {
+    RowKeys keys(folding);
+    for (std::size_t i = turn * batch; i < std::min(kernels.size(), (turn + 1) * batch); ++i) {
+      const Kernel& kernel = *kernels[i].kernel;
+      if (templates.contains(plain_name(kernel))) found[i] = places.find(keys.key(kernel));
+    }
+  });
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    if (found[i] != places.end()) rows[found[i]->second].kernels.push_back(kernels[i]);
+  }
+}
+
+void add_whole_names(std::vector<KernelRow>& rows, const View& view) {
+  std::vector<const Kernel*> named;
+  for (const KernelRow& row : rows) {
+    if (row.names == 1) named.push_back(row.kernels.front().kernel);
+  }
+  const auto names =
+      view.whole_names_of ? view.whole_names_of(named) : std::map<std::string, std::string>{};
+  for (KernelRow& row : rows) {
+    const Kernel& first = *row.kernels.front().kernel;
+    const auto name = names.find(first.mangled);
+    row.whole_name = name != names.end() ? name->second : first.whole_name;
+  }
+}
+
+}  // namespace
+
+std::vector<KernelRow> kernel_rows(const std::vector<PlacedKernel>& kernels, const View& view,
+                                   Folding folding) {
+  std::vector<Weighed> sorted = heaviest_first(kernels, view.sort);
+  // While the rows can show a fair share of the kernels, each is better seen by itself.
+  const bool folds = kernels.size() > view.top * (folding == Folding::templates ? 3 : 1);
+  std::vector<KernelRow> rows;
+  RowPlaces places;
+  RowKeys keys(folding);
+  std::vector<bool> is_placed(kernels.size());
+  for (std::size_t i = 0, ordered = 0; i < sorted.size() && rows.size() < view.top; ++i) {
+    // Comparing names takes time, so only the kernels that may start a row are put in order.
+    if (i == ordered) ordered += order_equals(std::span(sorted).subspan(i));
+    const PlacedKernel& one = *sorted[i].second;
+    is_placed[static_cast<std::size_t>(&one - kernels.data())] = true;
+    const auto [place, is_new] = places.try_emplace(keys.key(*one.kernel), rows.size());
+    if (is_new || !folds) {
+      rows.push_back({keys.family(*one.kernel), {one}});
+    } else {
+      rows[place->second].kernels.push_back(one);
+    }
+  }
+  std::vector<PlacedKernel> rest;
+  for (std::size_t i = 0; folds && i < kernels.size(); ++i) {
+    if (!is_placed[i]) rest.push_back(kernels[i]);
+  }
+  fold_into(rows, places, rest, folding);
+  for_each_index(rows.size(), [&](std::size_t i) {
+    std::unordered_set<std::string_view> names;
+    for (const PlacedKernel& one : rows[i].kernels) names.insert(one.kernel->name);
+    rows[i].names = names.size();
+  });
+  add_whole_names(rows, view);
+  return rows;
+}
+
+}  // namespace cuda_budget
