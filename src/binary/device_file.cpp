@@ -29,10 +29,30 @@ DeviceObject open_object(std::shared_ptr<const MappedFile> file, const Path& pat
   return object;
 }
 
-bool wants_ptx_of(const Image& cubin, PtxUse use) {
-  if (use != PtxUse::if_figures_need_it) return use == PtxUse::always;
-  // Only PTX tells what uses alloca(), and whether a whole-program kernel with callees recurses.
-  return cubin.may_use_alloca || std::ranges::any_of(cubin.functions, &Function::keeps_own_callees);
+enum class PtxNeed : std::uint8_t { none, if_it_uses_alloca, whole };
+
+bool has_data(const Image& cubin) {
+  return cubin.constant.size + cubin.initialised.size + cubin.zeroed.size > 0;
+}
+
+/// PTX tells who reads data, and gives lines, calls and the names of shared variables.
+bool ptx_adds_detail(const Image& cubin) {
+  return cubin.relocatable || cubin.has_lines || has_data(cubin) ||
+         std::ranges::any_of(cubin.functions, [](const Function& function) {
+           return !function.kernel || function.shared != 0;
+         });
+}
+
+PtxNeed need_for_ptx(const Image& cubin, PtxUse use) {
+  if (use == PtxUse::without_machine_code) return PtxNeed::none;
+  if (use == PtxUse::always || (use == PtxUse::if_it_adds_detail && ptx_adds_detail(cubin)))
+    return PtxNeed::whole;
+  // Only PTX tells how data is aligned, whether a whole-program kernel with callees recurses, and
+  // what uses alloca().
+  if ((cubin.relocatable && has_data(cubin)) ||
+      std::ranges::any_of(cubin.functions, &Function::keeps_own_callees))
+    return PtxNeed::whole;
+  return cubin.may_use_alloca ? PtxNeed::if_it_uses_alloca : PtxNeed::none;
 }
 
 /// Copies to a relocatable cubin the few facts that only its PTX has.
@@ -148,8 +168,11 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
       return image.code == Code::machine && image.arch == entry.arch;
     });
     const bool has_cubin = cubin != unit.images.end();
-    if (has_cubin && !wants_ptx_of(*cubin, ptx_use)) continue;
-    Image ptx = read_ptx(unpacker.unpack(entry), relocatable);
+    const PtxNeed need = has_cubin ? need_for_ptx(*cubin, ptx_use) : PtxNeed::whole;
+    if (need == PtxNeed::none) continue;
+    const std::string_view text = unpacker.unpack(entry);
+    if (need == PtxNeed::if_it_uses_alloca && !may_call_alloca(text)) continue;
+    Image ptx = read_ptx(text, relocatable);
     ptx.arch = entry.arch;
     if (has_cubin && cubin->relocatable) add_ptx_facts(*cubin, ptx);
     unit.images.push_back(std::move(ptx));

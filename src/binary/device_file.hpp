@@ -21,7 +21,12 @@ bool has_entries(std::string_view code);
 std::vector<FatbinEntry> read_entries(std::string_view code);
 
 /// PTX costs time to read, and adds only detail where there is machine code.
-enum class PtxUse : std::uint8_t { always, if_figures_need_it, without_machine_code };
+enum class PtxUse : std::uint8_t {
+  always,
+  if_it_adds_detail,
+  if_figures_need_it,
+  without_machine_code
+};
 std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use = PtxUse::always);
 
 /// Returns every kind of code in the container, also the PTX that `images` was read without.

@@ -167,6 +167,8 @@ LoadedUnit load_unit(const Build& build, const DeviceObject& object, const Devic
   try {
     if (unit.origin.toolkit) {
       ptx_use = code.relocatable ? PtxUse::without_machine_code : PtxUse::if_figures_need_it;
+    } else if (object.host_linked && ptx_use == PtxUse::always) {
+      ptx_use = PtxUse::if_it_adds_detail;  // No log of ptxas will be held against this PTX.
     }
     unit = read_unit(code, unit.origin, ptx_use);
     unit.host_references = object.host_references;

@@ -115,6 +115,7 @@ struct Image {
   bool relocatable = false;  ///< input for a device link
   bool extensible = false;   ///< from `-ewp`: compiled as a whole program, yet relocatable
   bool may_use_alloca = true;
+  bool has_lines = false;    ///< It was built with `-lineinfo` or `-G`.
   bool from_nvlink = false;  ///< The cubin says that nvlink made it, which CUDA 12 does not.
   bool from_lto = false;     ///< It is the result of an LTO link.
   Toolkit toolkit;

@@ -66,6 +66,7 @@ class CubinReader {
       sort_unique(function.variables);
     }
     image_.may_use_alloca = image_.relocatable || may_have_frame_pointer(elf_);
+    image_.has_lines = elf_.find(".debug_line") != nullptr;
     add_declarations(elf_, image_);
     return std::move(image_);
   }

@@ -1,6 +1,7 @@
 #include "binary/device/ptx.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <unordered_map>
 
@@ -343,6 +344,12 @@ class PtxReader {
 }  // namespace
 
 bool is_ptx(std::string_view text) { return PtxLexer(text.substr(0, 65536)).peek() == ".version"; }
+
+bool may_call_alloca(std::string_view text) {
+  constexpr std::string_view word = "alloca.";
+  const std::boyer_moore_horspool_searcher searcher(word.begin(), word.end());
+  return std::search(text.begin(), text.end(), searcher) != text.end();
+}
 
 Image read_ptx(std::string_view text, bool relocatable) {
   Image image = PtxReader(text).read(relocatable);
