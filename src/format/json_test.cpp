@@ -39,6 +39,27 @@ TEST(Json, AReportThatIsCutShortHasNoVerdict) {
   }
 }
 
+TEST(Json, PiecesAddUpToTheWholeReport) {
+  for (const Size modules : {1U, 64U, 200U}) {
+    Report report = report_on(sample_target(), {});
+    report.modules.resize(modules, Module(report.modules.front()));
+    std::string text;
+    write_json(report, [&](std::string_view piece) { text += piece; });
+    EXPECT_EQ(text, to_json(report));
+    EXPECT_EQ(parse_json(text).at("modules").size(), modules);
+  }
+}
+
+TEST(Json, ANameIsEscapedWhereverItsOddCharacterLies) {
+  for (const std::string_view odd : {"\"", "\\", "\n", "\x1f", "é"}) {
+    for (std::size_t place = 0; place <= 40; ++place) {
+      Report report = report_on(sample_target(), {});
+      report.target = std::string(40, 'a').insert(place, odd);
+      EXPECT_EQ(parse_json(to_json(report)).at("target"), report.target);
+    }
+  }
+}
+
 TEST(Json, ManyModulesKeepTheirOrderAndLayout) {
   Report report = report_on(sample_target(), {});
   report.modules.resize(200, Module(report.modules.front()));

@@ -8,6 +8,7 @@
 #include "format/json.hpp"
 #include "render/baseline_line.hpp"
 #include "render/kernel_table.hpp"
+#include "render/short_paths.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -49,6 +50,11 @@ std::string wrapped(std::string line, std::size_t last_column) {
 struct TableLines {
   Words lines;
   std::size_t last_column = 0;  ///< Where the last column starts.
+
+  [[nodiscard]] bool fits() const {
+    return std::ranges::all_of(
+        lines, [](const std::string& line) { return letters_in(line) <= screen_width; });
+  }
 };
 
 TableLines lines_of(const Table& table, const TextStyle& style) {
@@ -83,9 +89,12 @@ TableLines lines_of(const Table& table, const TextStyle& style) {
 std::string table_text(const Table& table, const TextStyle& style) {
   if (table.rows.empty()) return {};
   TableLines shown = lines_of(table, style);
-  if (std::ranges::any_of(shown.lines,
-                          [](const std::string& line) { return letters_in(line) > screen_width; }))
-    shown = lines_of(table, {{}, false, style.visual_studio});
+  const TextStyle as_stored{{}, false, style.visual_studio};
+  if (!shown.fits()) shown = lines_of(table, as_stored);
+  for (const std::size_t folders : {4U, 2U, 1U}) {
+    const auto shorter = shown.fits() ? std::nullopt : with_short_paths(table, folders);
+    if (shorter) shown = lines_of(*shorter, as_stored);
+  }
   Words lines;
   for (const std::string& line : shown.lines) lines.push_back(wrapped(line, shown.last_column));
   lines.front() = painted(lines.front(), "2", style);

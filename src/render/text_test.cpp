@@ -48,6 +48,30 @@ TEST(Text, VisualStudioGetsTheFormThatItJumpsTo) {
             "C:\\My Work\\k.cu(12): error: too large\nk.cuh(3): note: here\n");
 }
 
+std::string table_of_files(const Words& files) {
+  Table table;
+  table.columns = {{"symbol"}, {"declared at", Table::Kind::location}};
+  for (const std::string& file : files) table.rows.push_back({std::string(50, 'x'), file});
+  return sections_text({{"", {}, table, {}}}, {});
+}
+
+TEST(Text, APathOutsideTheProjectLosesItsFirstFoldersToFit) {
+  const std::string prefix =
+      "/opt/spack/linux-x86_64/gcc-12.2.0/kokkos-4.4-abcdefghijklmnopqrstuvw";
+  const std::string text = table_of_files({prefix + "/include/impl/View.hpp:12", "/usr/a/b.cuh:3"});
+  EXPECT_TRUE(contains(text, "  .../include/impl/View.hpp:12\n")) << text;
+  for (const auto line : split(text, '\n')) EXPECT_LE(line.size(), 120U);
+  EXPECT_TRUE(contains(table_of_files({"/usr/include/a/b/c/d/e.cuh:3"}), "/usr/include/a/b/c/d/e"));
+}
+
+TEST(Text, ShortenedPathsStillDiffer) {
+  const std::string prefix = "/" + std::string(80, 'p');
+  const std::string text =
+      table_of_files({prefix + "/one/include/k.cuh:1", prefix + "/two/include/k.cuh:1"});
+  EXPECT_TRUE(contains(text, ".../one/include/k.cuh:1\n")) << text;
+  EXPECT_TRUE(contains(text, ".../two/include/k.cuh:1\n")) << text;
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

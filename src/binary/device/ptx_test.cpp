@@ -72,5 +72,36 @@ TEST(Ptx, OnlyAWholeNameInCodeIsAReference) {
   EXPECT_EQ(image.variables.at(image.functions[0].variables[0]).mangled, "read");
 }
 
+// Bodies are searched in blocks of 16 bytes, with a short cut for the layout that compilers write.
+TEST(Ptx, FactsDoNotDependOnLayoutOrOnWhereABlockEnds) {
+  const Words statements{"add.s32 %r1, %r2, 4",
+                         "ld.const.u8 %r1, [a_table_with_a_long_name+1]",
+                         "alloca.u64 %rd1, %rd2",
+                         "setp.eq.s32 %p1, %r1, 0",
+                         "mov.u64 %rd1,\n\tb",
+                         "setmaxnreg.inc.sync.aligned.u32 96",
+                         ".shared .b8 tile[64]",
+                         "call.uni leaf",
+                         "ret"};
+  for (const std::string_view separator : {";\n\t", ";", ";\r\n    ", ";\n\t@%p1 "}) {
+    for (std::size_t shift = 0; shift < 32; ++shift) {
+      std::string text =
+          ".version 8.0 .target sm_90a .const .b8 a_table_with_a_long_name[2], b[1], r1[1];"
+          ".func leaf() { ret; } .entry kernel() { mov.u32 %r1, 0";
+      for (const std::string& statement : statements)
+        text += std::string(shift, ' ') + std::string(separator) + statement;
+      text += "; }";
+      SCOPED_TRACE(text);
+      const Image image = read_ptx(text, false);
+      const Function& kernel = image.functions.at(1);
+      EXPECT_EQ(kernel.variables, (std::vector<Index>{0, 1}));
+      EXPECT_EQ(kernel.calls, std::vector<Index>{0});
+      EXPECT_TRUE(kernel.uses_alloca && kernel.sets_registers && may_call_alloca(text));
+      EXPECT_EQ(image.variables.at(3).mangled, "tile");
+    }
+  }
+  EXPECT_FALSE(may_call_alloca(sample_ptx));
+}
+
 }  // namespace
 }  // namespace cuda_budget

@@ -1,0 +1,38 @@
+#include "render/short_paths.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace cuda_budget {
+namespace {
+
+constexpr auto no_slash = std::string_view::npos;
+
+std::string short_path(std::string_view path, std::size_t folders) {
+  std::size_t start = path.rfind('/');
+  for (std::size_t i = 0; i < folders && start != 0; ++i) start = path.rfind('/', start - 1);
+  constexpr std::string_view dots = "...";
+  return start > dots.size() ? std::string(dots).append(path.substr(start)) : std::string(path);
+}
+
+}  // namespace
+
+std::optional<Table> with_short_paths(Table table, std::size_t folders) {
+  constexpr std::string_view separators = " :(),";
+  std::map<std::string, std::string> originals;
+  for (Words& row : table.rows) {
+    for (std::string& cell : row) {
+      for (auto at = cell.find('/'); at != no_slash; at = cell.find('/', at + 1)) {
+        if (at > 0 && separators.find(cell[at - 1]) == no_slash) continue;
+        const std::string path = cell.substr(at, cell.find_first_of(separators, at) - at);
+        const std::string shown = short_path(path, folders);
+        if (originals.try_emplace(shown, path).first->second != path) return std::nullopt;
+        cell.replace(at, path.size(), shown);
+        at += shown.size() - 1;
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace cuda_budget
