@@ -72,10 +72,10 @@ def library() -> None:
         [CLI, "report", path, "--format", "json"],
         [CLI, "size", path],
     ]
-    peer, text, stored, size = compare(commands, WORK, 5)
+    peer, text, stored, size = compare(commands, WORK, 9)
     row(f"`report {path.name}`", f"cuobjdump: {peer}", text, ratios(text, peer))
     row(
-        "The same as JSON, which also reads the PTX",
+        "The same as JSON",
         f"cuobjdump: {peer}",
         stored,
         ratios(stored, peer),
@@ -92,7 +92,7 @@ def targets() -> None:
         for project in (few, many)
         for bare in ("ON", "OFF")
     ]
-    few_bare, small, many_bare, large = compare(configures, WORK, 3)
+    few_bare, small, many_bare, large = compare(configures, WORK, 15)
     row("Ten times the targets: configure", f"30 targets: {small}", large, ratios(large, small))
     row("Configure, 30 targets", f"without: {few_bare}", small, ratios(small, few_bare))
     row("Configure, 300 targets", f"without: {many_bare}", large, ratios(large, many_bare))

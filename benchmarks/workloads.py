@@ -89,7 +89,7 @@ def many_targets(folder: Path, count: int) -> Project:
     """A configured project of `count` budgeted executables, each with a stored report."""
     project = Project(folder / f"targets-{count}")
     lists = "add_library(core STATIC k.cu)\n" + "".join(
-        f"add_executable(app{n} main.cpp)\ntarget_link_libraries(app{n} core)\nbudget(app{n} CMEM 60K)\n"
+        f"add_executable(app{n} main.cpp)\ntarget_link_libraries(app{n} core)\nbudget(app{n} CMEM {60_000 + n})\n"
         for n in range(count)
     )
     optional = "macro(budget)\nif(NOT BARE)\ncuda_budget(${ARGV})\nendif()\nendmacro()\n"

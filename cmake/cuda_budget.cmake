@@ -47,12 +47,16 @@ function(cuda_budget target)
       "cuda_budget(): \"${target}\" is not compiled by this project. Put the budget on a target that links it."
     )
   endif()
-  # Large projects give many targets the same rule, and have many targets in each directory.
-  get_property(is_known GLOBAL PROPERTY "_CUDA_BUDGET_ONLY_LIMITS ${ARGN}")
+  # To ask the program takes as long as CMake needs for a whole target. So a rule that differs from a
+  # good one only in its numbers is checked at the end of configuring, with all others of that kind.
+  string(REGEX REPLACE "[0-9]+" "0" form "${ARGN}")
+  get_property(is_known GLOBAL PROPERTY "_CUDA_BUDGET_ONLY_LIMITS ${form}")
   if(NOT is_known)
     _cuda_budget_ask_about_rule(problem baseline "${ARGN}")
     if(problem)
       message(FATAL_ERROR "cuda_budget(${target}): ${problem}")
+    elseif(baseline STREQUAL "")
+      set_property(GLOBAL PROPERTY "_CUDA_BUDGET_ONLY_LIMITS ${form}" TRUE)
     endif()
     _cuda_budget_add_baseline("${name}" "${baseline}" "${CMAKE_CURRENT_SOURCE_DIR}")
   endif()

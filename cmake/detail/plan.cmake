@@ -54,7 +54,8 @@ function(_cuda_budget_list_shared_libraries result)
   file(GENERATE OUTPUT "${plans}/shared-libraries.txt" CONTENT "${text}")
 endfunction()
 
-# Lets the program remove what the new rules have outdated. src/steps/after_configure.cpp reads the file.
+# Lets the program check the numbers in the rules, and remove what the new rules have outdated.
+# src/steps/after_configure.cpp reads the file.
 function(_cuda_budget_tell_what_is_configured)
   set(configs single-config)
   if(multi_config)
@@ -63,5 +64,8 @@ function(_cuda_budget_tell_what_is_configured)
   list(JOIN configs "\nconfig " configs)
   get_property(targets GLOBAL PROPERTY _CUDA_BUDGET_CONFIGURED)
   file(WRITE "${state}/configured.txt" "config ${configs}\nhooks ${hooks}\n${targets}")
-  execute_process(COMMAND "${program}" gate configured "${state}" COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND "${program}" gate configured "${state}" RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "CudaBudget could not finish configuring, for the reason above.")
+  endif()
 endfunction()

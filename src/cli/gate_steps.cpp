@@ -30,7 +30,7 @@ int run_gate_step(const Words& arguments) {
   if (step == "rule") {
     passed = answer_about_rule(arguments[1]);
   } else if (step == "configured") {
-    after_configure(StatePaths(path));
+    passed = after_configure(StatePaths(path));
   } else if (step == "check") {
     passed = check_and_stamp(StampPaths(path), {read_plan(path)});
   } else if (step == "check-group") {

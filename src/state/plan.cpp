@@ -86,9 +86,7 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
        }},
       {"call-folder", [](Plan& plan, Text value) { last_call(plan).folder = value; }},
       {"call-written",
-       [](Plan& plan, Text value) {
-         last_call(plan).written = cmake_list(replace_all(value, "$ <", "$<"));
-       }},
+       [](Plan& plan, Text value) { last_call(plan).written = written_words(value); }},
       {"call-arguments",
        [](Plan& plan, Text value) {
          last_call(plan).arguments = value.empty() ? Words{} : cmake_list(value);
@@ -116,6 +114,8 @@ StampPaths Plan::stamp() const {
                         ? paths.plan()
                         : paths.plan().parent_path() / (group + StampPaths::group_extension));
 }
+
+Words written_words(std::string_view line) { return cmake_list(replace_all(line, "$ <", "$<")); }
 
 std::string read_cmake_output(const Path& path) {
   return replace_all(read_file(path), "\r\n", "\n");

@@ -74,6 +74,8 @@ class RuleError : public Error {
   RuleError(Location place, const std::string& message) : Error(message), at(std::move(place)) {}
   Location at;
 };
+/// Returns the arguments of a `call-written` line, whose generator expressions CMake has broken up.
+Words written_words(std::string_view line);
 /// Returns the rule of each call, with the call's line. It throws a RuleError for a bad one.
 std::vector<Rule> rules_of(const Plan& plan);
 

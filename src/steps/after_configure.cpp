@@ -5,7 +5,11 @@
 #include <map>
 #include <set>
 
+#include "budget/written_rule.hpp"
 #include "build/build_files.hpp"
+#include "build/call_site.hpp"
+#include "format/spelling.hpp"
+#include "os/console.hpp"
 #include "state/marks.hpp"
 #include "state/object_notes.hpp"
 #include "state/plan.hpp"
@@ -15,10 +19,18 @@
 namespace cuda_budget {
 namespace {
 
+struct WrittenCall {
+  std::string target;
+  std::string file;
+  std::string written = {};
+  std::string arguments = {};
+};
+
 struct Configured {
   Words configs;
   bool hooks = true;
   std::map<std::string, std::string> rules;  ///< By target.
+  std::vector<WrittenCall> calls;
 };
 
 Configured parse_configured(std::string_view text) {
@@ -29,10 +41,33 @@ Configured parse_configured(std::string_view text) {
     if (line.starts_with("config ")) configured.configs.push_back(value);
     if (line == "hooks 0") configured.hooks = false;
     if (line.starts_with("name ")) name = value;
+    if (line.starts_with("call ")) configured.calls.push_back({name, value});
+    if (!configured.calls.empty()) {
+      if (line.starts_with("call-written ")) configured.calls.back().written = value;
+      if (line.starts_with("call-arguments ")) configured.calls.back().arguments = value;
+    }
     if (line.starts_with("mode ") || line.starts_with("call-arguments "))
       configured.rules[name] += value + "\n";
   }
   return configured;
+}
+
+/// CMake has asked about only one of the rules that differ in nothing but their numbers.
+bool has_good_rules(const Configured& configured) {
+  for (const WrittenCall& call : configured.calls) {
+    try {
+      check_written_rule(call.arguments + ";");
+    } catch (const Error& error) {
+      Location at{call.file};
+      if (is_file(call.file))
+        at.line = line_of_call(read_file(call.file), written_words(call.written));
+      print(Stream::error, printable(fmt::format("{}: error: {}: cuda_budget(): {}", to_text(at),
+                                                 call.target, error.what())) +
+                               "\n");
+      return false;
+    }
+  }
+  return true;
 }
 
 void write_if_changed(const Path& file, const std::string& content) {
@@ -99,9 +134,10 @@ void remove_link_records(const StatePaths& state) {
 
 }  // namespace
 
-void after_configure(const StatePaths& state) {
+bool after_configure(const StatePaths& state) {
   const std::string text = read_cmake_output(state.configured());
   const Configured configured = parse_configured(text);
+  if (!has_good_rules(configured)) return false;
   remove_stale_files(state, configured);
   if (!configured.hooks) remove_link_records(state);
   renew_stamps(state);
@@ -115,6 +151,7 @@ void after_configure(const StatePaths& state) {
   for (const auto& [name, rules] : configured.rules) listing += name + "\n";
   // The summary depends on this file, so that it is written again when a target comes or goes.
   write_if_changed(state.plan_list(), listing);
+  return true;
 }
 
 }  // namespace cuda_budget

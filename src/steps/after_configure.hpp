@@ -8,6 +8,7 @@ namespace cuda_budget {
 
 /// Reads what CMake has just configured, and brings the state into line with it. The files of
 /// targets that no longer have a budget are removed, and so is an executable whose rules changed.
-void after_configure(const StatePaths& state);
+/// Returns false, after saying why, if a rule is bad.
+bool after_configure(const StatePaths& state);
 
 }  // namespace cuda_budget

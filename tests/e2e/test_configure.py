@@ -88,6 +88,13 @@ def test_bad_rule_is_an_error_at_the_users_line(folder, arguments, complaint):
     )
 
 
+def test_bad_number_after_a_good_rule_of_the_same_form(folder):
+    calls = "cuda_budget(app THREADS 256)\ncuda_budget(app THREADS {})"
+    said = flowed(configure(folder, calls.format(1025)).failed())
+    assert "CMakeLists.txt:7: error: app: cuda_budget(): THREADS takes a whole number" in said
+    configure(folder, calls.format(1024)).ok()
+
+
 @pytest.mark.parametrize(
     ("call", "complaint"),
     [
