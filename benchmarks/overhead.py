@@ -96,6 +96,9 @@ def targets() -> None:
     row("Ten times the targets: configure", f"30 targets: {small}", large, ratios(large, small))
     row("Configure, 30 targets", f"without: {few_bare}", small, ratios(small, few_bare))
     row("Configure, 300 targets", f"without: {many_bare}", large, ratios(large, many_bare))
+    never_budgeted = many_targets(WORK, 300, bare=True)
+    bare, again = compare([["cmake", never_budgeted.binary], ["cmake", many.binary]], WORK, 15)
+    row("The same, with nothing changed", f"without: {bare}", again, ratios(again, bare))
 
 
 def warnings() -> None:

@@ -85,15 +85,15 @@ def large_link(folder: Path, objects: int, kernels_each: int) -> tuple[Project, 
     return project, inputs
 
 
-def many_targets(folder: Path, count: int) -> Project:
-    """A configured project of `count` budgeted executables, each with a stored report."""
-    project = Project(folder / f"targets-{count}")
+def many_targets(folder: Path, count: int, bare: bool = False) -> Project:
+    """A configured project of `count` executables, each with a budget of its own and a stored report."""
+    project = Project(folder / f"targets-{count}{'-bare' if bare else ''}")
     lists = "add_library(core STATIC k.cu)\n" + "".join(
         f"add_executable(app{n} main.cpp)\ntarget_link_libraries(app{n} core)\nbudget(app{n} CMEM {60_000 + n})\n"
         for n in range(count)
     )
     optional = "macro(budget)\nif(NOT BARE)\ncuda_budget(${ARGV})\nendif()\nendmacro()\n"
-    project.define(optional + lists, {"k.cu": table("gain", 100)}).configure("-DBARE=OFF").ok()
+    project.define(optional + lists, {"k.cu": table("gain", 100)}).configure(f"-DBARE={bare}").ok()
     report = (ROOT / "tests/stored/version-1/report.json").read_text()
     write(project.binary, {f"cuda-budget/app{n}.json": report for n in range(count)})
     return project
