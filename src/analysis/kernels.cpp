@@ -105,9 +105,9 @@ class KernelAnalyser {
     leads_to_notable_ = graph_.leads_to(notable);
   }
 
-  Kernel analyse(Index index) {
+  Kernel analyse(Index index, ReadableName name) {
     const Node& node = program_->nodes()[index];
-    Kernel kernel = identify(node);
+    Kernel kernel = identify(node, std::move(name));
     const std::vector<Index> reached = graph_.reach(index, leads_to_notable_);
     add_registers(kernel, index, reached);
     add_shared(kernel, node, reached);
@@ -159,12 +159,11 @@ class KernelAnalyser {
                                                             : node.function().declared_at;
   }
 
-  [[nodiscard]] Kernel identify(const Node& node) const {
+  [[nodiscard]] Kernel identify(const Node& node, ReadableName name) const {
     const Function& function = node.function();
     Kernel kernel;
-    const ReadableName& name = remembered_name(function.mangled);
-    kernel.name = name.name;
-    kernel.signature = name.signature;
+    kernel.name = std::move(name.name);
+    kernel.signature = std::move(name.signature);
     kernel.mangled = function.mangled;
     kernel.code_mark = function.code_mark;
     kernel.origin = program_->origin(node.unit);
@@ -428,26 +427,29 @@ class KernelAnalyser {
 }  // namespace
 
 std::vector<Kernel> analyse_kernels(const Program& program) {
-  KernelAnalyser analyser(program);
-  std::vector<Index> present;
+  struct Present {
+    Index index;
+    ReadableName name;
+    std::optional<Location> source;
+  };
+  std::vector<Present> present;
   for (Index i = 0; i < program.nodes().size(); ++i) {
     const Node& node = program.nodes()[i];
     const bool dropped = program.source().result != nullptr && node.linked == nullptr;
-    if (!node.is_junction() && !dropped && node.function().kernel) present.push_back(i);
+    if (node.is_junction() || dropped || !node.function().kernel) continue;
+    present.push_back({i, remembered_name(node.function().mangled),
+                       node.unit != nullptr ? node.unit->origin.source : std::nullopt});
   }
+  // A Kernel is large, so the order is settled before any is made.
+  std::ranges::sort(present, {}, [&](const Present& one) {
+    return std::tie(one.name.name, one.name.signature, one.source,
+                    program.nodes()[one.index].function().mangled);
+  });
+  KernelAnalyser analyser(program);
   std::vector<Kernel> kernels;
   kernels.reserve(present.size());
-  for (const Index i : present) kernels.push_back(analyser.analyse(i));
-  // A Kernel is large, so pointers are sorted and each is moved once.
-  std::vector<Kernel*> order;
-  for (Kernel& kernel : kernels) order.push_back(&kernel);
-  std::ranges::sort(order, {}, [](const Kernel* kernel) {
-    return std::tie(kernel->name, kernel->signature, kernel->origin.source, kernel->mangled);
-  });
-  std::vector<Kernel> sorted;
-  sorted.reserve(order.size());
-  for (Kernel* kernel : order) sorted.push_back(std::move(*kernel));
-  return sorted;
+  for (Present& one : present) kernels.push_back(analyser.analyse(one.index, std::move(one.name)));
+  return kernels;
 }
 
 }  // namespace cuda_budget

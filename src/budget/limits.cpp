@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -63,7 +62,10 @@ const Rule* winner(const std::vector<const Rule*>& rules, Resource resource) {
 
 class ModuleJudge {
  public:
-  explicit ModuleJudge(const Module& module) : module_(&module) {}
+  explicit ModuleJudge(const Module& module) : module_(&module) {
+    for (const ResourceInfo& resource : resources())
+      hardware_limits_[resource.id] = hardware_limit(resource.id, module.arch, module.toolkit);
+  }
 
   ModuleJudgement judge(const std::vector<Rule>& all_rules) && {
     std::vector<const Rule*> rules;
@@ -87,18 +89,17 @@ class ModuleJudge {
       if (kernel.origin.toolkit) continue;
       judge_kernel(kernel, rules_for(kernel, rules));
     }
-    for (auto& [resource, gauge] : gauges_) result_.readings.gauges.push_back(std::move(gauge));
+    for (const ResourceInfo& resource : resources()) {
+      if (auto& fullest = fullest_[resource.id])
+        result_.readings.gauges.push_back(std::move(fullest->gauge));
+    }
     return std::move(result_);
   }
 
  private:
   [[nodiscard]] Gauge gauge_of(Resource resource, const Figure& figure) const {
-    return {resource,
-            as_double(figure.value),
-            figure.unbounded,
-            {},
-            hardware_limit(resource, module_->arch, module_->toolkit),
-            {}};
+    return {resource, as_double(figure.value),    figure.unbounded,
+            {},       hardware_limits_[resource], {}};
   }
 
   void judge_kernel(const Kernel& kernel, const std::vector<const Rule*>& rules) {
@@ -172,11 +173,11 @@ class ModuleJudge {
         record(*rule, kernel, gauge, *breach);
       }
     }
-    const auto rank = [](const Gauge& x) { return std::pair(x.limit.has_value(), pressure(x)); };
-    const auto [shown, is_new] = gauges_.try_emplace(gauge.resource, gauge);
-    if (!is_new && rank(gauge) <= rank(shown->second)) return;
+    const std::pair rank(gauge.limit.has_value(), pressure(gauge));
+    auto& fullest = fullest_[gauge.resource];
+    if (fullest && rank <= fullest->rank) return;
     if (kernel != nullptr) gauge.kernel = kernel->name;
-    shown->second = std::move(gauge);
+    fullest = {rank, std::move(gauge)};
   }
 
   void record(const Rule& rule, const Kernel* kernel, const Gauge& gauge, Breach breach) {
@@ -211,8 +212,14 @@ class ModuleJudge {
     result_.violations.push_back(std::move(violation));
   }
 
+  struct RankedGauge {
+    std::pair<bool, double> rank;  ///< Whether it has a limit, and its pressure.
+    Gauge gauge;
+  };
+
   const Module* module_;
-  std::map<Resource, Gauge> gauges_;
+  PerResource<std::optional<Size>> hardware_limits_;
+  PerResource<std::optional<RankedGauge>> fullest_;
   ModuleJudgement result_;
 };
 

@@ -18,9 +18,7 @@ void make_locations_relative(Module& module, const Roots& roots) {
   }
   for (Kernel& kernel : module.kernels) {
     store(kernel.declared_at);
-    for (auto* shares : all_shares(kernel)) {
-      for (Share& share : *shares) store(share.declared_at);
-    }
+    for_each_share(kernel, [&](Share& share) { store(share.declared_at); });
   }
 }
 

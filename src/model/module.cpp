@@ -1,11 +1,12 @@
 #include "model/module.hpp"
 
+#include <algorithm>
 #include "support/error.hpp"
 
 namespace cuda_budget {
 namespace {
 
-Bank Module::* bank_member(Resource resource) {
+Bank Module::*bank_member(Resource resource) {
   if (info(resource).bank == nullptr) fail("{} is not a bank of symbols", info(resource).keyword);
   return info(resource).bank;
 }
@@ -32,12 +33,10 @@ const std::vector<Share>& shares_of(const Kernel& kernel, Resource resource) {
   return info(resource).shares == nullptr ? none : kernel.*info(resource).shares;
 }
 
-std::vector<std::vector<Share>*> all_shares(Kernel& kernel) {
-  std::vector<std::vector<Share>*> lists;
+void for_each_share(Kernel& kernel, const std::function<void(Share&)>& visit) {
   for (const ResourceInfo& resource : resources()) {
-    if (resource.shares != nullptr) lists.push_back(&(kernel.*resource.shares));
+    if (resource.shares != nullptr) std::ranges::for_each(kernel.*resource.shares, visit);
   }
-  return lists;
 }
 
 std::optional<Size> upper_bound_of(const Kernel& kernel, Resource resource) {

@@ -1,6 +1,7 @@
 // The measured state of one module. docs/formats.md describes each field for users.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -214,7 +215,7 @@ std::optional<Size> upper_bound_of(const Kernel& kernel, Resource resource);
 /// Returns the functions or variables that make up a kernel's figure. There are none if the figure
 /// is all the kernel's own.
 const std::vector<Share>& shares_of(const Kernel& kernel, Resource resource);
-/// Returns the kernel's lists of shares for every resource.
-std::vector<std::vector<Share>*> all_shares(Kernel& kernel);
+/// Visits the kernel's shares of every resource.
+void for_each_share(Kernel& kernel, const std::function<void(Share&)>& visit);
 
 }  // namespace cuda_budget

@@ -7,12 +7,10 @@ Kernel with_lines(Kernel kernel, const Evidence& evidence) {
   if (found == evidence.kernels.end()) return kernel;
   const KernelLines& lines = found->second;
   if (!kernel.declared_at) kernel.declared_at = lines.declared_at;
-  for (auto* shares : all_shares(kernel)) {
-    for (Share& share : *shares) {
-      const auto line = lines.shares.find({share.name, share.source});
-      if (!share.declared_at && line != lines.shares.end()) share.declared_at = line->second;
-    }
-  }
+  for_each_share(kernel, [&](Share& share) {
+    const auto line = lines.shares.find({share.name, share.source});
+    if (!share.declared_at && line != lines.shares.end()) share.declared_at = line->second;
+  });
   return kernel;
 }
 
