@@ -43,13 +43,13 @@ bool ptx_adds_detail(const Image& cubin) {
          });
 }
 
-PtxNeed need_for_ptx(const Image& cubin, PtxUse use) {
+PtxNeed need_for_ptx(const DeviceCode& code, const Image& cubin, PtxUse use) {
   if (use == PtxUse::without_machine_code) return PtxNeed::none;
   if (use == PtxUse::always || (use == PtxUse::if_it_adds_detail && ptx_adds_detail(cubin)))
     return PtxNeed::whole;
-  // Only PTX tells how data is aligned, whether a whole-program kernel with callees recurses, and
-  // what uses alloca().
-  if ((cubin.relocatable && has_data(cubin)) ||
+  // Only PTX tells how a link aligns data, whether a whole-program kernel with callees recurses,
+  // and what uses alloca().
+  if ((code.relocatable && has_data(cubin)) ||
       std::ranges::any_of(cubin.functions, &Function::keeps_own_callees))
     return PtxNeed::whole;
   return cubin.may_use_alloca ? PtxNeed::if_it_uses_alloca : PtxNeed::none;
@@ -168,7 +168,7 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
       return image.code == Code::machine && image.arch == entry.arch;
     });
     const bool has_cubin = cubin != unit.images.end();
-    const PtxNeed need = has_cubin ? need_for_ptx(*cubin, ptx_use) : PtxNeed::whole;
+    const PtxNeed need = has_cubin ? need_for_ptx(code, *cubin, ptx_use) : PtxNeed::whole;
     if (need == PtxNeed::none) continue;
     const std::string_view text = unpacker.unpack(entry);
     if (need == PtxNeed::if_it_uses_alloca && !may_call_alloca(text)) continue;

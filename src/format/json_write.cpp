@@ -52,7 +52,7 @@ class JsonWriter {
   void operator()(std::string_view name, const T& value) {
     separate();
     out_ += '"';
-    out_.append(name).append("\": ");
+    out_.append(name).append(std::string_view("\": "));
     write(value);
   }
 
@@ -86,8 +86,12 @@ class JsonWriter {
   void new_line() { out_.append(1, '\n').append(levels_.size() * 2, ' '); }
   void separate() {
     const bool first = std::exchange(levels_.back().empty, false);
-    if (!first) out_ += levels_.back().spread ? "," : ", ";
-    if (levels_.back().spread) new_line();
+    if (!first) out_ += ',';
+    if (levels_.back().spread) {
+      new_line();
+    } else if (!first) {
+      out_ += ' ';
+    }
   }
   void close(char bracket) {
     const Level level = levels_.back();

@@ -47,7 +47,7 @@ inline std::size_t end_of_word(std::string_view text, std::size_t at) {
 }
 
 /// Passes over what tells nothing in a function's body: registers, numbers, punctuation other than
-/// braces, and most operations. It may stop early, but never within a word.
+/// braces, labels, and most operations. It may stop early, but never within a word.
 inline std::size_t end_of_plain_code(std::string_view text, const std::size_t start) {
   constexpr std::size_t margin = 3;
   if (start < margin) return start;
@@ -56,14 +56,17 @@ inline std::size_t end_of_plain_code(std::string_view text, const std::size_t st
     const Block c = block_at(text, at);
     const Block before = block_at(text, at - 1);
     const Block after = block_at(text, at + 1);
+    const Block second = block_at(text, at + 2);
+    const Block third = block_at(text, at + 3);
     // Compilers write this before an operation. Any other layout is only slower to read.
     const auto is_operation =
         (block_at(text, at - 3) == ';') & (block_at(text, at - 2) == '\n') & (before == '\t');
     // A directive, or what may be `call`, `alloca` or `setmaxnreg`.
     const auto is_notable = (c == '.') | ((c == 'c') & (after == 'a')) |
-                            ((c == 'a') & (after == 'l')) |
-                            ((c == 's') & (block_at(text, at + 3) == 'm'));
-    const auto starts_name = may_start_name(c) & ~belongs_in_word(before);
+                            ((c == 'a') & (after == 'l')) | ((c == 's') & (third == 'm'));
+    const auto is_label = (c == '$') & (after == 'L') & (second == '_') & (third == '_');
+    const auto is_branch = (c == 'b') & (after == 'r') & (second == 'a') & (third == ' ');
+    const auto starts_name = may_start_name(c) & ~belongs_in_word(before) & ~is_label & ~is_branch;
     const std::size_t length = first_set((starts_name & (~is_operation | is_notable)) | (c == '{') |
                                          (c == '}') | (c == '"') | (c == '/'));
     if (length < sizeof(Block)) return at + length;

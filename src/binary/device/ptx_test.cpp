@@ -82,11 +82,14 @@ TEST(Ptx, FactsDoNotDependOnLayoutOrOnWhereABlockEnds) {
                          "setmaxnreg.inc.sync.aligned.u32 96",
                          ".shared .b8 tile[64]",
                          "call.uni leaf",
+                         "bra $L__BB0_1",
+                         "$L__BB0_1:\n\tmov.u64 %rd1, brackets",
                          "ret"};
   for (const std::string_view separator : {";\n\t", ";", ";\r\n    ", ";\n\t@%p1 "}) {
     for (std::size_t shift = 0; shift < 32; ++shift) {
       std::string text =
-          ".version 8.0 .target sm_90a .const .b8 a_table_with_a_long_name[2], b[1], r1[1];"
+          ".version 8.0 .target sm_90a .const .b8 a_table_with_a_long_name[2], b[1], r1[1], "
+          "brackets[1];"
           ".func leaf() { ret; } .entry kernel() { mov.u32 %r1, 0";
       for (const std::string& statement : statements)
         text += std::string(shift, ' ') + std::string(separator) + statement;
@@ -94,10 +97,10 @@ TEST(Ptx, FactsDoNotDependOnLayoutOrOnWhereABlockEnds) {
       SCOPED_TRACE(text);
       const Image image = read_ptx(text, false);
       const Function& kernel = image.functions.at(1);
-      EXPECT_EQ(kernel.variables, (std::vector<Index>{0, 1}));
+      EXPECT_EQ(kernel.variables, (std::vector<Index>{0, 1, 3}));
       EXPECT_EQ(kernel.calls, std::vector<Index>{0});
       EXPECT_TRUE(kernel.uses_alloca && kernel.sets_registers && may_call_alloca(text));
-      EXPECT_EQ(image.variables.at(3).mangled, "tile");
+      EXPECT_EQ(image.variables.at(4).mangled, "tile");
     }
   }
   EXPECT_FALSE(may_call_alloca(sample_ptx));
