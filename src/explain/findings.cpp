@@ -291,16 +291,22 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
 
 }  // namespace
 
-std::string early_verdict(const std::string& target, const std::vector<Violation>& violations) {
+std::string early_verdict(const Measured& measured, const std::vector<Violation>& violations) {
   // Only a kernel takes long to explain. A bank's message comes at once, and starts with its place.
   const auto first = std::ranges::find_if(violations, [](const Violation& violation) {
     return violation.severity == Severity::error && violation.kernel;
   });
   if (first == violations.end()) return {};
+  std::string name = first->kernel.value_or("");
+  for (const Module& module : measured.modules) {
+    const auto kernel =
+        std::ranges::find(module.kernels, first->mangled.value_or(""), &Kernel::mangled);
+    if (kernel != module.kernels.end()) name = kernel->whole_name.value_or(name);
+  }
   const auto more =
       static_cast<Size>(std::ranges::count(violations, Severity::error, &Violation::severity) - 1);
-  return fmt::format("{} fails on {} of {}{}; looking for the cause", target,
-                     info(first->resource).keyword, shortened(first->kernel.value_or(""), 40),
+  return fmt::format("{} fails on {} of {}{}; looking for the cause", measured.target,
+                     info(first->resource).keyword, shortened(name, 40),
                      more > 0 ? fmt::format(" and {} more", commas(more)) : "");
 }
 

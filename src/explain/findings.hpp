@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/measured.hpp"
 #include "model/report.hpp"
 #include "probe/evidence.hpp"
 
@@ -14,6 +15,6 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
 
 /// Returns the one line that tells of a failure while its cause is still being looked for. It is
 /// empty if no violation is an error.
-std::string early_verdict(const std::string& target, const std::vector<Violation>& violations);
+std::string early_verdict(const Measured& measured, const std::vector<Violation>& violations);
 
 }  // namespace cuda_budget

@@ -8,16 +8,11 @@
 #include "format/json.hpp"
 #include "render/baseline_line.hpp"
 #include "render/kernel_table.hpp"
-#include "render/short_paths.hpp"
+#include "render/table_lines.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-std::size_t letters_in(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }));
-}
 
 std::string painted(const std::string& text, std::string_view code, const TextStyle& style) {
   return style.colour ? fmt::format("\033[{}m{}\033[0m", code, text) : text;
@@ -31,72 +26,9 @@ std::string indented(std::string_view text) {
   return result;
 }
 
-/// Goes on under the last column, after a comma or semicolon that is in no name's brackets.
-std::string wrapped(std::string line, std::size_t last_column) {
-  constexpr std::size_t least_room = 24;
-  if (letters_in(line) <= screen_width || last_column + least_room > screen_width) return line;
-  std::size_t end = 0;
-  int depth = 0;
-  for (std::size_t i = last_column; i + 1 < line.size() && (i < screen_width || end == 0); ++i) {
-    depth += static_cast<int>(line[i] == '<' || line[i] == '(') -
-             static_cast<int>(line[i] == '>' || line[i] == ')');
-    if (depth == 0 && (line[i] == ',' || line[i] == ';') && line[i + 1] == ' ') end = i + 1;
-  }
-  if (end == 0) return line;
-  return line.substr(0, end) + "\n" +
-         wrapped(std::string(last_column, ' ') + line.substr(end + 1), last_column);
-}
-
-struct TableLines {
-  Words lines;
-  std::size_t last_column = 0;  ///< Where the last column starts.
-
-  [[nodiscard]] bool fits() const {
-    return std::ranges::all_of(
-        lines, [](const std::string& line) { return letters_in(line) <= screen_width; });
-  }
-};
-
-TableLines lines_of(const Table& table, const TextStyle& style) {
-  std::size_t last_column = 0;
-  std::vector<std::string> lines(table.rows.size() + 1, "  ");
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    const Table::Kind kind = table.columns[column].kind;
-    Words cells{table.columns[column].title};
-    for (const Words& row : table.rows) {
-      const std::string cell = column < row.size() ? row[column] : "";
-      cells.push_back(printable(kind == Table::Kind::location && !cell.empty()
-                                    ? jumpable(parse_location(cell), style)
-                                    : cell));
-    }
-    if (std::all_of(cells.begin() + 1, cells.end(),
-                    [](const std::string& cell) { return cell.empty(); })) {
-      continue;
-    }
-    last_column = letters_in(lines.front());
-    std::size_t width = 0;
-    for (const std::string& cell : cells) width = std::max(width, letters_in(cell));
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::string gap(width - letters_in(cells[i]), ' ');
-      lines[i] += (kind == Table::Kind::number ? gap + cells[i] : cells[i] + gap) + "  ";
-    }
-  }
-  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
-  return {std::move(lines), last_column};
-}
-
-/// Files are shown by their full paths only where there is room.
 std::string table_text(const Table& table, const TextStyle& style) {
   if (table.rows.empty()) return {};
-  TableLines shown = lines_of(table, style);
-  const TextStyle as_stored{{}, false, style.visual_studio};
-  if (!shown.fits()) shown = lines_of(table, as_stored);
-  for (const std::size_t folders : {4U, 2U, 1U}) {
-    const auto shorter = shown.fits() ? std::nullopt : with_short_paths(table, folders);
-    if (shorter) shown = lines_of(*shorter, as_stored);
-  }
-  Words lines;
-  for (const std::string& line : shown.lines) lines.push_back(wrapped(line, shown.last_column));
+  Words lines = table_lines(table, style);
   lines.front() = painted(lines.front(), "2", style);
   return join(lines, "\n") + "\n";
 }

@@ -38,7 +38,7 @@ TEST(TerminalText, NamesCannotSteerTheTerminal) {
   EXPECT_FALSE(contains(text, "\033"));
 }
 
-TEST(Text, VisualStudioGetsTheFormThatItJumpsTo) {
+TEST(TerminalText, VisualStudioGetsTheFormThatItJumpsTo) {
   Finding finding;
   finding.severity = Severity::error;
   finding.at = Location{"C:/My Work/k.cu", 12};
@@ -55,7 +55,7 @@ std::string table_of_files(const Words& files) {
   return sections_text({{"", {}, table, {}}}, {});
 }
 
-TEST(Text, APathOutsideTheProjectLosesItsFirstFoldersToFit) {
+TEST(TerminalText, APathOutsideTheProjectLosesItsFirstFoldersToFit) {
   const std::string prefix =
       "/opt/spack/linux-x86_64/gcc-12.2.0/kokkos-4.4-abcdefghijklmnopqrstuvw";
   const std::string text = table_of_files({prefix + "/include/impl/View.hpp:12", "/usr/a/b.cuh:3"});
@@ -64,7 +64,18 @@ TEST(Text, APathOutsideTheProjectLosesItsFirstFoldersToFit) {
   EXPECT_TRUE(contains(table_of_files({"/usr/include/a/b/c/d/e.cuh:3"}), "/usr/include/a/b/c/d/e"));
 }
 
-TEST(Text, ShortenedPathsStillDiffer) {
+TEST(TerminalText, ALastColumnWithNoRoomGoesUnderItsRow) {
+  Table table;
+  table.columns = {{"registers", Table::Kind::number}, {"what"}, {"held across"}};
+  table.rows = {{"8", std::string(100, 'x'), "a loop at k.cu:12"}, {"4", "y"}};
+  const std::string text = sections_text({{"", {}, table, {}}}, {});
+  const auto lines = split(text, '\n');
+  EXPECT_EQ(trim(lines.at(2)), "held across a loop at k.cu:12");
+  EXPECT_EQ(trim(lines.at(3)), "4  y");
+  for (const auto line : lines) EXPECT_LE(line.size(), 120U);
+}
+
+TEST(TerminalText, ShortenedPathsStillDiffer) {
   const std::string prefix = "/" + std::string(80, 'p');
   const std::string text =
       table_of_files({prefix + "/one/include/k.cuh:1", prefix + "/two/include/k.cuh:1"});

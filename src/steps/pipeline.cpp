@@ -36,8 +36,8 @@ Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) 
   Judgement judgement = judge(measured, criteria);
   append(judgement.warnings, missing_opt_ins(measured, judgement));
   if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
-  probes.announce_first(early_verdict(measured.target, judgement.violations));
   if (!judgement.violations.empty()) spell_out_long_names(measured.modules, probes);
+  probes.announce_first(early_verdict(measured, judgement.violations));
   Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
   evidence.savings = investigate_size(measured, judgement, probes);
   return explain(std::move(measured), std::move(judgement), evidence);
