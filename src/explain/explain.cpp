@@ -7,6 +7,7 @@
 #include "analysis/occupancy.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/findings.hpp"
+#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -82,8 +83,8 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
   report.gauges = std::move(judgement.gauges);
   report.size = std::move(measured.size);
   if (report.size && !measured.saved) report.size->savings = evidence.savings;
-  report.modules.reserve(measured.modules.size());
-  for (std::size_t i = 0; i < measured.modules.size(); ++i) {
+  report.modules.resize(measured.modules.size());
+  for_each_index(measured.modules.size(), [&](std::size_t i) {
     Module module = with_readings(with_evidence(std::move(measured.modules[i]), evidence),
                                   std::move(judgement.readings.at(i)));
     for (const Resource resource : bank_resources()) {
@@ -93,8 +94,8 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
       if (auto& advice = bank_of(module, resource).advice; advice.size() > 1)
         put_changes_first(advice, change_of(report.history, module), resource);
     }
-    report.modules.push_back(std::move(module));
-  }
+    report.modules[i] = std::move(module);
+  });
   report.findings = findings_of(report, evidence);
   return report;
 }

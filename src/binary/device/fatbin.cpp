@@ -126,8 +126,8 @@ struct Unpacker::State {
     constexpr std::size_t spare_bytes = 32U << 20U;
     if (size > capacity || !buffer) {
       buffer.reset();
-      // The next entry is often a little larger, and new pages would have to be cleared again.
-      capacity = size + std::min<std::size_t>(size, spare_bytes);
+      // The next entry is often larger, and new pages would have to be cleared again.
+      capacity = size + std::min<std::size_t>(size * 4, spare_bytes);
       buffer.reset(allocate_buffer(capacity));
     }
     if (!buffer) fail("not enough memory to unpack {} of device code", counted(size, "byte"));

@@ -1,7 +1,6 @@
 #include "binary/device/ptx.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <unordered_map>
 
@@ -345,11 +344,7 @@ class PtxReader {
 
 bool is_ptx(std::string_view text) { return PtxLexer(text.substr(0, 65536)).peek() == ".version"; }
 
-bool may_call_alloca(std::string_view text) {
-  constexpr std::string_view word = "alloca.";
-  const std::boyer_moore_horspool_searcher searcher(word.begin(), word.end());
-  return std::search(text.begin(), text.end(), searcher) != text.end();
-}
+bool may_call_alloca(std::string_view text) { return ptx_characters::holds(text, "alloca."); }
 
 Image read_ptx(std::string_view text, bool relocatable) {
   Image image = PtxReader(text).read(relocatable);
