@@ -6,7 +6,7 @@
 namespace cuda_budget {
 namespace {
 
-Bank Module::*bank_member(Resource resource) {
+Bank Module::* bank_member(Resource resource) {
   if (info(resource).bank == nullptr) fail("{} is not a bank of symbols", info(resource).keyword);
   return info(resource).bank;
 }
