@@ -94,7 +94,7 @@ std::optional<Table> with_last_column_below(const Table& table) {
     result.rows.back().resize(count - 1);
     if (row.size() == count && !row.back().empty()) {
       result.rows.emplace_back(count - 1).back() =
-          "  " + table.columns.back().title + " " + row.back();
+          "  " + table.columns.back().title + ": " + row.back();
     }
   }
   return result;

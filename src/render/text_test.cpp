@@ -70,7 +70,7 @@ TEST(TerminalText, ALastColumnWithNoRoomGoesUnderItsRow) {
   table.rows = {{"8", std::string(100, 'x'), "a loop at k.cu:12"}, {"4", "y"}};
   const std::string text = sections_text({{"", {}, table, {}}}, {});
   const auto lines = split(text, '\n');
-  EXPECT_EQ(trim(lines.at(2)), "held across a loop at k.cu:12");
+  EXPECT_EQ(trim(lines.at(2)), "held across: a loop at k.cu:12");
   EXPECT_EQ(trim(lines.at(3)), "4  y");
   for (const auto line : lines) EXPECT_LE(line.size(), 120U);
 }

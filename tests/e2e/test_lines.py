@@ -226,7 +226,8 @@ def test_what_each_line_touches(tmp_path):
     assert lines["k.cu:6"]["constants"] == ["table"]
     assert [at for at, line in lines.items() if "double_precision" in line] == ["k.cu:6"]
     said = cli("why", "probe", "k.o", "--lines", cwd=tmp_path).ok().out
-    assert re.search(r"k.cu:6 .* in double precision, reads table +atomicAdd", said)
+    assert re.search(r"k.cu:6 .* in double precision, reads table\n +source: atomicAdd", said)
+    assert max(map(len, said[said.index("by source line") :].splitlines())) <= 120
 
 
 def planted_misses(folder, seed, kernels):
