@@ -122,9 +122,10 @@ def test_back_and_reload_return_to_the_place(tab: Tab, page: Path) -> None:
     assert tab.evaluate("scrollY") == top
     assert tab.has_focus(link)
     tab.go(1)
-    assert tab.evaluate("scrollY") == below
+    # Firefox may come back one pixel off.
+    assert tab.evaluate("scrollY") == pytest.approx(below, abs=1)
     tab.reload()
-    assert tab.evaluate("scrollY") == below
+    assert tab.evaluate("scrollY") == pytest.approx(below, abs=1)
 
 
 def test_the_chosen_theme_is_kept(tab: Tab, page: Path) -> None:
