@@ -1,6 +1,7 @@
 #include "model/module.hpp"
 
 #include <algorithm>
+
 #include "support/error.hpp"
 
 namespace cuda_budget {

@@ -32,6 +32,8 @@ std::optional<Table> with_short_paths(Table table, std::size_t folders) {
       }
     }
   }
+  const auto is_whole = [](const auto& entry) { return entry.first == entry.second; };
+  if (std::ranges::all_of(originals, is_whole)) return std::nullopt;
   return table;
 }
 

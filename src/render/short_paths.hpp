@@ -8,7 +8,7 @@
 namespace cuda_budget {
 
 /// Returns the table with `.../` in place of all but the last `folders` folders of each absolute
-/// path. Returns nothing if two paths would then read the same.
+/// path. Returns nothing if no path is that long, or if two would then read the same.
 std::optional<Table> with_short_paths(Table table, std::size_t folders);
 
 }  // namespace cuda_budget

@@ -7,7 +7,6 @@
 
 #include "format/json.hpp"
 #include "render/baseline_line.hpp"
-#include "render/kernel_table.hpp"
 #include "render/table_lines.hpp"
 #include "support/lists.hpp"
 

@@ -8,11 +8,10 @@
 #include "budget/written_rule.hpp"
 #include "build/build_files.hpp"
 #include "build/call_site.hpp"
-#include "format/spelling.hpp"
-#include "os/console.hpp"
 #include "state/marks.hpp"
 #include "state/object_notes.hpp"
 #include "state/plan.hpp"
+#include "steps/publish.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
 
@@ -61,9 +60,7 @@ bool has_good_rules(const Configured& configured) {
       Location at{call.file};
       if (is_file(call.file))
         at.line = line_of_call(read_file(call.file), written_words(call.written));
-      print(Stream::error, printable(fmt::format("{}: error: {}: cuda_budget(): {}", to_text(at),
-                                                 call.target, error.what())) +
-                               "\n");
+      print_stop(call.target, {}, note_of(RuleError(at, error.what())), Severity::error);
       return false;
     }
   }

@@ -76,21 +76,28 @@ void publish_stop(const Plan& plan, const Note& why, const Basis& basis, Severit
   publish(plan, report, basis, Finality::provisional);
 }
 
+Note note_of(const RuleError& error) {
+  return {error.at, fmt::format("cuda_budget(): {}", error.what())};
+}
+
+void print_stop(const std::string& target, const Roots& roots, const Note& why, Severity severity) {
+  const std::string place = why.at ? jumpable(*why.at, style_for(roots, false)) : "cuda-budget";
+  print(Stream::error, printable(fmt::format("{}: {}: {}: {}", place,
+                                             severity == Severity::error ? "error" : "warning",
+                                             target, why.text)) +
+                           "\n");
+}
+
 bool stopping_on_errors(const Plan& plan, Severity severity, const std::function<bool()>& step) {
   Note why;
   try {
     return step();
   } catch (const RuleError& error) {
-    why = {error.at, fmt::format("cuda_budget(): {}", error.what())};
+    why = note_of(error);
   } catch (const std::exception& error) {
     why = {{}, error.what()};
   }
-  const std::string place =
-      why.at ? jumpable(*why.at, style_for(plan.roots, false)) : "cuda-budget";
-  print(Stream::error, printable(fmt::format("{}: {}: {}: {}", place,
-                                             severity == Severity::error ? "error" : "warning",
-                                             plan.name, why.text)) +
-                           "\n");
+  print_stop(plan.name, plan.roots, why, severity);
   publish_stop(plan, why, {}, severity);
   return severity == Severity::warning;
 }

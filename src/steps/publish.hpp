@@ -24,6 +24,10 @@ void announce(const Plan& plan, const Report& report);
 void publish_stop(const Plan& plan, const Note& why, const Basis& basis,
                   Severity severity = Severity::error);
 
+Note note_of(const RuleError& error);
+/// Prints the one line that says why a target could not be checked.
+void print_stop(const std::string& target, const Roots& roots, const Note& why, Severity severity);
+
 /// Returns what `step` returns. If it throws, the error is printed and published with `severity`,
 /// and the result is whether that was only a warning.
 bool stopping_on_errors(const Plan& plan, Severity severity, const std::function<bool()>& step);

@@ -107,7 +107,7 @@ def test_the_search_outlives_pressing_a_symbol(tab: Tab, page: Path, symbol: str
         tab.reload()
 
 
-def test_back_and_reload_return_to_the_place(tab: Tab, page: Path) -> None:
+def test_back_and_reload_return_to_the_place(tab: Tab, page: Path, browser: Browser) -> None:
     tab.open(page)
     link = "[data-target=a_tool] .views a:nth-child(2)"
     tab.point_at(link)
@@ -122,10 +122,10 @@ def test_back_and_reload_return_to_the_place(tab: Tab, page: Path) -> None:
     assert tab.evaluate("scrollY") == top
     assert tab.has_focus(link)
     tab.go(1)
-    # Firefox may come back one pixel off.
-    assert tab.evaluate("scrollY") == pytest.approx(below, abs=1)
+    slack = 1 if browser.name == "firefox" else 0  # Firefox may come back one pixel off.
+    assert tab.evaluate("scrollY") == pytest.approx(below, abs=slack)
     tab.reload()
-    assert tab.evaluate("scrollY") == pytest.approx(below, abs=1)
+    assert tab.evaluate("scrollY") == pytest.approx(below, abs=slack)
 
 
 def test_the_chosen_theme_is_kept(tab: Tab, page: Path) -> None:
