@@ -37,8 +37,8 @@ TEST(Analyse, CallChainOneHundredThousandDeep) {
   EXPECT_EQ(kernel.registers, 200U);
   EXPECT_EQ(kernel.stack, 8U * depth);
   EXPECT_EQ(kernel.spill_stores, 4U * depth);
-  EXPECT_EQ(kernel.registers_from.back(), "f99999");
-  EXPECT_LT(kernel.registers_from.size(), 100U);
+  EXPECT_EQ(registers_from(kernel).back(), "f99999");
+  EXPECT_LT(registers_from(kernel).size(), 100U);
 }
 
 TEST(Analyse, GraphDenseWithCycles) {
@@ -50,7 +50,7 @@ TEST(Analyse, GraphDenseWithCycles) {
   unit.images.front().functions[321].registers = 99;
   const Kernel kernel = first_kernel(unit);
   EXPECT_EQ(kernel.stack_state, StackState::unbounded);
-  EXPECT_EQ(kernel.registers_from, (Words{"f0", "f321"}));
+  EXPECT_EQ(registers_from(kernel), (Words{"f0", "f321"}));
   EXPECT_EQ(kernel.spill_stores, 4U * count);
 }
 

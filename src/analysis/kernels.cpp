@@ -250,14 +250,8 @@ class KernelAnalyser {
         kernel.barriers = std::max(kernel.barriers, callee.function().barriers);
       }
     }
-    kernel.registers_from = {kernel.name};
-    if (!registers_.next[index] || kernel.registers > registers_.total[index] ||
-        !kernel.registers) {
-      return;
-    }
-    kernel.register_chain = chain_of(registers_.from(index), &OwnFigures::registers);
-    kernel.registers_from.clear();
-    for (const Share& step : kernel.register_chain) kernel.registers_from.push_back(step.name);
+    if (registers_.next[index] && kernel.registers && *kernel.registers <= registers_.total[index])
+      kernel.register_chain = chain_of(registers_.from(index), &OwnFigures::registers);
   }
 
   void add_shared(Kernel& kernel, const Node& node, const std::vector<Index>& reached) const {

@@ -111,9 +111,10 @@ void Program::match_with_result(const Image& result) {
   for (const Function& function : result.functions) {
     auto& slot = table.emplace_back();
     if (!function.defined) continue;
-    if (auto& candidates = waiting[function.mangled]; !candidates.empty()) {
-      slot = candidates.back();
-      candidates.pop_back();
+    const auto found = waiting.empty() ? waiting.end() : waiting.find(function.mangled);
+    if (found != waiting.end() && !found->second.empty()) {
+      slot = found->second.back();
+      found->second.pop_back();
     } else {
       slot = static_cast<Index>(nodes_.size());
       nodes_.emplace_back().unit = unit_of(function.mangled);

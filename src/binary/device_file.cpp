@@ -25,7 +25,6 @@ DeviceObject open_object(std::shared_ptr<const MappedFile> file, const Path& pat
   object.path = path;
   object.member = std::move(member);
   object.bytes = bytes;
-  find_content(object);
   return object;
 }
 
@@ -76,7 +75,7 @@ void add_ptx_facts(Image& cubin, const Image& ptx) {
 
 }  // namespace
 
-std::vector<DeviceObject> open_objects(const Path& path) {
+std::vector<DeviceObject> open_unread_objects(const Path& path) {
   const auto file = std::make_shared<const MappedFile>(path);
   if (!is_archive(file->bytes())) return {open_object(file, path, std::nullopt, file->bytes())};
   std::vector<ArchiveMember> members;
@@ -94,6 +93,12 @@ std::vector<DeviceObject> open_objects(const Path& path) {
       objects.push_back(open_object(file, path, member.name, member.bytes));
     }
   }
+  return objects;
+}
+
+std::vector<DeviceObject> open_objects(const Path& path) {
+  std::vector<DeviceObject> objects = open_unread_objects(path);
+  for (DeviceObject& object : objects) find_content(object);
   return objects;
 }
 

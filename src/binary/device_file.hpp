@@ -11,7 +11,9 @@ namespace cuda_budget {
 /// Returns the file, or each member of an archive. One that cannot be read has a `problem`. It
 /// throws only if the file cannot be opened, or is a damaged archive.
 std::vector<DeviceObject> open_objects(const Path& path);
-/// Does the same, but throws the first problem.
+/// Does the same, but leaves it to the caller to call find_content().
+std::vector<DeviceObject> open_unread_objects(const Path& path);
+/// Does what open_objects() does, but throws the first problem.
 std::vector<DeviceObject> open_device_file(const Path& path);
 /// Returns why the object cannot be measured, after the name of its file and member.
 std::string problem_of(const DeviceObject& object);

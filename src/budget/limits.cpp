@@ -84,6 +84,7 @@ class ModuleJudge {
       judge_figure(winner(rules, resource.id), nullptr,
                    gauge_of(resource.id, figure_of(*module_, resource.id)));
     }
+    result_.readings.occupancies.reserve(module_->kernels.size());
     for (const Kernel& kernel : module_->kernels) {
       result_.readings.occupancies.push_back(kernel.occupancy);
       if (kernel.origin.toolkit) continue;

@@ -47,6 +47,9 @@ class JsonReader {
     }
   }
 
+  template <class T, class Derive>
+  void derived(std::string_view /*name*/, const T& /*owner*/, Derive /*derive*/) {}
+
  private:
   static std::string text_of(const Json& json) {
     expect(json.is_string(), "a string", json);

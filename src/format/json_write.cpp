@@ -73,6 +73,11 @@ class JsonWriter {
     (*this)(name, to_text(value));
   }
 
+  template <class T, class Derive>
+  void derived(std::string_view name, const T& owner, Derive derive) {
+    (*this)(name, derive(owner));
+  }
+
  private:
   struct Level {
     bool spread;

@@ -82,7 +82,7 @@ void fields(auto& v, Is<Kernel> auto& x) {
   fields(v, x.origin);
   v("declared_at", x.declared_at);
   v("registers", x.registers);
-  v("registers_from", x.registers_from);
+  v.derived("registers_from", x, registers_from);
   v("shared", x.shared);
   v("stack", x.stack);
   v("stack_state", x.stack_state);

@@ -10,6 +10,7 @@
 #include "format/spelling.hpp"
 #include "measure/device_link.hpp"
 #include "measure/roles.hpp"
+#include "os/memory.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {
@@ -71,7 +72,10 @@ std::vector<ReadPiece> read_pieces(const Context& context, const std::vector<Pie
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::sort(order, std::greater{},
                     [&](std::size_t i) { return pieces[i].code->bytes.size(); });
+  constexpr std::size_t large_piece = std::size_t{1} << 20U;
+  const bool is_large = !order.empty() && pieces[order.front()].code->bytes.size() > large_piece;
   for_each_index(pieces.size(), [&](std::size_t turn) {
+    if (is_large) make_room_on_heap();
     read[order[turn]] = read_piece(context, pieces[order[turn]], link_inputs);
     if (context.options.progress) context.options.progress(++done, pieces.size());
   });
@@ -162,6 +166,9 @@ Measurement measure_final_code(const Context& context, const std::vector<Piece>&
   std::vector<ReadPiece> read = read_pieces(
       context, pieces, roles_need_inputs ? neighbours.load().units() : std::vector<const Unit*>{});
   Measurement measurement;
+  std::size_t modules = 0;
+  for (const ReadPiece& one : read) modules += one.measurement.modules.size();
+  measurement.modules.reserve(modules);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     if (auto& result = read[i].link_result) {
       measurement.absorb(

@@ -34,6 +34,13 @@ const std::vector<Share>& shares_of(const Kernel& kernel, Resource resource) {
   return info(resource).shares == nullptr ? none : kernel.*info(resource).shares;
 }
 
+Words registers_from(const Kernel& kernel) {
+  Words names;
+  for (const Share& step : kernel.register_chain) names.push_back(step.name);
+  if (names.empty()) names.push_back(kernel.name);
+  return names;
+}
+
 void for_each_share(Kernel& kernel, const std::function<void(Share&)>& visit) {
   for (const ResourceInfo& resource : resources()) {
     if (resource.shares != nullptr) std::ranges::for_each(kernel.*resource.shares, visit);

@@ -110,7 +110,6 @@ struct Kernel {
 
   std::optional<Size> registers;
   std::optional<Size> register_cap;
-  Words registers_from;
   std::optional<Size> shared;
   std::optional<Size> stack;
   StackState stack_state = StackState::not_measured;
@@ -215,6 +214,8 @@ std::optional<Size> upper_bound_of(const Kernel& kernel, Resource resource);
 /// Returns the functions or variables that make up a kernel's figure. There are none if the figure
 /// is all the kernel's own.
 const std::vector<Share>& shares_of(const Kernel& kernel, Resource resource);
+/// Returns the names of the calls that set the kernel's register count, starting with its own.
+Words registers_from(const Kernel& kernel);
 /// Visits the kernel's shares of every resource.
 void for_each_share(Kernel& kernel, const std::function<void(Share&)>& visit);
 

@@ -30,7 +30,8 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text,
     const char c = text[i];
     depth += static_cast<int>(c == '<' || c == '(' || c == '{') -
              static_cast<int>(c == '>' || c == ')' || c == '}');
-    if (depth != 0 || i < start || !text.substr(i).starts_with(separator)) continue;
+    if (depth != 0 || c != separator.front() || i < start || !text.substr(i).starts_with(separator))
+      continue;
     pieces.push_back(text.substr(start, i - start));
     start = i + separator.size();
   }

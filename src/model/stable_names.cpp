@@ -155,9 +155,8 @@ std::string stable_symbol_name(std::string_view name) {
 }
 
 std::string code_mark(std::string_view mangled, std::string_view machine_code) {
-  const auto start = mangled.rfind("Ul");
   // A lambda is `Ul`, within the name of its function, which starts with a further `Z`.
-  const bool has_lambda = start != no_place && mangled.substr(0, start).find('Z', 2) != no_place;
+  const bool has_lambda = mangled.find("Ul", mangled.find('Z', 2)) != no_place;
   return has_lambda ? checksum(machine_code).substr(0, 4) : "";
 }
 

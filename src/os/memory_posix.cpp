@@ -14,6 +14,8 @@ void keep_freed_memory() {
 #endif
 }
 
+void make_room_on_heap() { std::free(allocate_buffer(std::size_t{8} << 20U)); }
+
 char* allocate_buffer(std::size_t size) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   if (size < huge_page) return static_cast<char*>(std::malloc(size + 1));

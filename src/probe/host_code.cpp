@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "binary/content.hpp"
 #include "binary/device_file.hpp"
 #include "binary/host/host_file.hpp"
 #include "support/error.hpp"
@@ -59,11 +60,13 @@ void note_object(std::string_view bytes, HostCode& host) {
 }
 
 void note_file(const Path& file, HostCode& host) {
-  for (const DeviceObject& object : open_objects(file)) {
-    const bool is_readable = object.content != Content::unreadable;
-    if (is_readable && is_host_file(object.bytes)) {
+  for (DeviceObject& object : open_unread_objects(file)) {
+    if (is_host_file(object.bytes)) {
       note_object(object.bytes, host);
-    } else if (is_readable && object.code.empty()) {
+      continue;
+    }
+    find_content(object);
+    if (object.content != Content::unreadable && object.code.empty()) {
       note_names(object.bytes, host);  // This may be a host compiler's bitcode.
     } else {
       note_unknown_code(host);  // The program that loads a bare cubin is not at hand.

@@ -88,10 +88,9 @@ std::vector<Note> missing_opt_ins(const Measured& measured, const Judgement& jud
     const Module& module = measured.modules[i];
     for (std::size_t k = 0; k < module.kernels.size(); ++k) {
       const Kernel& kernel = module.kernels[k];
-      if (kernel.origin.toolkit) continue;
       const Words needs =
           opt_ins_needed(module, kernel, judgement.readings.at(i).occupancies.at(k));
-      if (needs.empty() ||
+      if (needs.empty() || kernel.origin.toolkit ||
           !told.emplace(without_template_arguments(kernel.name), needs.size()).second)
         continue;
       if (warnings.empty() && read_host_code(measured.provenance.files).may_set_attributes)

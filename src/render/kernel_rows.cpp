@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -20,33 +19,38 @@ double weight_of(const Kernel& kernel, const ResourceInfo& column) {
   return static_cast<double>(*figure.value) * (column.at_least ? -1 : 1);
 }
 
-using Weighed = std::pair<double, const PlacedKernel*>;
+/// Hands out kernels, the heaviest first. A screen needs few, so the rest are never put in order.
+class HeaviestFirst {
+ public:
+  HeaviestFirst(const std::vector<PlacedKernel>& kernels, const std::string& sort) {
+    const auto table = resources();
+    const auto column = std::ranges::find(table, sort, &ResourceInfo::sort_key);
+    const bool by_occupancy = sort == "occupancy";
+    const auto weigh = [&](const Kernel& kernel) {
+      if (by_occupancy) return kernel.occupancy ? -kernel.occupancy->percent : -1e18;
+      return column == table.end() ? 0 : weight_of(kernel, *column);
+    };
+    for (const PlacedKernel& one : kernels) waiting_[weigh(*one.kernel)].push_back(&one);
+  }
 
-std::vector<Weighed> heaviest_first(const std::vector<PlacedKernel>& kernels,
-                                    const std::string& sort) {
-  const auto table = resources();
-  const auto column = std::ranges::find(table, sort, &ResourceInfo::sort_key);
-  const auto weigh = [&](const Kernel& kernel) {
-    if (sort == "occupancy") return kernel.occupancy ? -kernel.occupancy->percent : -1e18;
-    return column == table.end() ? 0 : weight_of(kernel, *column);
-  };
-  std::vector<Weighed> sorted;
-  sorted.reserve(kernels.size());
-  for (const PlacedKernel& one : kernels) sorted.emplace_back(weigh(*one.kernel), &one);
-  std::ranges::stable_sort(sorted, std::greater{}, &Weighed::first);
-  return sorted;
-}
+  /// Returns null after the last.
+  const PlacedKernel* next() {
+    if (taken_ == equals_.size()) {
+      if (waiting_.empty()) return nullptr;
+      equals_ = std::move(waiting_.extract(waiting_.begin()).mapped());
+      taken_ = 0;
+      std::ranges::stable_sort(equals_, {}, [](const PlacedKernel* one) {
+        return std::tie(one->kernel->name, one->module->arch, one->kernel->mangled);
+      });
+    }
+    return equals_[taken_++];
+  }
 
-/// Orders by name the kernels that weigh as much as the first, and returns how many those are.
-std::size_t order_equals(std::span<Weighed> kernels) {
-  const auto end =
-      std::ranges::upper_bound(kernels, kernels.front().first, std::greater{}, &Weighed::first);
-  std::ranges::stable_sort(kernels.begin(), end, {}, [](const Weighed& one) {
-    return std::tie(one.second->kernel->name, one.second->module->arch,
-                    one.second->kernel->mangled);
-  });
-  return static_cast<std::size_t>(end - kernels.begin());
-}
+ private:
+  std::map<double, std::vector<const PlacedKernel*>, std::greater<>> waiting_;
+  std::vector<const PlacedKernel*> equals_;
+  std::size_t taken_ = 0;
+};
 
 std::string_view plain_name(const Kernel& kernel) {
   return std::string_view(kernel.name).substr(0, kernel.name.find('<'));
@@ -114,17 +118,17 @@ void add_whole_names(std::vector<KernelRow>& rows, const View& view) {
 
 std::vector<KernelRow> kernel_rows(const std::vector<PlacedKernel>& kernels, const View& view,
                                    Folding folding) {
-  std::vector<Weighed> sorted = heaviest_first(kernels, view.sort);
+  HeaviestFirst queue(kernels, view.sort);
   // While the rows can show a fair share of the kernels, each is better seen by itself.
   const bool folds = kernels.size() > view.top * (folding == Folding::templates ? 3 : 1);
   std::vector<KernelRow> rows;
   RowPlaces places;
   RowKeys keys(folding);
   std::vector<bool> is_placed(kernels.size());
-  for (std::size_t i = 0, ordered = 0; i < sorted.size() && rows.size() < view.top; ++i) {
-    // Comparing names takes time, so only the kernels that may start a row are put in order.
-    if (i == ordered) ordered += order_equals(std::span(sorted).subspan(i));
-    const PlacedKernel& one = *sorted[i].second;
+  while (rows.size() < view.top) {
+    const PlacedKernel* next = queue.next();
+    if (next == nullptr) break;
+    const PlacedKernel& one = *next;
     is_placed[static_cast<std::size_t>(&one - kernels.data())] = true;
     const auto [place, is_new] = places.try_emplace(keys.key(*one.kernel), rows.size());
     if (is_new || !folds) {

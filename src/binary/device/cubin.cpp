@@ -20,6 +20,7 @@
 #include "binary/bytes.hpp"
 #include "binary/device/cubin_records.hpp"
 #include "binary/device/debug_info.hpp"
+#include "binary/device/frame_pointer.hpp"
 #include "binary/device/spill_marks.hpp"
 #include "binary/host/elf_file.hpp"
 #include "model/stable_names.hpp"
@@ -65,7 +66,7 @@ class CubinReader {
       sort_unique(function.calls);
       sort_unique(function.variables);
     }
-    image_.may_use_alloca = image_.relocatable || may_have_frame_pointer(elf_);
+    image_.may_use_alloca = may_have_frame_pointer(elf_.content(".debug_frame"), image_);
     image_.has_lines = elf_.find(".debug_line") != nullptr;
     add_declarations(elf_, image_);
     return std::move(image_);
@@ -92,6 +93,7 @@ class CubinReader {
   void read_functions() {
     image_.functions.reserve(static_cast<std::size_t>(
         std::ranges::count(symbols_, elf::function_symbol, &ElfSymbol::type)));
+    code_.reserve(image_.functions.capacity());
     for (std::size_t i = 0; i < symbols_.size(); ++i) {
       const ElfSymbol& symbol = symbols_[i];
       if (symbol.type != elf::function_symbol || is_embedded(symbol)) continue;
@@ -178,31 +180,39 @@ class CubinReader {
       read_module_records(section.bytes,
                           [&](auto i) { return function_at(function_of_symbol_, i); });
     }
-    if (name.ends_with(".nv.global.init") || name.ends_with(".nv.constant3")) {
-      if (section.type == elf::plain_relocations || section.type == elf::relocations_with_addends)
-        read_data_references(section);
-    }
+    const bool relocates =
+        section.type == elf::plain_relocations || section.type == elf::relocations_with_addends;
+    if (relocates && (name.ends_with(".nv.global.init") || name.ends_with(".nv.constant3")))
+      read_data_references(section);
+    if (Function* function = function_at(function_of_section_, section.info))
+      read_section_of(*function, section);
+  }
 
-    Function* function = function_at(function_of_section_, section.info);
-    if (function == nullptr) return;
+  void read_section_of(Function& function, const ElfSection& section) {
+    const std::string_view name = section.name;
     if (name.starts_with(".nv.info.")) {
-      read_function_records(section.bytes, *function, code_of(*function).marks);
-    }
-    if (name.starts_with(".nv.constant2.")) function->literals = section.size;
-    if (name.starts_with(".nv.shared.") && image_.relocatable) {
-      add_unnamed_shared(section, *function);
-    }
-    if (name.starts_with(".nv.shared.") && !image_.relocatable) {
-      // Final code for sm_90 and later counts in 1 KiB that the driver does not call the kernel's.
-      const Size reserved = image_.arch.number >= 90 ? 1024 : 0;
-      function->shared = section.size >= reserved ? section.size - reserved : section.size;
-    }
-    if (image_.relocatable && (name.starts_with(".rel.text.") || name.starts_with(".rela.text."))) {
+      read_function_records(section.bytes, function, code_of(function).marks);
+    } else if (name.starts_with(".nv.constant2.")) {
+      function.literals = section.size;
+    } else if (name.starts_with(".nv.shared.")) {
+      read_shared(section, function);
+    } else if (image_.relocatable &&
+               (name.starts_with(".rel.text.") || name.starts_with(".rela.text."))) {
       for (const ElfRelocation& row : relocations(section)) {
         if (row.symbol < symbols_.size() && variable_of_symbol_[row.symbol] != absent) {
-          function->variables.push_back(variable_of_symbol_[row.symbol]);
+          function.variables.push_back(variable_of_symbol_[row.symbol]);
         }
       }
+    }
+  }
+
+  void read_shared(const ElfSection& section, Function& function) {
+    // Final code for sm_90 and later counts in 1 KiB that the driver does not call the kernel's.
+    const Size reserved = image_.arch.number >= 90 ? 1024 : 0;
+    if (image_.relocatable) {
+      add_unnamed_shared(section, function);
+    } else {
+      function.shared = section.size >= reserved ? section.size - reserved : section.size;
     }
   }
 

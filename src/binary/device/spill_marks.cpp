@@ -35,9 +35,10 @@ inline Access access_at(std::string_view code, Size offset) {
 /// Returns, in order, the offset of each instruction that has a mark or uses the frame.
 std::vector<Size> candidates_in(std::string_view code, const std::vector<std::uint32_t>& marks) {
   std::vector<Size> offsets;
-  for (Size at = 0; at + instruction_bytes <= code.size(); at += instruction_bytes) {
-    const Access access = access_at(code, at);
-    if (access == Access::frame_store || access == Access::frame_load) offsets.push_back(at);
+  for (auto rest = code; rest.size() >= instruction_bytes; rest.remove_prefix(instruction_bytes)) {
+    const Access access = access_at(rest, 0);
+    if (access == Access::frame_store || access == Access::frame_load)
+      offsets.push_back(offset_in(code, rest));
   }
   std::ranges::copy_if(marks, std::back_inserter(offsets), [&](Size at) {
     return at % instruction_bytes == 0 && at + instruction_bytes <= code.size();
