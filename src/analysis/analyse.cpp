@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "analysis/banks.hpp"
 #include "analysis/kernels.hpp"
@@ -13,9 +14,10 @@ namespace {
 
 std::vector<UnitFigures> unit_figures(const ModuleSource& source, const Module& module) {
   std::vector<UnitFigures> units;
-  std::map<UnitKey, std::size_t> places;
+  // A UnitKey would copy its names for each kernel.
+  std::map<std::tuple<const ObjectName&, const std::optional<Location>&>, std::size_t> places;
   const auto figures = [&](const Origin& origin) -> UnitFigures& {
-    const auto [place, is_new] = places.try_emplace(origin.unit(), units.size());
+    const auto [place, is_new] = places.try_emplace({origin.object, origin.source}, units.size());
     if (is_new) units.emplace_back().origin = origin;
     return units[place->second];
   };

@@ -26,6 +26,7 @@ const ReadableName& remembered_name(const std::string& mangled) {
 
 std::vector<std::vector<Index>> calls_of(const Program& program) {
   std::vector<std::vector<Index>> calls;
+  calls.reserve(program.nodes().size());
   for (const Node& node : program.nodes()) calls.push_back(node.calls);
   return calls;
 }
@@ -89,6 +90,7 @@ class KernelAnalyser {
     std::vector<Size> registers;
     std::vector<Size> frames;
     std::vector<bool> notable;
+    own_.reserve(program.nodes().size());
     for (const Node& node : program.nodes()) {
       const OwnFigures& own = own_.emplace_back(own_figures(node, is_final_and_inlined()));
       registers.push_back(own.registers.value_or(0));
@@ -224,8 +226,11 @@ class KernelAnalyser {
 
   /// The largest shares of the reached functions, unless the kernel is the only one.
   template <class Amount>
-  [[nodiscard]] std::vector<Index> contributors(std::vector<Index> reached, Amount amount) const {
-    const Index kernel = reached.front();
+  [[nodiscard]] std::vector<Index> contributors(const std::vector<Index>& all,
+                                                Amount amount) const {
+    if (all.size() == 1) return {};
+    const Index kernel = all.front();
+    std::vector<Index> reached = all;
     std::erase_if(reached, [&](Index i) { return amount(i) == 0; });
     if (reached.size() == 1 && reached.front() == kernel) return {};
     const auto kept =
@@ -424,19 +429,21 @@ std::vector<Kernel> analyse_kernels(const Program& program) {
   struct Present {
     Index index;
     ReadableName name;
-    std::optional<Location> source;
+    const std::optional<Location>* source;
   };
+  const std::optional<Location> no_source;
   std::vector<Present> present;
+  present.reserve(program.nodes().size());
   for (Index i = 0; i < program.nodes().size(); ++i) {
     const Node& node = program.nodes()[i];
     const bool dropped = program.source().result != nullptr && node.linked == nullptr;
     if (node.is_junction() || dropped || !node.function().kernel) continue;
     present.push_back({i, remembered_name(node.function().mangled),
-                       node.unit != nullptr ? node.unit->origin.source : std::nullopt});
+                       node.unit != nullptr ? &node.unit->origin.source : &no_source});
   }
   // A Kernel is large, so the order is settled before any is made.
   std::ranges::sort(present, {}, [&](const Present& one) {
-    return std::tie(one.name.name, one.name.signature, one.source,
+    return std::tie(one.name.name, one.name.signature, *one.source,
                     program.nodes()[one.index].function().mangled);
   });
   KernelAnalyser analyser(program);

@@ -103,12 +103,19 @@ class ModuleJudge {
             {},       hardware_limits_[resource], {}};
   }
 
+  /// Most figures have no limit and are not the largest so far, and need no closer look.
+  [[nodiscard]] bool may_be_fullest(Resource resource, const Figure& figure) const {
+    const auto& fullest = fullest_[resource];
+    return !fullest || !figure.value || as_double(figure.value) > fullest->gauge.used;
+  }
+
   void judge_kernel(const Kernel& kernel, const std::vector<const Rule*>& rules) {
     for (const ResourceInfo& resource : resources()) {
-      if (resource.per_kernel() && !resource.at_least) {
-        judge_figure(winner(rules, resource.id), &kernel,
-                     gauge_of(resource.id, figure_of(kernel, resource.id)));
-      }
+      if (!resource.per_kernel() || resource.at_least) continue;
+      const Rule* rule = winner(rules, resource.id);
+      const Figure figure = figure_of(kernel, resource.id);
+      if (rule != nullptr || may_be_fullest(resource.id, figure))
+        judge_figure(rule, &kernel, gauge_of(resource.id, figure));
     }
     judge_launch(kernel, rules);
   }

@@ -42,6 +42,9 @@ ModulePart part_of(const Piece& piece, const Unit& unit) {
 ReadPiece read_piece(const Context& context, const Piece& piece,
                      const std::vector<const Unit*>& link_inputs) {
   LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code, context.options.ptx_use);
+  // This comes after the first unpacking, whose buffer would otherwise take the room.
+  constexpr std::size_t large_piece = std::size_t{1} << 20U;
+  if (piece.code->bytes.size() > large_piece) make_room_on_heap();
   ReadPiece read;
   if (loaded.gap) read.measurement.gaps.push_back(*loaded.gap);
   if (loaded.is_unreadable()) {
@@ -72,10 +75,7 @@ std::vector<ReadPiece> read_pieces(const Context& context, const std::vector<Pie
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::sort(order, std::greater{},
                     [&](std::size_t i) { return pieces[i].code->bytes.size(); });
-  constexpr std::size_t large_piece = std::size_t{1} << 20U;
-  const bool is_large = !order.empty() && pieces[order.front()].code->bytes.size() > large_piece;
   for_each_index(pieces.size(), [&](std::size_t turn) {
-    if (is_large) make_room_on_heap();
     read[order[turn]] = read_piece(context, pieces[order[turn]], link_inputs);
     if (context.options.progress) context.options.progress(++done, pieces.size());
   });

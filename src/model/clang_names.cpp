@@ -58,7 +58,7 @@ std::optional<StaticName> split_clang_static_name(std::string_view mangled) {
 std::optional<ReadableName> readable_clang_name(std::string_view mangled) {
   constexpr std::string_view region = "__omp_offloading_";
   if (mangled.starts_with(region)) return readable_target_region(mangled.substr(region.size()));
-  const auto first_dot = mangled.find(dot);
+  const auto first_dot = contains(mangled, "$") ? mangled.find(dot) : std::string_view::npos;
   if (first_dot == std::string_view::npos) return std::nullopt;
   const std::string_view head = mangled.substr(0, first_dot);
   const std::string_view tail = mangled.substr(first_dot + dot.size());

@@ -43,9 +43,9 @@ std::string_view without_return_type(std::string_view name) {
   Nesting nesting;
   std::size_t start = 0;
   for (std::size_t i = 0; i < name.size(); ++i) {
-    const bool at_word = i == 0 || !is_name_char(name[i - 1]);
-    if (nesting.outside() && at_word && name.substr(i).starts_with("operator") &&
-        i + 8 < name.size() && !is_name_char(name[i + 8])) {
+    if (name[i] == 'o' && nesting.outside() && (i == 0 || !is_name_char(name[i - 1])) &&
+        name.substr(i).starts_with("operator") && i + 8 < name.size() &&
+        !is_name_char(name[i + 8])) {
       break;
     }
     nesting.pass(name[i]);

@@ -2,19 +2,28 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <array>
 #include <cstdlib>
+#include <utility>
 
 namespace cuda_budget {
 
 void keep_freed_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   mallopt(M_TOP_PAD, 4 << 20);
 #endif
 }
 
-void make_room_on_heap() { std::free(allocate_buffer(std::size_t{8} << 20U)); }
+void make_room_on_heap() {
+  static thread_local bool is_done = false;
+  if (std::exchange(is_done, true)) return;
+  // Each is small enough to come from the heap, and together they are few enough to stay in it.
+  std::array<char*, 4> buffers{};
+  for (char*& buffer : buffers) buffer = allocate_buffer(std::size_t{12} << 20U);
+  for (char* buffer : buffers) std::free(buffer);
+}
 
 char* allocate_buffer(std::size_t size) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;

@@ -306,7 +306,12 @@ def test_alloca_shows_in_every_format(tmp_path, needs, cuda, arch, mode):
     own = (
         "__global__ void own(int* v) { int* p = (int*)alloca(v[0]); p[v[1]] = 1; v[2] = p[v[3]]; }"
     )
-    files = {"calls.cu": source, "own.cu": own}
+    # The compiler's helper for division keeps R2 as well, and must not hide the kernel's own use of it.
+    divides = (
+        "__global__ void divides(double* v, int n) { double* p = (double*)alloca(n);\n"
+        "  p[(int)v[1]] = v[4] / v[5]; v[2] = sqrt(p[(int)v[3]]); }"
+    )
+    files = {"calls.cu": source, "own.cu": own, "divides.cu": divides}
     for name in compile_files(tmp_path, files, f"-arch={arch}", mode, nvcc=needs(toolkit(cuda))):
         (kernel,) = module(report_of(name, cwd=tmp_path), arch)["kernels"]
         assert kernel["stack_state"] == "unbounded"
