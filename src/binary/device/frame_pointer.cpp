@@ -8,8 +8,9 @@
 namespace cuda_budget {
 namespace {
 
-constexpr std::string_view keeps_r2 = "\x08\x82\x80\x80\x28";     // DW_CFA_same_value R2
-constexpr std::string_view return_address_rule = "\x16\x80\x02";  // DW_CFA_val_expression R256
+constexpr std::string_view keeps_r2 = "\x08\x82\x80\x80\x28";  // DW_CFA_same_value R2
+constexpr std::string_view return_address_rule =
+    "\x16\x80\x82\x80\x28";  // DW_CFA_val_expression R256
 
 /// An entry lists the registers that it keeps, and then its return address. A kernel has none.
 bool is_of_a_callee(std::string_view rules) {

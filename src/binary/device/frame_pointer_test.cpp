@@ -5,10 +5,16 @@
 namespace cuda_budget {
 namespace {
 
-std::string same_value(int reg) {
-  return {'\x08', static_cast<char>(0x80 + reg), '\x80', '\x80', '('};
+// These are the initial rules of three entries, as ptxas 13.0 wrote them for sm_90.
+constexpr std::string_view of_any_entry = "\x08\xff\x81\x80\x28\x08\x81\x80\x80\x28";
+std::string plain_kernel() { return std::string(of_any_entry) + '\0'; }
+std::string kernel_with_alloca() {
+  return std::string(of_any_entry) + "\x08\x82\x80\x80\x28" + '\0';
 }
-std::string rules_of_a_helper() { return same_value(2) + same_value(3) + "\x16\x80\x02"; }
+std::string helper() {
+  return std::string(of_any_entry) +
+         "\x08\x82\x80\x80\x28\x08\x8c\x80\x80\x28\x16\x80\x82\x80\x28\x10\x03";
+}
 
 Image image_of_a_kernel(const std::string& embedded_callee = "__internal_0_$__cuda_sm20_div_u64") {
   Image image;
@@ -19,29 +25,28 @@ Image image_of_a_kernel(const std::string& embedded_callee = "__internal_0_$__cu
 }
 
 TEST(FramePointer, AHelpersReturnAddressIsNone) {
-  EXPECT_FALSE(may_have_frame_pointer(same_value(1), image_of_a_kernel()));
-  EXPECT_FALSE(
-      may_have_frame_pointer(same_value(1) + "." + rules_of_a_helper(), image_of_a_kernel()));
+  EXPECT_FALSE(may_have_frame_pointer(plain_kernel(), image_of_a_kernel()));
+  EXPECT_FALSE(may_have_frame_pointer(plain_kernel() + helper(), image_of_a_kernel()));
 }
 
 TEST(FramePointer, AKernelsIsFoundBeforeAndAfterAHelper) {
-  const std::string own = same_value(1) + same_value(2) + ".";
-  for (const std::string& frames : {own, own + rules_of_a_helper(), rules_of_a_helper() + own})
+  const std::string own = kernel_with_alloca();
+  for (const std::string& frames : {own, own + helper(), helper() + own})
     EXPECT_TRUE(may_have_frame_pointer(frames, image_of_a_kernel()));
 }
 
 TEST(FramePointer, TheUsersOwnCalleeMayHaveOne) {
-  EXPECT_TRUE(may_have_frame_pointer(rules_of_a_helper(), image_of_a_kernel("_Z4growPi")));
+  EXPECT_TRUE(may_have_frame_pointer(helper(), image_of_a_kernel("_Z4growPi")));
   Image image = image_of_a_kernel();
   image.functions.emplace_back();
-  EXPECT_TRUE(may_have_frame_pointer(rules_of_a_helper(), image));
+  EXPECT_TRUE(may_have_frame_pointer(helper(), image));
 }
 
 TEST(FramePointer, CodeThatDoesNotTellMayHaveOne) {
   Image image = image_of_a_kernel();
   EXPECT_TRUE(may_have_frame_pointer("", image));
   image.relocatable = true;
-  EXPECT_TRUE(may_have_frame_pointer(same_value(1), image));
+  EXPECT_TRUE(may_have_frame_pointer(plain_kernel(), image));
 }
 
 }  // namespace
