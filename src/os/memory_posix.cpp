@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "support/per_thread.hpp"
+
 namespace cuda_budget {
 
 void keep_freed_memory() {
@@ -17,8 +19,8 @@ void keep_freed_memory() {
 }
 
 void make_room_on_heap() {
-  static thread_local bool is_done = false;
-  if (std::exchange(is_done, true)) return;
+  struct HasRoom {};
+  if (std::exchange(of_this_thread<bool, HasRoom>(), true)) return;
   // Each is small enough to come from the heap, and together they are few enough to stay in it.
   std::array<char*, 4> buffers{};
   for (char*& buffer : buffers) buffer = allocate_buffer(std::size_t{12} << 20U);
