@@ -11,7 +11,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags for Release build
 
 project(
   CudaBudget
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION
     "Budgets for CUDA constant memory, registers, shared memory and stack, checked at build time"
   LANGUAGES CXX
@@ -35,7 +35,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_UNITY_BUILD ${CUDA_BUDGET_UNITY})
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(
+  CMAKE_UNITY_BUILD_BATCH_SIZE
+  0
+  CACHE STRING
+  "How many files make one unit, or 0 for a whole layer"
+)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(

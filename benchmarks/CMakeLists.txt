@@ -1,5 +1,5 @@
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
   add_executable(reader_benchmarks readers.cpp)
-  target_link_libraries(reader_benchmarks PRIVATE steps_layer benchmark::benchmark)
+  target_link_libraries(reader_benchmarks PRIVATE gate_layer benchmark::benchmark)
 endif()

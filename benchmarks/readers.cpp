@@ -6,9 +6,9 @@
 
 #include "binary/device/fatbin.hpp"
 #include "explain/explain.hpp"
-#include "format/json.hpp"
 #include "measure/measure.hpp"
 #include "probe/runner.hpp"
+#include "stored/json.hpp"
 
 namespace cuda_budget {
 namespace {

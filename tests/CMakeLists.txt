@@ -35,11 +35,14 @@ else()
 endif()
 
 add_executable(unit_tests ${unit_sources} fuzz/targets.cpp fuzz/targets_test.cpp)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
+if(CMAKE_UNITY_BUILD_BATCH_SIZE EQUAL 0)
+  set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
+endif()
+target_precompile_headers(unit_tests PRIVATE ../src/support/precompiled.hpp <gtest/gtest.h>)
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -O0) # They take far longer to optimise than to run.
-target_link_libraries(unit_tests PRIVATE steps_layer GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE gate_layer GTest::gtest_main)
 if(WIN32)
   # tests/e2e/test_wine.py runs them.
   target_link_libraries(unit_tests PRIVATE manifest)
@@ -57,7 +60,10 @@ if(NOT CUDA_BUDGET_NVCC)
 endif()
 
 add_executable(compare_with_driver gpu/compare_with_driver.cpp)
-target_link_libraries(compare_with_driver PRIVATE analysis_layer quick_start ${CMAKE_DL_LIBS})
+target_link_libraries(
+  compare_with_driver
+  PRIVATE figures_layer stored_layer quick_start ${CMAKE_DL_LIBS}
+)
 
 if(NOT CUDA_BUDGET_PYTEST)
   message(

@@ -3,10 +3,10 @@
 
 #include "compiler/log_reader.hpp"
 #include "compiler/side_commands.hpp"
+#include "gate/after_command.hpp"
+#include "gate/libraries.hpp"
 #include "os/console.hpp"
 #include "os/memory.hpp"
-#include "steps/after_command.hpp"
-#include "steps/libraries.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -1,5 +1,5 @@
 # A plan is all that the gate needs to know of one target: one line for each fact, read by
-# src/state/plan.cpp. CMake rewrites it only when it changes, so the build can depend on it.
+# src/gate/plan.cpp. CMake rewrites it only when it changes, so the build can depend on it.
 
 # The lines that all targets of a directory share.
 function(_cuda_budget_plan_of_folder result folder)
@@ -55,7 +55,7 @@ function(_cuda_budget_list_shared_libraries result)
 endfunction()
 
 # Lets the program check the numbers in the rules, and remove what the new rules have outdated.
-# src/steps/after_configure.cpp reads the file.
+# src/gate/after_configure.cpp reads the file.
 function(_cuda_budget_tell_what_is_configured)
   set(configs single-config)
   if(multi_config)

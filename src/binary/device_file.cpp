@@ -11,7 +11,7 @@
 #include "binary/device/ptx.hpp"
 #include "binary/host/archive.hpp"
 #include "binary/host/elf_file.hpp"
-#include "model/demangle.hpp"
+#include "names/demangle.hpp"
 #include "support/error.hpp"
 #include "support/per_thread.hpp"
 

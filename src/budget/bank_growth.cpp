@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "model/stable_names.hpp"
+#include "names/stable_names.hpp"
 
 namespace cuda_budget {
 namespace {

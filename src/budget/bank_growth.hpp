@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/module_identity.hpp"
+#include "compare/module_identity.hpp"
 
 namespace cuda_budget {
 

@@ -7,12 +7,12 @@
 
 #include <fmt/format.h>
 
-#include "analysis/diff.hpp"
-#include "analysis/occupancy.hpp"
-#include "analysis/size_diff.hpp"
 #include "budget/bank_growth.hpp"
 #include "budget/limits.hpp"
-#include "model/stable_names.hpp"
+#include "compare/diff.hpp"
+#include "compare/size_diff.hpp"
+#include "figures/occupancy.hpp"
+#include "names/stable_names.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -1,6 +1,6 @@
 #include "budget/baseline.hpp"
 
-#include "format/json.hpp"
+#include "stored/json.hpp"
 #include "unit/edited_project.hpp"
 
 namespace cuda_budget {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "analysis/diff.hpp"
-#include "analysis/size_diff.hpp"
 #include "budget/baseline.hpp"
 #include "budget/coverage.hpp"
 #include "budget/perf_notices.hpp"
 #include "budget/runs_on.hpp"
 #include "budget/size_limits.hpp"
+#include "compare/diff.hpp"
+#include "compare/size_diff.hpp"
 #include "support/lists.hpp"
 #include "support/parallel.hpp"
 

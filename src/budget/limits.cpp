@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/occupancy.hpp"
+#include "figures/occupancy.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "model/names.hpp"
+#include "names/names.hpp"
 
 namespace cuda_budget {
 namespace {

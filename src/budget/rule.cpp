@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "format/enum_names.hpp"
 #include "model/module.hpp"
-#include "model/short_names.hpp"
+#include "names/short_names.hpp"
+#include "stored/enum_names.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"

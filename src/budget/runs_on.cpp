@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/launchability.hpp"
-#include "format/spelling.hpp"
-#include "model/names.hpp"
+#include "figures/launchability.hpp"
+#include "names/names.hpp"
+#include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

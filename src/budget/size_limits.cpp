@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "analysis/size_diff.hpp"
+#include "compare/size_diff.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -1,10 +1,10 @@
 #include "budget/size_limits.hpp"
 
-#include "analysis/size_diff.hpp"
 #include "budget/baseline.hpp"
+#include "compare/size_diff.hpp"
 #include "compiler/log_reader.hpp"
-#include "format/baseline_file.hpp"
-#include "format/json.hpp"
+#include "stored/baseline_file.hpp"
+#include "stored/json.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "budget/rule.hpp"
-#include "model/stable_names.hpp"
+#include "names/stable_names.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "analysis/diff.hpp"
-#include "analysis/size_diff.hpp"
 #include "budget/size_limits.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
 #include "cli/probe_settings.hpp"
-#include "format/json.hpp"
+#include "compare/diff.hpp"
+#include "compare/size_diff.hpp"
+#include "gate/baseline_files.hpp"
 #include "os/console.hpp"
+#include "pipeline/pipeline.hpp"
 #include "probe/whole_names.hpp"
 #include "render/text.hpp"
-#include "steps/baseline_files.hpp"
-#include "steps/pipeline.hpp"
+#include "stored/json.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 

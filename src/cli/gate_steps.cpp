@@ -2,10 +2,10 @@
 
 #include "budget/written_rule.hpp"
 #include "cli/commands.hpp"
+#include "gate/accept.hpp"
+#include "gate/after_configure.hpp"
+#include "gate/check.hpp"
 #include "os/console.hpp"
-#include "steps/accept.hpp"
-#include "steps/after_configure.hpp"
-#include "steps/check.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "build/records.hpp"
 #include "explain/combined.hpp"
-#include "format/json.hpp"
+#include "gate/build_verdict.hpp"
+#include "gate/store.hpp"
 #include "measure/stored_code.hpp"
 #include "os/system.hpp"
 #include "os/wildcards.hpp"
-#include "state/store.hpp"
-#include "steps/build_verdict.hpp"
+#include "project/records.hpp"
+#include "stored/json.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 

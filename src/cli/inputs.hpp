@@ -3,8 +3,8 @@
 
 #include <variant>
 
-#include "analysis/size_ledger.hpp"
 #include "measure/measure.hpp"
+#include "size/ledger.hpp"
 
 namespace cuda_budget {
 

@@ -17,7 +17,7 @@
 #include "os/console.hpp"
 #include "os/memory.hpp"
 #include "os/process.hpp"
-#include "steps/pipeline.hpp"
+#include "pipeline/pipeline.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "analysis/causes.hpp"
-#include "format/json.hpp"
+#include "gate/work_tree.hpp"
 #include "os/console.hpp"
+#include "pipeline/pipeline.hpp"
+#include "probe/causes.hpp"
 #include "render/html.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
 #include "render/text.hpp"
-#include "steps/pipeline.hpp"
-#include "steps/work_tree.hpp"
+#include "stored/json.hpp"
 
 namespace cuda_budget {
 namespace {

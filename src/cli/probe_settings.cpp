@@ -1,6 +1,6 @@
 #include "cli/probe_settings.hpp"
 
-#include "state/paths.hpp"
+#include "gate/paths.hpp"
 
 namespace cuda_budget {
 namespace {

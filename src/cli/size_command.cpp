@@ -1,14 +1,14 @@
 // run_size() of commands.hpp.
 #include <algorithm>
 
-#include "analysis/size_savings.hpp"
-#include "analysis/size_views.hpp"
 #include "cli/commands.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
 #include "cli/probe_settings.hpp"
 #include "probe/debug_trial.hpp"
 #include "probe/runner.hpp"
+#include "size/savings.hpp"
+#include "size/views.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "budget/suggest.hpp"
-#include "build/build_folder.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "probe/runner.hpp"
+#include "project/build_folder.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 

@@ -1,10 +1,11 @@
 // run_why() of commands.hpp.
-#include "analysis/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
 #include "cli/probe_settings.hpp"
+#include "explain/advice.hpp"
 #include "explain/explain.hpp"
+#include "figures/symbol_groups.hpp"
 #include "probe/investigate.hpp"
 #include "probe/whole_names.hpp"
 

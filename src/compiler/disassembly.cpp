@@ -5,7 +5,7 @@
 //
 // `^` marks a write, `v` a read and `x` both, which saves knowing the operands of every opcode.
 // The `:` marks of live registers are not used, because they are wrong around predicated writes
-// and embedded callees. analysis/liveness.cpp works them out anew.
+// and embedded callees. lines/liveness.cpp works them out anew.
 #include "compiler/disassembly.hpp"
 
 #include <algorithm>

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "compiler/declarations.hpp"
 #include "compiler/invocation.hpp"
 #include "compiler/log_reader.hpp"
 #include "compiler/probe.hpp"
 #include "model/toolchain_log.hpp"
+#include "source/declarations.hpp"
 
 namespace cuda_budget {
 

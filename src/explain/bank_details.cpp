@@ -6,13 +6,13 @@
 
 #include <fmt/format.h>
 
-#include "analysis/bank_layout.hpp"
-#include "analysis/causes.hpp"
-#include "analysis/diff.hpp"
+#include "compare/diff.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/changes.hpp"
-#include "format/spelling.hpp"
-#include "model/names.hpp"
+#include "figures/bank_layout.hpp"
+#include "names/names.hpp"
+#include "probe/causes.hpp"
+#include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

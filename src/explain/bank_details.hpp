@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/advice.hpp"
+#include "figures/symbol_groups.hpp"
 #include "model/report.hpp"
 
 namespace cuda_budget {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "analysis/causes.hpp"
 #include "model/report.hpp"
+#include "probe/causes.hpp"
 
 namespace cuda_budget {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "format/json.hpp"
+#include "stored/json.hpp"
 
 namespace cuda_budget {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/size_views.hpp"
+#include "size/views.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

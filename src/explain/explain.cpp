@@ -2,11 +2,12 @@
 
 #include <set>
 
-#include "analysis/advice.hpp"
-#include "analysis/diff.hpp"
-#include "analysis/occupancy.hpp"
+#include "compare/diff.hpp"
+#include "explain/advice.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/findings.hpp"
+#include "figures/occupancy.hpp"
+#include "figures/symbol_groups.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {

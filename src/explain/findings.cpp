@@ -8,8 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/causes.hpp"
-#include "analysis/diff.hpp"
+#include "compare/diff.hpp"
 #include "explain/bank_details.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/changes.hpp"
@@ -18,8 +17,9 @@
 #include "explain/size_finding.hpp"
 #include "explain/stranded_kernels.hpp"
 #include "explain/where_tables.hpp"
-#include "format/spelling.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
+#include "probe/causes.hpp"
+#include "stored/spelling.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/register_caps.hpp"
-#include "compiler/kernel_source.hpp"
 #include "explain/where_tables.hpp"
+#include "figures/register_caps.hpp"
+#include "source/kernel_source.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/occupancy.hpp"
-#include "format/json.hpp"
-#include "model/names.hpp"
+#include "figures/occupancy.hpp"
+#include "names/names.hpp"
+#include "stored/json.hpp"
 
 namespace cuda_budget {
 namespace {

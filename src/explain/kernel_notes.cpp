@@ -5,15 +5,15 @@
 
 #include <fmt/format.h>
 
-#include "analysis/causes.hpp"
-#include "compiler/lambdas.hpp"
 #include "explain/fix_notes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/register_notes.hpp"
 #include "explain/stack_notes.hpp"
 #include "explain/warning_notes.hpp"
 #include "explain/where_tables.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
+#include "probe/causes.hpp"
+#include "source/lambdas.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/inquiry.hpp"
 #include "model/report.hpp"
+#include "probe/inquiry.hpp"
 
 namespace cuda_budget {
 

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "analysis/occupancy.hpp"
-#include "compiler/kernel_source.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/where_tables.hpp"
+#include "figures/occupancy.hpp"
+#include "source/kernel_source.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "explain/changes.hpp"
-#include "format/enum_names.hpp"
-#include "format/spelling.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
+#include "stored/enum_names.hpp"
+#include "stored/spelling.hpp"
 
 namespace cuda_budget {
 namespace {

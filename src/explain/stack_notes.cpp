@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "analysis/occupancy.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/register_notes.hpp"
 #include "explain/where_tables.hpp"
+#include "figures/occupancy.hpp"
 
 namespace cuda_budget {
 namespace {

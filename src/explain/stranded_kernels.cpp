@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "format/spelling.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
+#include "stored/spelling.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "analysis/register_caps.hpp"
-#include "compiler/kernel_source.hpp"
 #include "explain/where_tables.hpp"
-#include "model/names.hpp"
+#include "figures/register_caps.hpp"
+#include "names/names.hpp"
+#include "source/kernel_source.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/where_rows.hpp"
-#include "format/spelling.hpp"
-#include "model/names.hpp"
+#include "lines/where_rows.hpp"
+#include "names/names.hpp"
+#include "stored/spelling.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "build/records.hpp"
 #include "compiler/toolkit.hpp"
-#include "format/spelling.hpp"
 #include "measure/final_code.hpp"
+#include "project/records.hpp"
+#include "stored/spelling.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
@@ -59,29 +59,29 @@ void keep_open(OpenedFiles opened, Provenance& provenance) {
   }
 }
 
-Measurement measure_binary(const Context& context, const Build::Link& link) {
+ModuleCollector measure_binary(const Context& context, const Build::Link& link) {
   const Invocation command = command_of(context.build, link);
   // An input that cannot be read is no gap here. Whatever it brought is measured in the output.
   const std::vector<DeviceObject> inputs = open_link_inputs(command).objects;
   OpenedFiles output = open_files({command.linked_file()});
-  Measurement measurement;
-  measurement.gaps = output.gaps;
-  for (const Path& input : link_inputs(command)) measurement.provenance.linked_inputs.insert(input);
+  ModuleCollector collector;
+  collector.gaps = output.gaps;
+  for (const Path& input : link_inputs(command)) collector.provenance.linked_inputs.insert(input);
   // A binary keeps its relocatable code, which stands in where no input shows it.
   const bool inputs_show_it = std::ranges::any_of(inputs, [](const DeviceObject& input) {
     return !is_toolkit_library(input.path) &&
            std::ranges::any_of(input.code, &DeviceCode::relocatable);
   });
-  measurement.absorb(measure_final_code(
+  collector.absorb(measure_final_code(
       context, pieces_of_binary(context.build, inputs, output.objects),
       {inputs_show_it ? &inputs : &output.objects, link.target, link.record.log, true,
        command.is_offload_link() ? std::optional(command) : std::nullopt}));
   // The file and its device link may both show the same loss.
   const auto is_loss = [](const Gap& gap) { return gap.kind == GapKind::not_linked; };
-  if (std::ranges::count_if(measurement.gaps, is_loss) > 1)
-    measurement.gaps.erase(std::ranges::find_if(measurement.gaps, is_loss));
-  keep_open(std::move(output), measurement.provenance);
-  return measurement;
+  if (std::ranges::count_if(collector.gaps, is_loss) > 1)
+    collector.gaps.erase(std::ranges::find_if(collector.gaps, is_loss));
+  keep_open(std::move(output), collector.provenance);
+  return collector;
 }
 
 /// Returns the project's objects whose device code is in the binary. Where several have the same
@@ -105,7 +105,7 @@ std::vector<DeviceObject> objects_found_in(const Build& build,
   return objects;
 }
 
-Measurement measure_binary_of_unknown_link(const Context& context, const Path& file) {
+ModuleCollector measure_binary_of_unknown_link(const Context& context, const Path& file) {
   OpenedFiles output = open_files({file});
   const std::vector<DeviceObject> inputs = objects_found_in(context.build, output.objects);
   // The binary's own copy of relocatable code stands in for the inputs that were not found.
@@ -118,27 +118,27 @@ Measurement measure_binary_of_unknown_link(const Context& context, const Path& f
     std::erase_if(around.emplace_back(object).code,
                   [&](const DeviceCode& code) { return found.contains(code.bytes); });
   }
-  Measurement measurement;
-  measurement.gaps = output.gaps;
-  measurement.absorb(measure_final_code(
+  ModuleCollector collector;
+  collector.gaps = output.gaps;
+  collector.absorb(measure_final_code(
       context, pieces_of_binary(context.build, inputs, output.objects), {&around, {}, {}, true}));
-  measurement.provenance.lacks_a_link = true;
-  keep_open(std::move(output), measurement.provenance);
-  return measurement;
+  collector.provenance.lacks_a_link = true;
+  keep_open(std::move(output), collector.provenance);
+  return collector;
 }
 
 }  // namespace
 
-Measurement measure_files(const Context& context, const std::vector<Path>& files) {
+ModuleCollector measure_files(const Context& context, const std::vector<Path>& files) {
   OpenedFiles opened = open_files(files);
-  Measurement measurement;
-  measurement.gaps = opened.gaps;
-  measurement.absorb(measure_final_code(context, final_code_of(opened.objects), {&opened.objects}));
-  keep_open(std::move(opened), measurement.provenance);
-  return measurement;
+  ModuleCollector collector;
+  collector.gaps = opened.gaps;
+  collector.absorb(measure_final_code(context, final_code_of(opened.objects), {&opened.objects}));
+  keep_open(std::move(opened), collector.provenance);
+  return collector;
 }
 
-Measurement measure_linked_file(const Context& context, const Path& file) {
+ModuleCollector measure_linked_file(const Context& context, const Path& file) {
   if (const auto link = context.build.link_of(file)) return measure_binary(context, *link);
   return measure_binary_of_unknown_link(context, file);
 }

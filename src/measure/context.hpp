@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "binary/device_file.hpp"
-#include "build/build.hpp"
 #include "compiler/probe.hpp"
 #include "model/device_size.hpp"
+#include "project/build.hpp"
 
 namespace cuda_budget {
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/logged_figures.hpp"
+#include "figures/logged_figures.hpp"
 #include "measure/final_code.hpp"
 #include "measure/lost_kernels.hpp"
 #include "support/lists.hpp"
@@ -18,7 +18,7 @@ namespace {
 /// An input that no image of the link holds is linked by the runtime, on the GPUs that it has code
 /// for. That link is modelled, so that its kernels do not escape the limits.
 void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<const Image*>& images,
-                                   Measurement& measurement) {
+                                   ModuleCollector& collector) {
   std::set<Arch> archs;
   for (const Unit& unit : inputs.loaded) {
     const auto takes_it = [&](const Image* image) {
@@ -29,20 +29,20 @@ void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<co
       if (image->code != Code::lto) archs.insert(image->arch);
     }
   }
-  const auto has_own_kernel = [](const MeasuredModule& measured) {
+  const auto has_own_kernel = [](const CollectedModule& measured) {
     return std::ranges::any_of(measured.module.kernels,
                                [](const Kernel& kernel) { return !kernel.origin.toolkit; });
   };
-  const auto drops_kernels = [](const MeasuredModule& measured) {
+  const auto drops_kernels = [](const CollectedModule& measured) {
     return !measured.module.dropped.empty();
   };
-  if (std::ranges::none_of(measurement.modules, has_own_kernel) &&
-      std::ranges::any_of(measurement.modules, drops_kernels)) {
+  if (std::ranges::none_of(collector.modules, has_own_kernel) &&
+      std::ranges::any_of(collector.modules, drops_kernels)) {
     Words linked;
     Words compiled;
     for (const Image* image : images) linked.push_back(image->arch.name());
     for (const Arch& arch : inputs.archs()) compiled.push_back(arch.name());
-    measurement.gaps.push_back(
+    collector.gaps.push_back(
         {GapKind::dropped, "the device link",
          fmt::format("the device link is for {}, but the kernels were compiled for {}, so it "
                      "dropped them all. Give the link the architectures of the compiles",
@@ -56,11 +56,11 @@ void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<co
   for (const Arch& arch : archs) {
     ModuleSource source = link_source(units, arch, ModuleKind::rdc, nullptr);
     source.passed_over.clear();
-    measurement.add(source);
+    collector.add(source);
   }
 }
 
-void add_offloaded_kernels_as_lost(const LinkUnits& inputs, Measurement& measurement) {
+void add_offloaded_kernels_as_lost(const LinkUnits& inputs, ModuleCollector& collector) {
   Words kernels;
   for (const Unit& unit : inputs.loaded) {
     if (!unit.offloaded) continue;
@@ -70,22 +70,22 @@ void add_offloaded_kernels_as_lost(const LinkUnits& inputs, Measurement& measure
       }
     }
   }
-  if (!kernels.empty()) measurement.gaps.push_back(gap_of_lost_kernels("the device link", kernels));
+  if (!kernels.empty()) collector.gaps.push_back(gap_of_lost_kernels("the device link", kernels));
 }
 
 }  // namespace
 
-Measurement measure_unlinked(const LinkUnits& inputs, ModuleKind kind) {
-  Measurement measurement;
+ModuleCollector measure_unlinked(const LinkUnits& inputs, ModuleKind kind) {
+  ModuleCollector collector;
   for (const Arch& arch : inputs.archs())
-    measurement.add(link_source(inputs.units(), arch, kind, nullptr));
-  measurement.gaps = inputs.gaps;
-  measurement.provenance = inputs.provenance;
-  return measurement;
+    collector.add(link_source(inputs.units(), arch, kind, nullptr));
+  collector.gaps = inputs.gaps;
+  collector.provenance = inputs.provenance;
+  return collector;
 }
 
-Measurement measure_linked(Unit result, const LinkUnits& inputs, const ToolchainLog& log,
-                           const std::optional<Invocation>& link) {
+ModuleCollector measure_linked(Unit result, const LinkUnits& inputs, const ToolchainLog& log,
+                               const std::optional<Invocation>& link) {
   apply_spills(result.images, log);
   std::vector<const Image*> images = measured_images(result);
   // A link for virtual architectures alone leaves the work to the driver.
@@ -95,7 +95,7 @@ Measurement measure_linked(Unit result, const LinkUnits& inputs, const Toolchain
     return !has_inputs && image->functions.empty() && image->variables.empty();
   });
 
-  std::vector<Measurement> parts(images.size());
+  std::vector<ModuleCollector> parts(images.size());
   for_each_index(images.size(), [&](std::size_t i) {
     const Image* image = images[i];
     const bool lto = (link && link->lto) || image->from_lto || inputs.holds_offloaded_bitcode();
@@ -106,27 +106,27 @@ Measurement measure_linked(Unit result, const LinkUnits& inputs, const Toolchain
     source.messages = messages_on(log.messages, image->arch);
     parts[i].add(source).device_link = link;
   });
-  Measurement measurement;
-  measurement.provenance = inputs.provenance;
-  for (Measurement& part : parts) measurement.absorb(std::move(part));
-  if (!images.empty()) add_links_left_to_the_runtime(inputs, images, measurement);
-  if (link && !link->is_offload_link()) add_offloaded_kernels_as_lost(inputs, measurement);
+  ModuleCollector collector;
+  collector.provenance = inputs.provenance;
+  for (ModuleCollector& part : parts) collector.absorb(std::move(part));
+  if (!images.empty()) add_links_left_to_the_runtime(inputs, images, collector);
+  if (link && !link->is_offload_link()) add_offloaded_kernels_as_lost(inputs, collector);
   // The result gives the totals, so an input that cannot be read costs only names.
   for (const Gap& gap : inputs.gaps) {
-    measurement.warnings.push_back({{}, "some names are missing: " + gap.reason});
+    collector.warnings.push_back({{}, "some names are missing: " + gap.reason});
   }
-  return measurement;
+  return collector;
 }
 
-Measurement measure_device_link(const Context& context, const Invocation& link,
-                                const std::vector<Path>& outputs, const ToolchainLog& log) {
+ModuleCollector measure_device_link(const Context& context, const Invocation& link,
+                                    const std::vector<Path>& outputs, const ToolchainLog& log) {
   const OpenedFiles output = open_files(outputs);
-  Measurement measurement;
-  measurement.gaps = output.gaps;
+  ModuleCollector collector;
+  collector.gaps = output.gaps;
   std::optional<Unit> result;
   for (const Piece& piece : final_code_of(output.objects)) {
     LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code);
-    if (loaded.gap) measurement.gaps.push_back(*loaded.gap);
+    if (loaded.gap) collector.gaps.push_back(*loaded.gap);
     if (loaded.is_unreadable()) continue;
     if (result) {
       append(result->images, std::move(loaded.unit.images));
@@ -137,10 +137,10 @@ Measurement measure_device_link(const Context& context, const Invocation& link,
     }
   }
   if (result) {
-    measurement.absorb(
+    collector.absorb(
         measure_linked(std::move(*result), load_link_inputs(context.build, link), log, link));
   }
-  return measurement;
+  return collector;
 }
 
 }  // namespace cuda_budget

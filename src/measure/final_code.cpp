@@ -7,10 +7,10 @@
 
 #include "binary/host/coff_file.hpp"
 #include "compiler/toolkit.hpp"
-#include "format/spelling.hpp"
 #include "measure/device_link.hpp"
 #include "measure/roles.hpp"
 #include "os/memory.hpp"
+#include "stored/spelling.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {
@@ -20,7 +20,7 @@ namespace {
 /// until all pieces are read, since loading its inputs uses every thread again.
 struct ReadPiece {
   UnitRole role = UnitRole::whole_program;
-  Measurement measurement;
+  ModuleCollector collector;
   std::optional<Unit> link_result;
 };
 
@@ -46,7 +46,7 @@ ReadPiece read_piece(const Context& context, const Piece& piece,
   constexpr std::size_t large_piece = std::size_t{1} << 20U;
   if (piece.code->bytes.size() > large_piece) make_room_on_heap();
   ReadPiece read;
-  if (loaded.gap) read.measurement.gaps.push_back(*loaded.gap);
+  if (loaded.gap) read.collector.gaps.push_back(*loaded.gap);
   if (loaded.is_unreadable()) {
     if (piece.object->from_device_link) read.role = UnitRole::link_result;
     return read;
@@ -60,9 +60,9 @@ ReadPiece read_piece(const Context& context, const Piece& piece,
     // Some libraries keep relocatable cubins among their final code, to link at run time.
     ModuleSource source = lone_source(loaded.unit, *image);
     source.messages = messages_on(loaded.messages, image->arch);
-    read.measurement.add(source, part_of(piece, loaded.unit));
+    read.collector.add(source, part_of(piece, loaded.unit));
   }
-  read.measurement.provenance = std::move(loaded.provenance);
+  read.collector.provenance = std::move(loaded.provenance);
   return read;
 }
 
@@ -121,24 +121,24 @@ std::pair<std::vector<DeviceObject>, std::vector<DeviceObject>> split_by_device_
   return parts;
 }
 
-Measurement measure_link_result(const Context& context, const DeviceObject& object, Unit result,
-                                const Surroundings& around, Neighbours& neighbours) {
+ModuleCollector measure_link_result(const Context& context, const DeviceObject& object, Unit result,
+                                    const Surroundings& around, Neighbours& neighbours) {
   const bool is_link_output = object.from_device_link && !object.host_linked;
   const auto link = is_link_output ? context.build.device_link_of(object) : std::nullopt;
-  Measurement measurement;
+  ModuleCollector collector;
   if (link && link->record.command) {
     const Invocation command = context.build.parse(*link->record.command);
     const bool is_anothers =
         object.member && !around.target.empty() && link->target != around.target;
-    measurement.absorb(measure_linked(std::move(result), load_link_inputs(context.build, command),
-                                      link->record.log, command),
-                       is_anothers ? link->target : "");
+    collector.absorb(measure_linked(std::move(result), load_link_inputs(context.build, command),
+                                    link->record.log, command),
+                     is_anothers ? link->target : "");
   } else {
-    measurement =
+    collector =
         measure_linked(std::move(result), neighbours.load(), around.log, around.offload_link);
-    measurement.provenance.lacks_a_link |= is_link_output;
+    collector.provenance.lacks_a_link |= is_link_output;
   }
-  return measurement;
+  return collector;
 }
 
 }  // namespace
@@ -156,8 +156,8 @@ std::vector<Piece> final_code_of(const std::vector<DeviceObject>& objects) {
   return pieces;
 }
 
-Measurement measure_final_code(const Context& context, const std::vector<Piece>& pieces,
-                               const Surroundings& around) {
+ModuleCollector measure_final_code(const Context& context, const std::vector<Piece>& pieces,
+                                   const Surroundings& around) {
   const auto [taken, left_out] = split_by_device_link(*around.objects);
   Neighbours neighbours(context, taken);
   const bool roles_need_inputs = std::ranges::any_of(pieces, [](const Piece& piece) {
@@ -165,44 +165,44 @@ Measurement measure_final_code(const Context& context, const std::vector<Piece>&
   });
   std::vector<ReadPiece> read = read_pieces(
       context, pieces, roles_need_inputs ? neighbours.load().units() : std::vector<const Unit*>{});
-  Measurement measurement;
+  ModuleCollector collector;
   std::size_t modules = 0;
-  for (const ReadPiece& one : read) modules += one.measurement.modules.size();
-  measurement.modules.reserve(modules);
+  for (const ReadPiece& one : read) modules += one.collector.modules.size();
+  collector.modules.reserve(modules);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     if (auto& result = read[i].link_result) {
-      measurement.absorb(
+      collector.absorb(
           measure_link_result(context, *pieces[i].object, std::move(*result), around, neighbours));
     }
-    measurement.absorb(std::move(read[i].measurement));
+    collector.absorb(std::move(read[i].collector));
   }
   const bool any_link =
       std::ranges::find(read, UnitRole::link_result, &ReadPiece::role) != read.end();
   if (!any_link && (!around.of_a_host_link || neighbours.load().holds_own_code())) {
-    measurement.absorb(measure_unlinked(neighbours.load(), ModuleKind::unlinked));
+    collector.absorb(measure_unlinked(neighbours.load(), ModuleKind::unlinked));
   }
   // A host link takes no such code, or fails for the lack of its device link.
   if (!left_out.empty() && !around.of_a_host_link) {
-    measurement.absorb(
+    collector.absorb(
         measure_unlinked(load_relocatable(context.build, left_out, context.options.ptx_use),
                          ModuleKind::unlinked),
         "unlinked");
   }
   // The link's own image comes first, so that it keeps its plain name and tells the toolkit.
   std::stable_partition(
-      measurement.modules.begin(), measurement.modules.end(),
-      [](const MeasuredModule& measured) { return measured.module.part.is_own_link(); });
-  return measurement;
+      collector.modules.begin(), collector.modules.end(),
+      [](const CollectedModule& measured) { return measured.module.part.is_own_link(); });
+  return collector;
 }
 
-Measurement measure_whole_programs(const Context& context, const std::vector<Path>& files) {
+ModuleCollector measure_whole_programs(const Context& context, const std::vector<Path>& files) {
   const OpenedFiles opened = open_files(files);
-  Measurement measurement;
-  measurement.gaps = opened.gaps;
+  ModuleCollector collector;
+  collector.gaps = opened.gaps;
   for (ReadPiece& read : read_pieces(context, final_code_of(opened.objects), {})) {
-    measurement.absorb(std::move(read.measurement));
+    collector.absorb(std::move(read.collector));
   }
-  return measurement;
+  return collector;
 }
 
 }  // namespace cuda_budget

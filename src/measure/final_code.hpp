@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "measure/collector.hpp"
 #include "measure/context.hpp"
 #include "measure/loader.hpp"
-#include "measure/measurement.hpp"
 
 namespace cuda_budget {
 
@@ -33,10 +33,10 @@ struct Surroundings {
   std::optional<Invocation> offload_link = std::nullopt;
 };
 
-Measurement measure_final_code(const Context& context, const std::vector<Piece>& pieces,
-                               const Surroundings& around);
+ModuleCollector measure_final_code(const Context& context, const std::vector<Piece>& pieces,
+                                   const Surroundings& around);
 
 /// Measures only the pieces that are whole programs, which no device link takes part in.
-Measurement measure_whole_programs(const Context& context, const std::vector<Path>& files);
+ModuleCollector measure_whole_programs(const Context& context, const std::vector<Path>& files);
 
 }  // namespace cuda_budget

@@ -4,16 +4,16 @@
 #include <map>
 #include <set>
 
-#include "analysis/logged_figures.hpp"
-#include "analysis/module_source.hpp"
 #include "binary/content.hpp"
 #include "binary/device/offload.hpp"
 #include "binary/host/host_object.hpp"
-#include "build/records.hpp"
 #include "compiler/toolkit.hpp"
-#include "format/spelling.hpp"
+#include "figures/logged_figures.hpp"
+#include "figures/module_source.hpp"
 #include "measure/lost_kernels.hpp"
 #include "measure/unused_members.hpp"
+#include "project/records.hpp"
+#include "stored/spelling.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/parallel.hpp"

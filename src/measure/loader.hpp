@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "binary/device_file.hpp"
-#include "build/build.hpp"
 #include "measure/measured.hpp"
 #include "model/toolchain_log.hpp"
+#include "project/build.hpp"
 
 namespace cuda_budget {
 

@@ -2,19 +2,20 @@
 
 #include <algorithm>
 
-#include "format/spelling.hpp"
 #include "measure/built_files.hpp"
 #include "measure/code_files.hpp"
-#include "measure/failures.hpp"
+#include "measure/failed/command.hpp"
+#include "measure/loader.hpp"
 #include "measure/relink.hpp"
 #include "measure/stored_code.hpp"
 #include "measure/targets.hpp"
+#include "stored/spelling.hpp"
 
 namespace cuda_budget {
 namespace {
 
-Measured named_after(const BuildTarget& target, Measurement measurement, const Context& context) {
-  Measured measured = name_modules(std::move(measurement), target.name, context.build.roots());
+Measured named_after(const BuildTarget& target, ModuleCollector collector, const Context& context) {
+  Measured measured = name_modules(std::move(collector), target.name, context.build.roots());
   if (!target.config.empty()) measured.config = target.config;
   return measured;
 }
@@ -25,18 +26,18 @@ Measured measure_request(const Context& context, const BuiltTarget& request) {
 }
 
 Measured measure_request(const Context& context, const FolderTargets& request) {
-  std::vector<TargetMeasurement> found = measure_folder_targets(context, request);
+  std::vector<TargetModules> found = measure_folder_targets(context, request);
   if (found.size() == 1) {
-    return name_modules(std::move(found.front().measurement), found.front().target->name,
+    return name_modules(std::move(found.front().collector), found.front().target->name,
                         context.build.roots());
   }
   // Where only one configuration was built, targets keep their plain names.
-  const bool one_config = std::ranges::all_of(found, [&](const TargetMeasurement& entry) {
+  const bool one_config = std::ranges::all_of(found, [&](const TargetModules& entry) {
     return entry.target->config == found.front().target->config;
   });
-  Measurement all;
-  for (auto& [target, measurement, in_a_link] : found) {
-    all.absorb(std::move(measurement),
+  ModuleCollector all;
+  for (auto& [target, collector, in_a_link] : found) {
+    all.absorb(std::move(collector),
                one_config ? target->name : target->config + "/" + target->name);
   }
   return name_modules(std::move(all), request.name, context.build.roots());
@@ -52,25 +53,25 @@ bool hold_a_device_link(const std::vector<Path>& files) {
 Measured measure_request(const Context& context, const LooseFiles& request) {
   const std::vector<Path>& files = request.files;
   const Roots& roots = context.build.roots();
-  Measurement measurement;
+  ModuleCollector collector;
   if (request.as_one_link) {
-    measurement = measure_as_link(context, files);
+    collector = measure_as_link(context, files);
   } else if (files.size() == 1 || hold_a_device_link(files)) {
-    measurement = measure_files(context, files);
+    collector = measure_files(context, files);
   } else {
     for (const Path& file : files)
-      measurement.absorb(measure_files(context, {file}), to_text(roots.stored(file)));
+      collector.absorb(measure_files(context, {file}), to_text(roots.stored(file)));
   }
   const std::string several = request.as_one_link ? "link" : "inputs";
-  return name_modules(std::move(measurement),
+  return name_modules(std::move(collector),
                       files.size() == 1 ? files.front().filename().string() : several, roots);
 }
 
 Measured measure_request(const Context& context, const FailedCommand& request) {
-  Measurement measurement =
-      measure_failure(context, request.command, request.log, request.exit).value_or(Measurement{});
-  measurement.complete = false;
-  return name_modules(std::move(measurement), request.name, context.build.roots());
+  ModuleCollector collector = measure_failure(context, request.command, request.log, request.exit)
+                                  .value_or(ModuleCollector{});
+  collector.complete = false;
+  return name_modules(std::move(collector), request.name, context.build.roots());
 }
 
 }  // namespace
@@ -89,8 +90,8 @@ std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets&
                                         ProbeRunner& probes, const MeasureOptions& options) {
   const Context context{build, probes, options};
   std::vector<TargetFigures> all;
-  for (auto& [target, measurement, in_a_link] : measure_folder_targets(context, request)) {
-    all.push_back({target, named_after(*target, std::move(measurement), context), in_a_link});
+  for (auto& [target, collector, in_a_link] : measure_folder_targets(context, request)) {
+    all.push_back({target, named_after(*target, std::move(collector), context), in_a_link});
     all.back().measured.provenance.files = code_files_of(build, BuiltTarget{*target});
     // Its rules may limit its size, whatever is to be shown.
     const MeasureOptions sizing{.size_detail = std::max(options.size_detail, SizeDetail::outline)};

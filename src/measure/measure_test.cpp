@@ -1,6 +1,6 @@
 #include "measure/measure.hpp"
 
-#include "format/spelling.hpp"
+#include "stored/spelling.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {

@@ -1,19 +1,19 @@
 // record_of() of measure.hpp. The launcher runs it after every compile, so it reads one object
 // only.
-#include "analysis/logged_figures.hpp"
-#include "build/records.hpp"
 #include "compiler/toolkit.hpp"
-#include "format/spelling.hpp"
+#include "figures/logged_figures.hpp"
+#include "measure/collector.hpp"
 #include "measure/loader.hpp"
 #include "measure/measure.hpp"
-#include "measure/measurement.hpp"
+#include "project/records.hpp"
+#include "stored/spelling.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
 namespace {
 
 Record with_figures(Record record, const Path& object, const Roots& roots) {
-  Measurement measurement;
+  ModuleCollector collector;
   for (const DeviceObject& opened : open_device_file(object)) {
     for (const DeviceCode& code : opened.code) {
       if (code.embedded_as || (opened.host_linked && code.relocatable)) continue;
@@ -22,11 +22,11 @@ Record with_figures(Record record, const Path& object, const Roots& roots) {
       if (const auto unknown = unknown_code_in(code))
         record.note = "not measured in full: " + *unknown;
       apply_spills(unit.images, record.log);
-      for (const Image* image : measured_images(unit)) measurement.add(lone_source(unit, *image));
+      for (const Image* image : measured_images(unit)) collector.add(lone_source(unit, *image));
       if (unit.holds(Code::lto)) record.note = "LTO code is measured at the link";
     }
   }
-  Measured measured = name_modules(std::move(measurement),
+  Measured measured = name_modules(std::move(collector),
                                    record.source ? to_text(record.source) : record.object, roots);
   if (measured.modules.empty() && !record.note) record.note = "no device code seen";
   record.toolkit = measured.toolkit;

@@ -9,24 +9,24 @@
 #include "compiler/side_commands.hpp"
 #include "measure/built_files.hpp"
 #include "measure/device_link.hpp"
-#include "measure/failures.hpp"
+#include "measure/failed/command.hpp"
+#include "measure/failed/modelled_link.hpp"
 #include "measure/final_code.hpp"
-#include "measure/modelled_link.hpp"
 #include "os/system.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
 
-Measurement modelled(const Build& build, const Invocation& link, const std::string& why) {
-  Measurement measurement = model_device_link(build, link);
-  measurement.warnings.push_back({{}, "the link is modelled from its inputs, because " + why});
-  return measurement;
+ModuleCollector modelled(const Build& build, const Invocation& link, const std::string& why) {
+  ModuleCollector collector = model_device_link(build, link);
+  collector.warnings.push_back({{}, "the link is modelled from its inputs, because " + why});
+  return collector;
 }
 
 }  // namespace
 
-Measurement run_device_link(const Context& context, const Invocation& link) {
+ModuleCollector run_device_link(const Context& context, const Invocation& link) {
   if (!device_linker_of(link)) {
     const bool needs_nvcc = link.driver == Driver::nvcc || !link.is_cuda();
     return modelled(context.build, link, needs_nvcc ? "no nvcc was found" : "no nvlink was found");
@@ -46,7 +46,7 @@ Measurement run_device_link(const Context& context, const Invocation& link) {
                               trim(split(result.output, '\n').front())));
 }
 
-Measurement measure_as_link(const Context& context, const std::vector<Path>& files) {
+ModuleCollector measure_as_link(const Context& context, const std::vector<Path>& files) {
   const OpenedFiles opened = open_files(files);
   const LinkUnits inputs =
       load_relocatable(context.build, opened.objects, PtxUse::without_machine_code);
@@ -63,11 +63,11 @@ Measurement measure_as_link(const Context& context, const std::vector<Path>& fil
   const Invocation link = std::ranges::any_of(inputs.loaded, &Unit::offloaded)
                               ? offload_link_of_files(files, inputs.archs())
                               : device_link_of_files(files, inputs.archs(), lto);
-  Measurement measurement =
+  ModuleCollector collector =
       any_foreign ? modelled(context.build, link, "nvlink reads only the objects of its own system")
                   : run_device_link(context, link);
-  measurement.absorb(measure_whole_programs(context, files));
-  return measurement;
+  collector.absorb(measure_whole_programs(context, files));
+  return collector;
 }
 
 }  // namespace cuda_budget

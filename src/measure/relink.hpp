@@ -3,16 +3,16 @@
 
 #include <vector>
 
+#include "measure/collector.hpp"
 #include "measure/context.hpp"
-#include "measure/measurement.hpp"
 
 namespace cuda_budget {
 
 /// Runs the link and measures what comes of it. Without a linker the link is modelled, and a
 /// warning says so.
-Measurement run_device_link(const Context& context, const Invocation& link);
+ModuleCollector run_device_link(const Context& context, const Invocation& link);
 
 /// Measures the files as the inputs of one device link.
-Measurement measure_as_link(const Context& context, const std::vector<Path>& files);
+ModuleCollector measure_as_link(const Context& context, const std::vector<Path>& files);
 
 }  // namespace cuda_budget

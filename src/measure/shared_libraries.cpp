@@ -50,26 +50,26 @@ std::vector<const Build::SharedLibrary*> libraries_linked_by(const Build& build,
 
 }  // namespace
 
-Measurement measure_shared_libraries(const Context& context, const Path& file) {
-  Measurement measurement;
+ModuleCollector measure_shared_libraries(const Context& context, const Path& file) {
+  ModuleCollector collector;
   std::vector<Path> reached{file};
   std::set<Path> seen{file};
   for (std::size_t i = 0; i < reached.size(); ++i) {
     for (const Build::SharedLibrary* library :
          libraries_linked_by(context.build, Path(reached[i]))) {
       if (!seen.insert(library->file).second) continue;
-      Measurement own = measure_linked_file(context, library->file);
+      ModuleCollector own = measure_linked_file(context, library->file);
       // What a library leaves unlinked counts in the link that takes it.
-      std::erase_if(own.modules, [](const MeasuredModule& measured) {
+      std::erase_if(own.modules, [](const CollectedModule& measured) {
         return measured.module.kind == ModuleKind::unlinked;
       });
       own.provenance.linked_inputs.clear();
       own.provenance.shared_libraries = {library->file};
-      measurement.absorb(std::move(own), library->target);
+      collector.absorb(std::move(own), library->target);
       reached.push_back(library->file);
     }
   }
-  return measurement;
+  return collector;
 }
 
 }  // namespace cuda_budget

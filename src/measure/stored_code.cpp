@@ -5,13 +5,13 @@
 #include <set>
 #include <unordered_map>
 
-#include "analysis/size_views.hpp"
 #include "binary/containers.hpp"
-#include "build/records.hpp"
 #include "compiler/toolkit.hpp"
-#include "format/spelling.hpp"
 #include "measure/linked_members.hpp"
 #include "measure/loader.hpp"
+#include "project/records.hpp"
+#include "size/views.hpp"
+#include "stored/spelling.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"

@@ -1,8 +1,8 @@
 // Finds the files that hold a request's device code, and enters all of that code in a ledger.
 #pragma once
 
-#include "analysis/size_ledger.hpp"
 #include "measure/measure.hpp"
+#include "size/ledger.hpp"
 
 namespace cuda_budget {
 

@@ -5,14 +5,14 @@
 
 #include "compiler/side_commands.hpp"
 #include "compiler/toolkit.hpp"
-#include "format/spelling.hpp"
 #include "measure/built_files.hpp"
 #include "measure/device_link.hpp"
-#include "measure/failed_compile.hpp"
-#include "measure/failures.hpp"
+#include "measure/failed/command.hpp"
+#include "measure/failed/compile.hpp"
 #include "measure/final_code.hpp"
 #include "measure/relink.hpp"
 #include "measure/shared_libraries.hpp"
+#include "stored/spelling.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 
@@ -57,7 +57,8 @@ bool is_built(const BuildTarget& target, Progress progress) {
 }
 
 /// Every way of asking about a target ends here.
-Measurement measure_target(const Context& context, const BuildTarget& target, Progress progress) {
+ModuleCollector measure_target(const Context& context, const BuildTarget& target,
+                               Progress progress) {
   if (progress == Progress::linked) {
     if (target.file && !target.is_archive) return measure_linked_file(context, *target.file);
     return measure_files(context, target.file ? std::vector{*target.file} : target.objects);
@@ -73,16 +74,16 @@ Measurement measure_target(const Context& context, const BuildTarget& target, Pr
   }
   if (progress == Progress::compiling || !target.device_link)
     return measure_files(context, existing(target.objects));
-  Measurement measurement = progress == Progress::device_linked
-                                ? measure_device_link(context, *target.device_link,
-                                                      {target.device_link->linked_file()}, {})
-                                : run_device_link(context, *target.device_link);
-  if (measurement.complete)
-    measurement.absorb(measure_whole_programs(context, existing(target.objects)));
-  return measurement;
+  ModuleCollector collector = progress == Progress::device_linked
+                                  ? measure_device_link(context, *target.device_link,
+                                                        {target.device_link->linked_file()}, {})
+                                  : run_device_link(context, *target.device_link);
+  if (collector.complete)
+    collector.absorb(measure_whole_programs(context, existing(target.objects)));
+  return collector;
 }
 
-std::optional<Measurement> compile_again(const Context& context, const Invocation& compile) {
+std::optional<ModuleCollector> compile_again(const Context& context, const Invocation& compile) {
   const Path& source = compile.sources.front();
   const std::string notice = fmt::format("{} has no object; compiling it in a temporary folder",
                                          to_text(context.build.roots().stored(source)));
@@ -99,31 +100,31 @@ std::optional<Measurement> compile_again(const Context& context, const Invocatio
 
 /// A missing object may be one that ptxas refused, so the first few are compiled again to see.
 /// `compiles_left` counts down over all targets.
-Measurement measure_missing_objects(const Context& context, const BuildTarget& target,
-                                    std::size_t& compiles_left) {
-  Measurement measurement;
+ModuleCollector measure_missing_objects(const Context& context, const BuildTarget& target,
+                                        std::size_t& compiles_left) {
+  ModuleCollector collector;
   std::size_t unexplained = 0;
   for (const Invocation& compile : target.compiles) {
     if (std::ranges::all_of(compile.objects(), is_file) ||
         !(compile.is_cuda() || compile.wrapper()))
       continue;
-    std::optional<Measurement> failure;
+    std::optional<ModuleCollector> failure;
     if (compile.phase == Phase::compile && compile.sources.size() == 1 && compiles_left > 0) {
       --compiles_left;
       failure = compile_again(context, compile);
     }
     if (failure) {
-      measurement.absorb(std::move(*failure));
+      collector.absorb(std::move(*failure));
     } else {
       ++unexplained;
     }
   }
   if (unexplained > 0) {
-    measurement.gaps.push_back({GapKind::not_built, "objects of " + target.name,
-                                fmt::format("{} lacks {}; build it first", target.name,
-                                            counted(unexplained, "CUDA object"))});
+    collector.gaps.push_back({GapKind::not_built, "objects of " + target.name,
+                              fmt::format("{} lacks {}; build it first", target.name,
+                                          counted(unexplained, "CUDA object"))});
   }
-  return measurement;
+  return collector;
 }
 
 /// Returns the files that some link takes, if that link has all its inputs.
@@ -149,29 +150,29 @@ void refuse_unknown_names(const std::vector<BuildTarget>& targets, const Words& 
 
 }  // namespace
 
-Measurement measure_built_target(const Context& context, const BuildTarget& target,
-                                 Coverage coverage) {
-  Measurement measurement = measure_target(context, target, Progress::linked);
-  const auto is_empty = [&] { return measurement.modules.empty() && measurement.gaps.empty(); };
+ModuleCollector measure_built_target(const Context& context, const BuildTarget& target,
+                                     Coverage coverage) {
+  ModuleCollector collector = measure_target(context, target, Progress::linked);
+  const auto is_empty = [&] { return collector.modules.empty() && collector.gaps.empty(); };
   const bool is_bystander = is_empty() && coverage == Coverage::if_it_holds_code;
   if (target.file && !target.is_archive && !is_bystander) {
-    measurement.absorb(measure_shared_libraries(context, *target.file));
+    collector.absorb(measure_shared_libraries(context, *target.file));
   }
   if (is_empty() && coverage == Coverage::required) {
-    measurement.gaps.push_back(
+    collector.gaps.push_back(
         {GapKind::no_device_code, target.name, "no device code was seen in it"});
   }
-  return measurement;
+  return collector;
 }
 
-std::vector<TargetMeasurement> measure_folder_targets(const Context& context,
-                                                      const FolderTargets& request) {
+std::vector<TargetModules> measure_folder_targets(const Context& context,
+                                                  const FolderTargets& request) {
   const Words& wanted = request.wanted;
   refuse_unknown_names(request.targets, wanted);
   const std::set<Path> linked = linked_files(request.targets);
   const auto is_linked = [&](const Path& file) { return linked.contains(file); };
   std::size_t compiles_left = 3;
-  std::vector<TargetMeasurement> found;
+  std::vector<TargetModules> found;
   for (const BuildTarget& target : request.targets) {
     if (!wanted.empty() && !is_among(target.name, wanted)) continue;
     const Progress progress = progress_of(target);
@@ -189,18 +190,18 @@ std::vector<TargetMeasurement> measure_folder_targets(const Context& context,
     // Of several configurations most are never built, and nor are most excluded targets.
     const bool is_expected = target.config.empty() && (!has_budget || budget->second.in_all);
     if (has_budget && !is_expected && std::ranges::none_of(target.objects, is_file)) continue;
-    Measurement measurement = measure_target(context, target, progress);
+    ModuleCollector collector = measure_target(context, target, progress);
     if (progress == Progress::compiling &&
         (is_expected || std::ranges::any_of(target.objects, is_file))) {
-      measurement.absorb(measure_missing_objects(context, target, compiles_left));
+      collector.absorb(measure_missing_objects(context, target, compiles_left));
     }
-    if (has_budget && budget->second.in_all && measurement.gaps.empty()) {
-      measurement.gaps.push_back(
+    if (has_budget && budget->second.in_all && collector.gaps.empty()) {
+      collector.gaps.push_back(
           {GapKind::not_built, target.name,
            fmt::format("the build has not finished {}; build it first", target.name)});
     }
-    if (!measurement.modules.empty() || !measurement.gaps.empty())
-      found.push_back({&target, std::move(measurement), in_a_link});
+    if (!collector.modules.empty() || !collector.gaps.empty())
+      found.push_back({&target, std::move(collector), in_a_link});
   }
   return found;
 }

@@ -1,4 +1,4 @@
-// What goes into a bank: each input's section, and the variables in it. analysis/bank_layout.hpp
+// What goes into a bank: each input's section, and the variables in it. figures/bank_layout.hpp
 // works out from these what the linker makes.
 #pragma once
 

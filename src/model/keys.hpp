@@ -1,4 +1,4 @@
-// What tells one object, unit or module from another. format/spelling.hpp turns these into text.
+// What tells one object, unit or module from another. stored/spelling.hpp turns these into text.
 #pragma once
 
 #include <compare>

@@ -1,4 +1,4 @@
-// Places in the user's files. format/spelling.hpp turns them into text and back.
+// Places in the user's files. stored/spelling.hpp turns them into text and back.
 #pragma once
 
 #include <compare>

@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "model/stable_names.hpp"
+#include "names/stable_names.hpp"
 
 namespace cuda_budget {
 

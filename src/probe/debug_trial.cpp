@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/size_savings.hpp"
 #include "binary/device_file.hpp"
 #include "compiler/toolchain.hpp"
+#include "size/savings.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "analysis/size_trials.hpp"
 #include "compiler/probe.hpp"
+#include "size/recompression.hpp"
 
 namespace cuda_budget {
 

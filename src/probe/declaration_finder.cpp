@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "analysis/causes.hpp"
 #include "compiler/side_commands.hpp"
-#include "format/spelling.hpp"
+#include "probe/causes.hpp"
+#include "stored/spelling.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"

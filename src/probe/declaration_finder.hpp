@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "compiler/declarations.hpp"
 #include "compiler/probe.hpp"
 #include "measure/measured.hpp"
 #include "probe/evidence.hpp"
+#include "source/declarations.hpp"
 
 namespace cuda_budget {
 

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "model/device_size.hpp"
-#include "model/inquiry.hpp"
 #include "model/violation.hpp"
+#include "probe/inquiry.hpp"
 
 namespace cuda_budget {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/occupancy.hpp"
-#include "analysis/register_caps.hpp"
+#include "figures/occupancy.hpp"
+#include "figures/register_caps.hpp"
 #include "probe/trial.hpp"
 
 namespace cuda_budget {

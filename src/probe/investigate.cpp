@@ -4,8 +4,8 @@
 #include <set>
 #include <span>
 
-#include "analysis/causes.hpp"
-#include "analysis/diff.hpp"
+#include "compare/diff.hpp"
+#include "probe/causes.hpp"
 #include "probe/declaration_finder.hpp"
 #include "probe/host_code.hpp"
 #include "probe/kernel_inquirer.hpp"

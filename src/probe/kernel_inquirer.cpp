@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analysis/kernels.hpp"
-#include "compiler/lambdas.hpp"
-#include "model/names.hpp"
+#include "figures/kernels.hpp"
+#include "names/names.hpp"
 #include "probe/fix_finder.hpp"
+#include "source/lambdas.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"

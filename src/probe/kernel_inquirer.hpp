@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "analysis/causes.hpp"
 #include "budget/rule.hpp"
+#include "probe/causes.hpp"
 #include "probe/evidence.hpp"
 #include "probe/kernel_tracer.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "analysis/analyse.hpp"
-#include "analysis/line_activity.hpp"
-#include "analysis/stack_rows.hpp"
 #include "binary/device/cubin.hpp"
 #include "binary/device/ptx.hpp"
-#include "compiler/declarations.hpp"
-#include "model/names.hpp"
+#include "figures/analyse.hpp"
+#include "lines/line_activity.hpp"
+#include "lines/stack_rows.hpp"
+#include "names/names.hpp"
+#include "source/declarations.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/line_activity.hpp"
+#include "lines/line_activity.hpp"
 #include "probe/line_finder.hpp"
 #include "probe/source_files.hpp"
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/logged_warnings.hpp"
 #include "binary/device/ptx.hpp"
 #include "budget/perf_notices.hpp"
-#include "compiler/kernel_source.hpp"
 #include "compiler/side_commands.hpp"
-#include "model/names.hpp"
+#include "figures/logged_warnings.hpp"
+#include "names/names.hpp"
 #include "probe/built_code.hpp"
 #include "probe/host_code.hpp"
+#include "source/kernel_source.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
 

@@ -10,9 +10,9 @@
 #include <string>
 #include <tuple>
 
-#include "analysis/liveness.hpp"
 #include "binary/device/ptx_outline.hpp"
 #include "compiler/toolchain.hpp"
+#include "lines/liveness.hpp"
 #include "model/where.hpp"
 #include "probe/built_code.hpp"
 

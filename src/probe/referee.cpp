@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/occupancy.hpp"
+#include "figures/occupancy.hpp"
 
 namespace cuda_budget {
 namespace {

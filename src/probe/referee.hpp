@@ -4,9 +4,9 @@
 #include <set>
 #include <vector>
 
-#include "analysis/causes.hpp"
 #include "budget/limits.hpp"
-#include "model/inquiry.hpp"
+#include "probe/causes.hpp"
+#include "probe/inquiry.hpp"
 
 namespace cuda_budget {
 

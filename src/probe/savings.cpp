@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/size_savings.hpp"
 #include "probe/debug_trial.hpp"
+#include "size/savings.hpp"
 
 namespace cuda_budget {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/where_rows.hpp"
 #include "compiler/invocation.hpp"
+#include "lines/where_rows.hpp"
 
 namespace cuda_budget {
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "analysis/analyse.hpp"
-#include "analysis/kernels.hpp"
-#include "analysis/logged_figures.hpp"
 #include "binary/device/cubin.hpp"
 #include "budget/perf_notices.hpp"
-#include "compiler/kernel_source.hpp"
 #include "compiler/log_reader.hpp"
-#include "model/names.hpp"
+#include "figures/analyse.hpp"
+#include "figures/kernels.hpp"
+#include "figures/logged_figures.hpp"
+#include "names/names.hpp"
+#include "source/kernel_source.hpp"
 
 namespace cuda_budget {
 namespace {

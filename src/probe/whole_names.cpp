@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "model/demangle.hpp"
-#include "model/names.hpp"
-#include "model/stable_names.hpp"
+#include "names/demangle.hpp"
+#include "names/names.hpp"
+#include "names/stable_names.hpp"
 
 namespace cuda_budget {
 namespace {

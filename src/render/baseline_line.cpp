@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "analysis/diff.hpp"
+#include "compare/diff.hpp"
 #include "explain/changes.hpp"
-#include "format/spelling.hpp"
-#include "model/names.hpp"
-#include "model/stable_names.hpp"
+#include "names/names.hpp"
+#include "names/stable_names.hpp"
+#include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "analysis/diff.hpp"
+#include "compare/diff.hpp"
 #include "explain/changes.hpp"
-#include "format/json.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
 #include "render/sections.hpp"
 #include "render/size_sections.hpp"
+#include "stored/json.hpp"
 
 namespace cuda_budget {
 namespace {

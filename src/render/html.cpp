@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "format/json.hpp"
-#include "format/json_tree.hpp"
-#include "model/short_names.hpp"
+#include "names/short_names.hpp"
 #include "render/page_text.hpp"
+#include "stored/json.hpp"
+#include "stored/json_tree.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {

@@ -1,8 +1,8 @@
 #include "render/html.hpp"
 
-#include "format/json.hpp"
-#include "format/json_tree.hpp"
-#include "model/short_names.hpp"
+#include "names/short_names.hpp"
+#include "stored/json.hpp"
+#include "stored/json_tree.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {

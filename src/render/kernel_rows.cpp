@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "model/short_names.hpp"
+#include "names/short_names.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {

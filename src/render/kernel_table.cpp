@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "format/spelling.hpp"
-#include "model/names.hpp"
-#include "model/short_names.hpp"
+#include "names/names.hpp"
+#include "names/short_names.hpp"
 #include "render/kernel_rows.hpp"
+#include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

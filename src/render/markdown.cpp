@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "format/json.hpp"
 #include "render/text.hpp"
+#include "stored/json.hpp"
 
 namespace cuda_budget {
 namespace {

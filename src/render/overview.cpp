@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 
 #include "explain/bank_details.hpp"
-#include "format/json.hpp"
-#include "model/names.hpp"
-#include "model/stable_names.hpp"
+#include "names/names.hpp"
+#include "names/stable_names.hpp"
 #include "render/kernel_table.hpp"
 #include "render/sections.hpp"
+#include "stored/json.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

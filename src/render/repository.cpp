@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/spelling.hpp"
+#include "stored/spelling.hpp"
 
 namespace cuda_budget {
 

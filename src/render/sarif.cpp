@@ -7,13 +7,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "analysis/diff.hpp"
+#include "compare/diff.hpp"
 #include "explain/changes.hpp"
-#include "format/json.hpp"
-#include "model/names.hpp"
-#include "model/short_names.hpp"
-#include "model/stable_names.hpp"
+#include "names/names.hpp"
+#include "names/short_names.hpp"
+#include "names/stable_names.hpp"
 #include "render/text.hpp"
+#include "stored/json.hpp"
 
 namespace cuda_budget {
 namespace {

@@ -1,6 +1,6 @@
 #include "render/sarif.hpp"
 
-#include "format/json_tree.hpp"
+#include "stored/json_tree.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {

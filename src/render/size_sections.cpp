@@ -7,8 +7,8 @@
 
 #include "explain/changes.hpp"
 #include "explain/size_finding.hpp"
-#include "format/enum_names.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
+#include "stored/enum_names.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "format/spelling.hpp"
 #include "render/kernel_table.hpp"
 #include "render/short_paths.hpp"
+#include "stored/spelling.hpp"
 
 namespace cuda_budget {
 namespace {

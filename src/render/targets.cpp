@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "format/enum_names.hpp"
 #include "render/sections.hpp"
+#include "stored/enum_names.hpp"
 
 namespace cuda_budget {
 

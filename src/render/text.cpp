@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "format/json.hpp"
 #include "render/baseline_line.hpp"
 #include "render/table_lines.hpp"
+#include "stored/json.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

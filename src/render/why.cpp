@@ -7,12 +7,12 @@
 #include "explain/bank_details.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/where_tables.hpp"
-#include "format/spelling.hpp"
-#include "model/names.hpp"
-#include "model/short_names.hpp"
+#include "names/names.hpp"
+#include "names/short_names.hpp"
 #include "render/kernel_table.hpp"
 #include "render/sections.hpp"
 #include "render/text.hpp"
+#include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -4,12 +4,6 @@
 #include <functional>
 #include <map>
 
-#include "analysis/analyse.hpp"
-#include "analysis/diff.hpp"
-#include "analysis/line_activity.hpp"
-#include "analysis/size_savings.hpp"
-#include "analysis/size_views.hpp"
-#include "analysis/stack_rows.hpp"
 #include "binary/bytes.hpp"
 #include "binary/containers.hpp"
 #include "binary/content.hpp"
@@ -25,23 +19,29 @@
 #include "binary/host/coff_file.hpp"
 #include "binary/host/host_object.hpp"
 #include "budget/written_rule.hpp"
-#include "build/build_files.hpp"
-#include "build/call_site.hpp"
-#include "compiler/declarations.hpp"
+#include "compare/diff.hpp"
 #include "compiler/disassembly.hpp"
-#include "compiler/kernel_source.hpp"
-#include "compiler/lambdas.hpp"
 #include "compiler/log_reader.hpp"
 #include "explain/explain.hpp"
-#include "format/baseline_file.hpp"
-#include "format/json.hpp"
-#include "measure/measurement.hpp"
-#include "model/names.hpp"
+#include "figures/analyse.hpp"
+#include "gate/plan.hpp"
+#include "lines/line_activity.hpp"
+#include "lines/stack_rows.hpp"
+#include "measure/collector.hpp"
+#include "names/names.hpp"
+#include "project/build_files.hpp"
+#include "project/call_site.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
 #include "render/size_sections.hpp"
 #include "render/text.hpp"
-#include "state/plan.hpp"
+#include "size/savings.hpp"
+#include "size/views.hpp"
+#include "source/declarations.hpp"
+#include "source/kernel_source.hpp"
+#include "source/lambdas.hpp"
+#include "stored/baseline_file.hpp"
+#include "stored/json.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
@@ -64,19 +64,19 @@ void judge_and_show(const Measured& measured) {
 void analyse_images(std::vector<Image> images) {
   Unit unit;
   unit.images = std::move(images);
-  Measurement measurement;
+  ModuleCollector collector;
   for (const Image* image : measured_images(unit)) {
-    measurement.add(whole_program_source(unit, *image));
-    measurement.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, nullptr));
-    measurement.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, image));
+    collector.add(whole_program_source(unit, *image));
+    collector.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, nullptr));
+    collector.add(link_source({&unit, &unit}, image->arch, ModuleKind::rdc, image));
   }
-  for (const MeasuredModule& measured : measurement.modules) {
+  for (const CollectedModule& measured : collector.modules) {
     const Bank& bank = measured.module.constant;
     Size sum = bank.padding + bank.unattributed;
     for (const Symbol& symbol : bank.symbols) sum += symbol.bytes;
     if (sum != bank.used.value_or(0)) std::abort();  // Rows add up, whatever the input.
   }
-  judge_and_show(name_modules(std::move(measurement), "fuzz", {}));
+  judge_and_show(name_modules(std::move(collector), "fuzz", {}));
 }
 
 /// Whatever the input, each view adds up to its bytes.

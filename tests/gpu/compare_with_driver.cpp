@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "analysis/occupancy.hpp"
-#include "format/json.hpp"
+#include "figures/occupancy.hpp"
+#include "stored/json.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {

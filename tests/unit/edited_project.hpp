@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "budget/baseline.hpp"
-#include "format/baseline_file.hpp"
-#include "format/json.hpp"
+#include "stored/baseline_file.hpp"
+#include "stored/json.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {

@@ -23,7 +23,7 @@
 #include "binary/device/frame_pointer.hpp"
 #include "binary/device/spill_marks.hpp"
 #include "binary/host/elf_file.hpp"
-#include "model/stable_names.hpp"
+#include "names/stable_names.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {

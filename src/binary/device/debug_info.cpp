@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "binary/device/dwarf_cursor.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
 #include "os/files.hpp"
 #include "support/text.hpp"
 #include "support/trace.hpp"

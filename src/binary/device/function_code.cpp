@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "binary/bytes.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
 
 namespace cuda_budget {
 namespace {

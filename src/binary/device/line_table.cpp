@@ -10,8 +10,8 @@
 
 #include "binary/device/dwarf_cursor.hpp"
 #include "binary/device/function_code.hpp"
-#include "model/names.hpp"
-#include "model/short_names.hpp"
+#include "names/names.hpp"
+#include "names/short_names.hpp"
 #include "os/files.hpp"
 #include "support/limits.hpp"
 

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "model/names.hpp"
+#include "names/names.hpp"
 #include "support/limits.hpp"
 
 namespace cuda_budget {

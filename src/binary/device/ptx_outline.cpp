@@ -7,8 +7,8 @@
 
 #include "binary/bytes.hpp"
 #include "binary/device/ptx_lexer.hpp"
-#include "model/names.hpp"
-#include "model/short_names.hpp"
+#include "names/names.hpp"
+#include "names/short_names.hpp"
 #include "os/files.hpp"
 #include "support/limits.hpp"
 

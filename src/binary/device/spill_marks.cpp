@@ -13,7 +13,7 @@
 #include <array>
 
 #include "binary/bytes.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
 
 namespace cuda_budget {
 namespace {

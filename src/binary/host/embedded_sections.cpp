@@ -6,7 +6,7 @@
 
 #include "binary/bytes.hpp"
 #include "binary/embedded_code.hpp"
-#include "model/names.hpp"
+#include "names/names.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {

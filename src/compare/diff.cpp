@@ -1,0 +1,173 @@
+#include "compare/diff.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "compare/size_diff.hpp"
+#include "names/stable_names.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// A side that is null does not exist, and each of its figures reads as `absent`.
+template <class Entry>
+std::vector<FigureChange> changed_figures(const Entry* before, const Entry* after,
+                                          const Figure& absent) {
+  std::vector<FigureChange> changes;
+  for (const ResourceInfo& resource : resources()) {
+    const bool own = std::is_same_v<Entry, Snapshot::Kernel> ? resource.of_kernel != nullptr
+                                                             : resource.of_module != nullptr;
+    if (!own) continue;
+    const FigureChange change{resource.id,
+                              before != nullptr ? before->figures[resource.id] : absent,
+                              after != nullptr ? after->figures[resource.id] : absent};
+    // A baseline holds the other figures only if it guards them.
+    const bool stored =
+        resource.in_first_format || (before != nullptr && after != nullptr &&
+                                     change.before != Figure{} && change.after != Figure{});
+    if (stored && change.before != change.after) changes.push_back(change);
+  }
+  return changes;
+}
+
+struct Copies {
+  Size count = 0;
+  Size bytes = 0;
+  std::multiset<Location> sources;
+};
+using CopiesByName = std::map<std::pair<Resource, std::string>, Copies>;
+
+CopiesByName copies_by_name(const SnapshotSymbols& symbols) {
+  CopiesByName names;
+  for (const Snapshot::Symbol* symbol : symbols) {
+    Copies& copies = names[{symbol->resource, symbol->name}];
+    ++copies.count;
+    copies.bytes += symbol->bytes;
+    if (!symbol->source.file.empty()) copies.sources.insert(symbol->source);
+  }
+  return names;
+}
+
+Change classify(const Copies& before, const Copies& after,
+                const std::vector<Location>& sources_before) {
+  if (after.count == 0) return Change::removed;
+  if (before.count == 0) {
+    const bool from_new_file = !sources_before.empty() && !after.sources.empty() &&
+                               std::ranges::none_of(after.sources, [&](const Location& source) {
+                                 return std::ranges::binary_search(sources_before, source);
+                               });
+    return from_new_file ? Change::newly_linked : Change::added;
+  }
+  if (after.count != before.count) {
+    return after.count > before.count ? Change::more_copies : Change::fewer_copies;
+  }
+  return after.bytes > before.bytes ? Change::grown : Change::shrunk;
+}
+
+std::vector<SymbolChange> compare_symbols(CopiesByName before, CopiesByName after,
+                                          const std::vector<Location>& sources_before) {
+  for (const auto& entry : before) after.try_emplace(entry.first);
+  std::vector<SymbolChange> changes;
+  for (const auto& [key, now] : after) {
+    const Copies& then = before[key];
+    if (then.count == now.count && then.bytes == now.bytes) continue;
+    SymbolChange change{key.second, key.first, classify(then, now, sources_before),
+                        then.count, now.count, then.bytes,
+                        now.bytes,  {}};
+    std::ranges::set_difference(now.sources, then.sources, std::back_inserter(change.new_sources));
+    changes.push_back(std::move(change));
+  }
+  std::ranges::stable_sort(changes, std::greater{}, [](const SymbolChange& change) {
+    return static_cast<double>(change.bytes_after) - static_cast<double>(change.bytes_before);
+  });
+  return changes;
+}
+
+Change presence(const void* before, const void* after) {
+  if (before == nullptr) return Change::added;
+  return after == nullptr ? Change::removed : Change::changed;
+}
+
+void add_change(const ModulePair& pair, const std::vector<Location>& sources_before, Diff& diff) {
+  const Snapshot::Module& named = pair.after != nullptr ? *pair.after : *pair.before;
+  ModuleChange change{pair.after != nullptr ? named.id : std::nullopt,
+                      named.part,
+                      named.arch,
+                      presence(pair.before, pair.after),
+                      changed_figures(pair.before, pair.after, {0}),
+                      compare_symbols(copies_by_name(pair.symbols_before),
+                                      copies_by_name(pair.symbols_after), sources_before)};
+  if (pair.before != nullptr && pair.before->part != named.part) change.was = pair.before->part;
+  if (!change.figures.empty() || !change.symbols.empty()) diff.modules.push_back(std::move(change));
+}
+
+void add_change(const KernelPair& pair, Diff& diff) {
+  const Change change = presence(pair.before, pair.after);
+  std::vector<FigureChange> figures = changed_figures(pair.before, pair.after, {});
+  if (pair.known_copy || (change == Change::changed && figures.empty() && !pair.replaced)) return;
+  const Snapshot::Kernel& named = pair.after != nullptr ? *pair.after : *pair.before;
+  diff.kernels.push_back({named.name, named.signature, named.source, named.module, named.mangled,
+                          named.arch, change, std::move(figures)});
+  if (pair.replaced && pair.before != nullptr) diff.kernels.back().was = pair.before->name;
+}
+
+}  // namespace
+
+Matching match(const Snapshot& before, const Snapshot& after) {
+  return {&before, &after, match_modules(before, after), match_kernels(before, after)};
+}
+
+Diff diff_of(const Matching& matching) {
+  Diff diff;
+  diff.toolkit_before = matching.before->toolkit;
+  diff.toolkit_after = matching.after->toolkit;
+  for (const ModulePair& pair : matching.modules) add_change(pair, matching.before->sources, diff);
+  for (const KernelPair& pair : matching.kernels) add_change(pair, diff);
+  std::set<Arch> archs;
+  for (const Snapshot::Module& module : matching.after->modules) archs.insert(module.arch);
+  for (const Snapshot::Module& module : matching.before->modules) archs.erase(module.arch);
+  diff.size = compare_sizes(matching.before->size, matching.after->size);
+  diff.new_archs.assign(archs.begin(), archs.end());
+  return diff;
+}
+
+Diff compare(const Snapshot& before, const Snapshot& after) {
+  return diff_of(match(before, after));
+}
+
+bool is_regression(const FigureChange& change) {
+  if (!change.before.value) return false;
+  if (!change.after.value) return true;
+  return info(change.resource).at_least ? change.after.value < change.before.value
+                                        : change.after.value > change.before.value;
+}
+
+const ModuleChange* change_of(const std::optional<Diff>& history, const Module& module) {
+  if (!history) return nullptr;
+  const auto found = std::ranges::find(history->modules, module.id, &ModuleChange::module);
+  return found == history->modules.end() ? nullptr : &*found;
+}
+
+const KernelChange* change_of(const std::optional<Diff>& history, const Module& module,
+                              const Kernel& kernel) {
+  if (!history) return nullptr;
+  const auto found = std::ranges::find_if(history->kernels, [&](const KernelChange& change) {
+    return change.mangled == kernel.mangled && change.module == module.id;
+  });
+  return found == history->kernels.end() ? nullptr : &*found;
+}
+
+const SymbolChange* growth_of(const ModuleChange* changes, Resource resource,
+                              const std::string& name) {
+  if (changes == nullptr) return nullptr;
+  const std::string stable = stable_symbol_name(name);
+  const auto found = std::ranges::find_if(changes->symbols, [&](const SymbolChange& change) {
+    return change.resource == resource && change.name == stable &&
+           change.bytes_after > change.bytes_before;
+  });
+  return found == changes->symbols.end() ? nullptr : &*found;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,157 @@
+#include "gate/after_command.hpp"
+
+#include <algorithm>
+
+#include "explain/explain.hpp"
+#include "gate/check.hpp"
+#include "gate/nvlink_runs.hpp"
+#include "gate/planned_build.hpp"
+#include "gate/publish.hpp"
+#include "gate/store.hpp"
+#include "os/console.hpp"
+#include "pipeline/pipeline.hpp"
+#include "project/records.hpp"
+#include "stored/spelling.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// Returns the plans of the targets that this command feeds, its own target's first.
+std::vector<Plan> affected_plans(const StatePaths& state, const std::string& target,
+                                 const Invocation& command) {
+  std::vector<Plan> plans = read_plans(state);
+  std::erase_if(plans, [&](const Plan& plan) {
+    // Where every target is covered, most that a library feeds have no report to outdate.
+    const bool is_bystander = plan.coverage != Coverage::required && plan.target != target &&
+                              !is_file(plan.paths.report());
+    return plan.mode == Mode::off || is_bystander || !is_among(target, plan.libraries) ||
+           (!plan.config.empty() && !is_for_config(command, plan.config));
+  });
+  std::stable_partition(plans.begin(), plans.end(),
+                        [&](const Plan& plan) { return plan.target == target; });
+  return plans;
+}
+
+bool is_compile(const Invocation& command) {
+  return command.phase == Phase::compile && !command.sources.empty();
+}
+
+void explain_alone(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  const Path output = is_compile(command) ? command.objects().front() : command.linked_file();
+  ScratchRunner probes(with_environment({}));
+  Measured measured = measure(Build({command.command.folder, {}}, wiring.compilers()),
+                              FailedCommand{output.filename(), command, outcome.log, outcome.exit},
+                              probes, {.may_repeat_lto = environment_allows_lto_probe()});
+  if (!shows_nothing(measured)) print_findings(assess(std::move(measured), {}, probes));
+}
+
+Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunner& probes) {
+  FailedCommand failure{plan.name, outcome.command, outcome.log, outcome.exit};
+  if (!may_be_over_a_resource(failure)) return {};
+  Build build = build_of(plan);
+  if (!is_compile(outcome.command)) add_generated_commands(build);
+  try {
+    failure.command = whole_link_of(build, outcome.command);
+    return measure(build, failure, probes,
+                   {.may_repeat_lto = plan.probe && environment_allows_lto_probe()});
+  } catch (const Error& error) {
+    print_warning(fmt::format("cannot explain this failure: {}", error.what()));
+    return {};
+  }
+}
+
+/// Judges the failure by one target's rules. Only the message that is shown is worth probes.
+void report_failure(const Plan& plan, const Measured& failure, const Basis& basis, bool shown,
+                    ProbeRunner& probes) {
+  Measured measured = for_target(failure, plan.name);
+  if (!plan.config.empty()) measured.config = plan.config;
+  Criteria criteria = criteria_of(plan);
+  criteria.last_pass = read_last_pass(plan);
+  const Report report =
+      shown ? assess(measured, criteria, probes) : explain(measured, judge(measured, criteria), {});
+  publish(plan, report, basis, Finality::provisional);
+  if (shown && !report.findings.empty()) announce(plan, report);
+}
+
+}  // namespace
+
+void after_compile(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  for (const Path& object :
+       command.phase == Phase::compile ? command.objects() : std::vector{command.linked_file()}) {
+    // The output may be /dev/null.
+    if (is_file(object))
+      write_object_record(object, record_of(object, command, outcome.log, wiring.roots()));
+  }
+}
+
+bool after_link(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  if (!wiring.state || !command.output) return true;
+  Record link;
+  link.object = *command.output;
+  link.command = command.expanded;
+  link.log = outcome.log;
+  try {
+    if (command.phase == Phase::device_link)
+      link.hash = hash_of(MappedFile(*command.output).bytes());
+    if (const std::string target = target_of(wiring, command); !target.empty())
+      write_link_record(*wiring.state, target, link);
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
+  // Failing the device link would repeat it on every retry, so the host link does the checking.
+  if (command.phase == Phase::device_link) return true;
+  const std::vector<Plan> plans = wired_plans(wiring);
+  const auto plan = std::ranges::find(plans, command.output, &Plan::file);
+  return plan == plans.end() || check_as_it_is_made(*plan, &link);
+}
+
+std::vector<Plan> wired_plans(const Wiring& wiring) {
+  if (!wiring.state || !wiring.plan || wiring.plan->empty()) return {};
+  std::vector<Plan> plans = read_plans(*wiring.state, *wiring.plan);
+  if (plans.empty())
+    fail("the budget of {} is missing from {}; run CMake again", *wiring.plan,
+         wiring.state->folder().string());
+  return plans;
+}
+
+void after_failure(const Wiring& wiring, const Outcome& outcome) {
+  const Invocation& command = outcome.command;
+  for (const Path& object : is_compile(command) ? command.objects() : std::vector<Path>{}) {
+    if (!is_file(object)) discard_file(record_path(object));
+  }
+  if (!wiring.state) {
+    explain_alone(wiring, outcome);
+    return;
+  }
+  const std::string target = target_of(wiring, command);
+  const std::vector<Plan> plans = affected_plans(*wiring.state, target, command);
+  if (plans.empty()) return;
+  const FailureTurn turn(*wiring.state, target, outcome);
+  if (turn.is_explained()) return;
+  ScratchRunner probes(probe_settings_of(plans.front()));
+  const Measured failure = measure_failure_of(plans.front(), outcome, probes);
+  const std::string what =
+      is_compile(command)
+          ? "compiling " + to_text(plans.front().roots.stored(command.sources.front()))
+          : "linking " + target;
+  // What is stored now stands until the failed command has made its file.
+  const Basis basis{is_compile(command) ? command.objects() : std::vector{command.linked_file()}};
+  bool explained = false;
+  for (const Plan& plan : plans) {
+    if (shows_nothing(failure)) {
+      publish_stop(plan, {{}, fmt::format("not measured, because {} failed", what)}, basis);
+      continue;
+    }
+    explained |= stopping_on_errors(plan, Severity::error, [&] {
+      report_failure(plan, failure, basis, !explained, probes);
+      return true;
+    });
+  }
+  turn.note_explained();
+}
+
+}  // namespace cuda_budget

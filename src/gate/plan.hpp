@@ -1,0 +1,82 @@
+// A plan is what CMake tells the gate about one target in one configuration.
+// The CMake package writes it as lines of `<key> <value>`, with `end` last.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "budget/rule.hpp"
+#include "gate/paths.hpp"
+#include "measure/measure.hpp"
+#include "project/target.hpp"
+#include "support/error.hpp"
+
+namespace cuda_budget {
+
+/// The values of CUDA_BUDGET_MODE.
+enum class Mode : std::uint8_t { error, warn, off };
+
+/// One cuda_budget() call, with its generator expressions evaluated.
+struct PlannedCall {
+  std::optional<Path> file;  ///< CUDA_BUDGET_DEFAULTS comes from no file.
+  Path folder;
+  Words written;  ///< The arguments before evaluation, by which the call's line is found.
+  Words arguments;
+};
+
+struct Plan {
+  TargetPaths paths;
+  std::string name;    ///< The name that was given to cuda_budget().
+  std::string target;  ///< The target that does the link, which is usually the same one.
+  TargetType type = TargetType::executable;
+  std::string config;  ///< This is empty unless the generator has several configurations.
+  Mode mode = Mode::error;
+  bool hooks = true;  ///< Without them, no command or log of the build is known.
+  bool probe = true;
+  std::optional<std::chrono::seconds> probe_time;
+  bool in_all = true;  ///< The default build is certain to make the target.
+  Coverage coverage = Coverage::required;
+  std::string group;  ///< Targets that share one build rule for their checks name it here.
+  Roots roots;
+  std::string nvcc;
+  std::optional<Path> file;
+  std::vector<PlannedCall> calls;
+  Words libraries;                                    ///< The target, and all that may feed it.
+  std::vector<std::pair<Path, std::string>> objects;  ///< Each is given with its target.
+  std::string checksum;
+
+  /// Returns the target as the measuring stage wants it.
+  [[nodiscard]] BuildTarget as_target() const;
+  /// Returns the files of the rule that checks it, which may be its group's.
+  [[nodiscard]] StampPaths stamp() const;
+};
+
+/// Reads a file that CMake wrote. On Windows its lines end with CR LF, and here with LF.
+std::string read_cmake_output(const Path& path);
+
+/// `text` is that of the file at `path`. It throws on a key or value that it does not know.
+Plan parse_plan(std::string_view text, const Path& path);
+Plan read_plan(const Path& path);
+/// Returns the plan files of every configuration, for one target or for all.
+std::vector<Path> plan_files(const StatePaths& state, const std::string& name = {});
+std::vector<Plan> read_plans(const StatePaths& state, const std::string& name = {});
+/// Returns the plans of the targets that a group's file names, one to a line.
+std::vector<Plan> read_group(const Path& file);
+
+/// Returns every shared library of the project, as CMake listed them beside the plan.
+std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan);
+
+/// A call whose arguments turned out to be wrong once its generator expressions had values.
+class RuleError : public Error {
+ public:
+  RuleError(Location place, const std::string& message) : Error(message), at(std::move(place)) {}
+  Location at;
+};
+/// Returns the arguments of a `call-written` line, whose generator expressions CMake has broken up.
+Words written_words(std::string_view line);
+/// Returns the rule of each call, with the call's line. It throws a RuleError for a bad one.
+std::vector<Rule> rules_of(const Plan& plan);
+
+}  // namespace cuda_budget

@@ -1,0 +1,121 @@
+#include "gate/planned_build.hpp"
+
+#include <set>
+
+#include "budget/size_limits.hpp"
+#include "gate/store.hpp"
+#include "measure/loader.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+
+Build build_of(const Plan& plan) {
+  Build build(plan.roots, {plan.nvcc, compilers_of(plan.roots.build).host});
+  for (Build::SharedLibrary& library : shared_libraries_of(plan))
+    build.add_shared_library(std::move(library));
+  for (const auto& [object, library] : plan.objects) {
+    build.add_object(object, library == plan.target ? plan.name : library);
+  }
+  for (const std::string& library : plan.libraries) {
+    for (Record& link : read_link_records(plan.paths.state(), library))
+      build.add_recorded_link(library, std::move(link));
+  }
+  return build;
+}
+
+void add_generated_commands(Build& build) {
+  try {
+    trace("reading the commands of {}", build.roots().build.string());
+    build.add_commands(read_build_folder(build.roots().build));
+  } catch (const Error& error) {
+    trace("names and lines may be missing: {}", error.what());
+  }
+}
+
+namespace {
+
+/// It stays the same when the file is stripped or signed, but not when code comes or goes.
+std::string outline_of_code(const Path& file, const OpenedObjects& known = {}) {
+  const OpenedFiles opened =
+      known.contains(file) ? OpenedFiles{known.at(file), {}} : open_files({file});
+  std::string sizes = std::to_string(opened.gaps.size());
+  for (const DeviceObject& object : opened.objects) {
+    for (const DeviceCode& code : object.code) sizes += " " + std::to_string(code.bytes.size());
+  }
+  return checksum(sizes);
+}
+
+/// If a record turns out to be missing, the target is measured again with the build folder's
+/// commands, and the record is written anew.
+Measured measure_planned(const Plan& plan, Build build, ProbeRunner& probes) {
+  const MeasureRequest request = BuiltTarget{plan.as_target(), plan.coverage};
+  const MeasureOptions options{.size_detail = size_detail_for(rules_of(plan))};
+  Measured measured = measure(build, request, probes, options);
+  if (!plan.hooks) return measured;
+  if (measured.provenance.unrecorded_objects.empty() && !measured.provenance.lacks_a_link)
+    return measured;
+  add_generated_commands(build);
+  measured = measure(build, request, probes, options);
+  for (const Path& object : measured.provenance.unrecorded_objects) {
+    try {
+      const auto command = build.compile_of(object);
+      write_object_record(
+          object, record_of(object, command ? std::optional(build.parse(*command)) : std::nullopt,
+                            {}, plan.roots));
+    } catch (const Error& error) {
+      trace("a record was not written anew: {}", error.what());
+    }
+  }
+  return measured;
+}
+
+}  // namespace
+
+PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRunner& probes) {
+  Build build = build_of(plan);
+  if (link != nullptr) build.add_recorded_link(plan.target, *link);
+  PlannedFigures figures{measure_planned(plan, std::move(build), probes), {}};
+  const Provenance& provenance = figures.measured.provenance;
+  std::set<Path> inputs = provenance.linked_inputs;
+  for (const Path& object : plan.as_target().objects) inputs.insert(object);
+  figures.basis.inputs.assign(inputs.begin(), inputs.end());
+  figures.basis.shared_libraries.assign(provenance.shared_libraries.begin(),
+                                        provenance.shared_libraries.end());
+  if (plan.file && plan.hooks) {
+    figures.basis.linked_code = outline_of_code(*plan.file, provenance.opened);
+  } else if (plan.file) {
+    // The link's inputs are not known, so only its output can show that the figures are old.
+    figures.basis.inputs.push_back(*plan.file);
+  }
+  return figures;
+}
+
+PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
+  Mark mark = read_mark(plan);
+  const bool link_was_seen = plan.hooks && plan.file && mark.figures_hold && mark.basis.linked_code;
+  if (link_was_seen && mark.basis.linked_code != outline_of_code(*plan.file)) {
+    trace("{} was changed after its link, so the figures of that link stand", plan.file->string());
+    if (!is_file(plan.paths.report()) && plan.coverage != Coverage::required)
+      return {{}, std::move(mark.basis)};
+    if (auto stored = read_stored_report(plan); stored && stored->complete) {
+      PlannedFigures figures{figures_of_saved(std::move(*stored)), std::move(mark.basis)};
+      figures.measured.roots = plan.roots;
+      return figures;
+    }
+  }
+  PlannedFigures figures = figures_after_link(plan, nullptr, probes);
+  if (plan.hooks && plan.file && !link_was_seen) {
+    figures.basis.inputs.push_back(*plan.file);
+    figures.basis.linked_code.reset();
+  }
+  return figures;
+}
+
+ProbeSettings probe_settings_of(const Plan& plan) {
+  ProbeSettings settings{.cache_folder = plan.paths.state().probe_cache(),
+                         .may_repeat_lto = plan.probe};
+  if (plan.probe_time) settings.time_limit = *plan.probe_time;
+  return with_environment(settings);
+}
+
+}  // namespace cuda_budget

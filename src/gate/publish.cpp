@@ -1,0 +1,105 @@
+#include "gate/publish.hpp"
+
+#include <algorithm>
+
+#include "explain/explain.hpp"
+#include "gate/store.hpp"
+#include "gate/summary.hpp"
+#include "os/console.hpp"
+#include "pipeline/pipeline.hpp"
+#include "render/baseline_line.hpp"
+#include "stored/spelling.hpp"
+
+namespace cuda_budget {
+
+void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality) {
+  const bool passed = report.verdict != Verdict::fail && finality == Finality::final;
+  // The old mark must not outlive a report that cannot be stored.
+  mark_unchecked(plan);
+  try {
+    const bool verdict_changed = store_report(plan, report);
+    if (passed && report.complete) {
+      // WARN lets a build pass that is over budget. Later builds must not be compared with that
+      // one, or they would no longer show what put them over.
+      const bool over = std::ranges::find(report.violations, Breach::over, &Violation::breach) !=
+                        report.violations.end();
+      if (!over || plan.mode != Mode::warn) store_as_last_pass(plan, report);
+    }
+    write_mark(plan, basis, passed);
+    note_index_lacks(plan);
+    // A build that passes writes the summary once, at its end.
+    if (report.verdict == Verdict::fail || verdict_changed || !plan.in_all)
+      update_index(plan.paths.state());
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
+}
+
+void publish_nothing(const Plan& plan, const Basis& basis) {
+  const bool had_report = is_file(plan.paths.report());
+  mark_unchecked(plan);
+  discard_file(plan.paths.report());
+  try {
+    write_mark(plan, basis, true);
+    if (had_report) write_index(plan.paths.state());
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
+}
+
+void announce(const Plan& plan, const Report& report) {
+  if (report.findings.empty()) {
+    print(Stream::output, summary_line(report));
+    return;
+  }
+  print_findings(report);
+  // A warning must not keep what is new out of the log.
+  if (report.verdict == Verdict::warn && report.violations.empty() && report.history &&
+      report.history->before.kind == Reference::Kind::baseline &&
+      !newcomers(*report.history).empty())
+    print(Stream::output, summary_line(report));
+  if (!report.violations.empty() && !plan.hooks)
+    print_notice("note: CUDA_BUDGET_HOOKS is OFF, so no command or log of a compile is known");
+  if (!report.violations.empty())
+    print(Stream::error, fmt::format("report: {}\n", plan.paths.state().index().string()));
+}
+
+void publish_stop(const Plan& plan, const Note& why, const Basis& basis, Severity severity) {
+  Measured nothing;
+  nothing.target = plan.name;
+  if (!plan.config.empty()) nothing.config = plan.config;
+  nothing.complete = false;
+  nothing.warnings = {why};
+  Report report = explain(nothing, judge(nothing, {}), {});
+  if (severity == Severity::warning) report.verdict = Verdict::warn;
+  for (Finding& finding : report.findings) finding.severity = severity;
+  publish(plan, report, basis, Finality::provisional);
+}
+
+Note note_of(const RuleError& error) {
+  return {error.at, fmt::format("cuda_budget(): {}", error.what())};
+}
+
+void print_stop(const std::string& target, const Roots& roots, const Note& why, Severity severity) {
+  const std::string place = why.at ? jumpable(*why.at, style_for(roots, false)) : "cuda-budget";
+  print(Stream::error, printable(fmt::format("{}: {}: {}: {}", place,
+                                             severity == Severity::error ? "error" : "warning",
+                                             target, why.text)) +
+                           "\n");
+}
+
+bool stopping_on_errors(const Plan& plan, Severity severity, const std::function<bool()>& step) {
+  Note why;
+  try {
+    return step();
+  } catch (const RuleError& error) {
+    why = note_of(error);
+  } catch (const std::exception& error) {
+    why = {{}, error.what()};
+  }
+  print_stop(plan.name, plan.roots, why, severity);
+  publish_stop(plan, why, {}, severity);
+  return severity == Severity::warning;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,92 @@
+#include "gate/store.hpp"
+
+#include "compare/diff.hpp"
+#include "compare/size_diff.hpp"
+#include "project/records.hpp"
+#include "stored/json.hpp"
+#include "support/trace.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// With no report yet, the summary shows nothing wrong, which is as good as a pass.
+std::optional<Verdict> stored_verdict(const Path& report) {
+  try {
+    return is_file(report) ? parse_verdict(MappedFile(report).bytes(), report.string())
+                           : Verdict::pass;
+  } catch (const Error& error) {
+    trace("the stored report is replaced: {}", error.what());
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+bool store_report(const Plan& plan, const Report& report) {
+  const Path file = plan.paths.report();
+  const auto before = stored_verdict(file);
+  try {
+    write_atomically(file, to_json(report));
+  } catch (const Error&) {
+    discard_file(file);  // An older one must not pass for current.
+    throw;
+  }
+  return before != report.verdict;
+}
+
+std::optional<Report> read_stored_report(const Plan& plan) {
+  const Path file = plan.paths.report();
+  try {
+    Report report = parse_report(MappedFile(file).bytes(), file.string());
+    report.roots = plan.roots;
+    return report;
+  } catch (const Error& error) {
+    trace("there is no stored report to use: {}", error.what());
+    return std::nullopt;
+  }
+}
+
+void store_as_last_pass(const Plan& plan, const Report& report) {
+  // Comparing needs only the snapshot, which is far quicker to read. The report is for people.
+  Snapshot snapshot = snapshot_of(report.modules, report.toolkit);
+  snapshot.size = size_snapshot_of(report.size);
+  write_atomically(plan.paths.last_snapshot(), to_json(snapshot));
+  const Path kept = plan.paths.last_report();
+  discard_file(kept);
+  std::error_code no_link;
+  std::filesystem::create_hard_link(plan.paths.report(), kept, no_link);
+  if (no_link) write_atomically(kept, to_json(report));
+}
+
+std::optional<Snapshot> read_last_pass(const Plan& plan) {
+  const Path file = plan.paths.last_snapshot();
+  try {
+    if (is_file(file)) return parse_snapshot(MappedFile(file).bytes(), file.string());
+  } catch (const Error& error) {
+    trace("there is no last passing build to compare with: {}", error.what());
+  }
+  return std::nullopt;
+}
+
+void write_object_record(const Path& object, const Record& record) {
+  write_atomically(record_path(object), to_json(record));
+}
+
+void write_link_record(const StatePaths& state, const std::string& target, const Record& record) {
+  write_atomically(state.links(target) / (checksum(record.object) + ".json"), to_json(record));
+}
+
+std::vector<Record> read_link_records(const StatePaths& state, const std::string& target) {
+  std::vector<Record> records;
+  for (const Path& file : list_folder(state.links(target))) {
+    try {
+      if (file.extension() == ".json")
+        records.push_back(parse_record(read_file(file), file.string()));
+    } catch (const Error& error) {
+      trace("a link's record is passed over: {}", error.what());
+    }
+  }
+  return records;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,26 @@
+// Reads and writes the reports and records that the gate keeps between builds.
+#pragma once
+
+#include <optional>
+
+#include "gate/plan.hpp"
+#include "model/report.hpp"
+#include "stored/record.hpp"
+
+namespace cuda_budget {
+
+/// Stores the target's report, and returns whether its verdict differs from the stored one's.
+bool store_report(const Plan& plan, const Report& report);
+/// There is none if it is missing or damaged.
+std::optional<Report> read_stored_report(const Plan& plan);
+
+/// Keeps the report as the one that later failures are compared with. Call store_report() first.
+void store_as_last_pass(const Plan& plan, const Report& report);
+std::optional<Snapshot> read_last_pass(const Plan& plan);
+
+void write_object_record(const Path& object, const Record& record);
+void write_link_record(const StatePaths& state, const std::string& target, const Record& record);
+/// Leaves out a record that is damaged.
+std::vector<Record> read_link_records(const StatePaths& state, const std::string& target);
+
+}  // namespace cuda_budget

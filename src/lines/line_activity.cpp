@@ -1,0 +1,141 @@
+#include "lines/line_activity.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "names/names.hpp"
+
+namespace cuda_budget {
+namespace {
+
+using Accesses = LineActivity::Accesses;
+
+struct MemoryOperation {
+  std::string_view operation;
+  std::string_view space;
+  Size Accesses::* count;
+};
+
+// A copy between spaces has a row for each. A generic address can lie in any space, and the
+// compiler uses one where it cannot tell which.
+constexpr auto memory_operations = std::to_array<MemoryOperation>({
+    {"LDG", "global", &Accesses::loads},      {"STG", "global", &Accesses::stores},
+    {"ATOMG", "global", &Accesses::atomics},  {"REDG", "global", &Accesses::atomics},
+    {"RED", "global", &Accesses::atomics},    {"LDGSTS", "global", &Accesses::loads},
+    {"LDGSTS", "shared", &Accesses::stores},  {"UTMALDG", "global", &Accesses::loads},
+    {"UTMALDG", "shared", &Accesses::stores}, {"UTMASTG", "shared", &Accesses::loads},
+    {"UTMASTG", "global", &Accesses::stores}, {"LDS", "shared", &Accesses::loads},
+    {"LDSM", "shared", &Accesses::loads},     {"STS", "shared", &Accesses::stores},
+    {"STSM", "shared", &Accesses::stores},    {"ATOMS", "shared", &Accesses::atomics},
+    {"LDL", "local", &Accesses::loads},       {"STL", "local", &Accesses::stores},
+    {"LD", "generic", &Accesses::loads},      {"ST", "generic", &Accesses::stores},
+    {"ATOM", "generic", &Accesses::atomics},  {"TEX", "texture", &Accesses::loads},
+    {"TLD", "texture", &Accesses::loads},     {"TLD4", "texture", &Accesses::loads},
+    {"TXD", "texture", &Accesses::loads},     {"SULD", "surface", &Accesses::loads},
+    {"SUST", "surface", &Accesses::stores},
+});
+
+void count_access(LineActivity& line, std::string_view space, Size Accesses::* count) {
+  auto accesses = std::ranges::find(line.memory, space, &Accesses::space);
+  if (accesses == line.memory.end()) accesses = line.memory.insert(accesses, {std::string(space)});
+  ++((*accesses).*count);
+}
+
+/// Conversions count too, because the same units carry them out.
+bool is_double_precision(const Instruction& instruction) {
+  constexpr auto operations =
+      std::to_array<std::string_view>({"DADD", "DMUL", "DFMA", "DSETP", "DSET", "DMNMX", "DMMA"});
+  return std::ranges::count(operations, instruction.operation()) != 0 ||
+         contains(instruction.opcode, ".F64") || contains(instruction.opcode, "64H");
+}
+
+/// What stands in the brackets of a read of `__constant__` memory, which is bank 3. Before a device
+/// link, that is the variable's name.
+std::optional<std::string_view> constant_address(const Instruction& instruction) {
+  if (const auto address = between(instruction.operands, "c[0x3][", "]")) return address;
+  return between(instruction.operands, "c[`(", "]");
+}
+
+std::optional<std::string> variable_at(std::string_view address,
+                                       const std::vector<Variable>& variables) {
+  const auto offset = address.ends_with("RZ") ? 0 : parse_number(address);
+  address.remove_prefix(std::min(address.find_first_not_of('('), address.size()));
+  const std::string_view name = address.substr(0, address.find_first_of(" )"));
+  for (const Variable& variable : variables) {
+    const bool holds = offset && variable.defined && *offset >= variable.offset &&
+                       *offset - variable.offset < variable.size;
+    if (variable.space == Space::constant && (holds || variable.mangled == name)) {
+      return readable(variable.mangled).name;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+LineActivity* LineTally::line_of(const SourceChain& chain) {
+  if (chain.empty()) return nullptr;
+  const SourceFrame& frame = chain[leading_frame(chain, owner_of_)];
+  LineActivity& line = lines_[frame.at];
+  line.at = frame.at;
+  if (line.function.empty()) line.function = frame.function;
+  return &line;
+}
+
+void LineTally::add_instructions(const ControlFlow& flow, const FunctionContext& context) {
+  const std::vector<SourceChain> call_sites = routine_call_sites(flow);
+  for (Index i = 0; i < flow.code().instructions.size(); ++i) {
+    const Instruction& instruction = flow.code().instructions[i];
+    const bool accesses = std::ranges::count(memory_operations, instruction.operation(),
+                                             &MemoryOperation::operation) != 0;
+    const bool reads_constant = constant_address(instruction).has_value();
+    if (!accesses && !reads_constant && !is_double_precision(instruction)) continue;
+    LineActivity* line =
+        line_of(context.from_kernel(chain_in_section(flow, call_sites, i), flow.code()));
+    if (line == nullptr) continue;
+    for (const MemoryOperation& kind : memory_operations) {
+      if (kind.operation == instruction.operation()) count_access(*line, kind.space, kind.count);
+    }
+    if (reads_constant) count_access(*line, "constant", &Accesses::loads);
+    if (is_double_precision(instruction)) ++line->double_precision;
+  }
+}
+
+void LineTally::add_constants(const PtxBody& body) {
+  for (const Mention& read : body.constant_reads) {
+    LineActivity* line =
+        line_of(body.kernel ? read.chain : called_from(read.chain, body.mangled, {}));
+    if (line != nullptr) add_once(line->constants, readable(read.mangled).name);
+  }
+}
+
+bool LineTally::add_constants(const ControlFlow& flow, const std::vector<Variable>& variables) {
+  bool all_named = true;
+  const std::vector<SourceChain> call_sites = routine_call_sites(flow);
+  for (Index i = 0; i < flow.code().instructions.size(); ++i) {
+    const auto address = constant_address(flow.code().instructions[i]);
+    const auto name = address ? variable_at(*address, variables) : std::nullopt;
+    LineActivity* line = name ? line_of(chain_in_section(flow, call_sites, i)) : nullptr;
+    if (name && line != nullptr) add_once(line->constants, *name);
+    all_named &= !address || name;
+  }
+  return all_named;
+}
+
+void LineTally::add_rows(const std::vector<WhereRow>& rows, Size LineActivity::* figure) {
+  for (const WhereRow& row : rows) {
+    if (row.at.empty()) continue;
+    line_of({{row.at.front(), row.functions.empty() ? "" : row.functions.front()}})->*figure +=
+        row.amount;
+  }
+}
+
+std::vector<LineActivity> LineTally::lines() const {
+  std::vector<LineActivity> lines;
+  for (const auto& [at, line] : lines_) {
+    std::ranges::sort(lines.emplace_back(line).memory, {}, &Accesses::space);
+  }
+  return lines;
+}
+
+}  // namespace cuda_budget

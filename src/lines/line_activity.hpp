@@ -1,0 +1,39 @@
+// What each source line of a kernel does: the memory that it touches and the resources that it
+// takes.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lines/register_rows.hpp"
+
+namespace cuda_budget {
+
+/// Everything is counted at the innermost line that is the user's.
+class LineTally {
+ public:
+  explicit LineTally(OwnerOf owner_of) : owner_of_(std::move(owner_of)) {}
+
+  /// Counts the loads, stores and double-precision arithmetic of a code section.
+  void add_instructions(const ControlFlow& flow, const FunctionContext& context);
+  /// Notes the `__constant__` variables that a function reads, from its PTX.
+  void add_constants(const PtxBody& body);
+  /// Notes them from machine code alone, by their offsets among the `variables` of its cubin. It
+  /// returns false if some read names no variable, as one at an offset from a register does not.
+  bool add_constants(const ControlFlow& flow, const std::vector<Variable>& variables);
+  /// Adds each row's amount to `figure` of its line.
+  void add_rows(const std::vector<WhereRow>& rows, Size LineActivity::* figure);
+
+  /// The lines that have anything to show, by file and line.
+  [[nodiscard]] std::vector<LineActivity> lines() const;
+
+ private:
+  /// Null for code that has no line.
+  LineActivity* line_of(const SourceChain& chain);
+
+  OwnerOf owner_of_;
+  std::map<Location, LineActivity> lines_;
+};
+
+}  // namespace cuda_budget

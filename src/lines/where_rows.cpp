@@ -1,0 +1,88 @@
+#include "lines/where_rows.hpp"
+
+#include <algorithm>
+
+#include "names/names.hpp"
+
+namespace cuda_budget {
+namespace {
+
+constexpr std::string_view other_lines = "other lines";
+
+void sort_rows(std::vector<WhereRow>& rows) {
+  std::ranges::stable_sort(rows, std::greater{}, [](const WhereRow& row) {
+    return std::pair(row.amount, !row.at.empty());
+  });
+}
+
+}  // namespace
+
+std::size_t leading_frame(const SourceChain& chain, const OwnerOf& owner_of) {
+  const auto frame = std::ranges::min_element(
+      chain, {}, [&](const SourceFrame& candidate) { return owner_of(candidate.at.file); });
+  return static_cast<std::size_t>(frame - chain.begin());
+}
+
+SourceChain called_from(SourceChain inner, std::string_view mangled, const SourceChain& call) {
+  if (!inner.empty()) inner.back().function = readable(mangled).name;
+  inner.insert(inner.end(), call.begin(), call.end());
+  return inner;
+}
+
+void RowTally::add(WhereRow row, const SourceChain& chain) {
+  if (row.amount == 0) return;
+  total_ += row.amount;
+  const std::size_t lead = leading_frame(chain, owner_of_);
+  for (std::size_t i = lead; i < chain.size(); ++i) {
+    row.at.push_back(chain[i].at);
+    row.functions.push_back(chain[i].function);
+  }
+  if (std::ranges::all_of(row.functions, &std::string::empty)) row.functions.clear();
+  if (lead > 0 && !chain[lead - 1].function.empty()) {
+    row.inside = without_template_arguments(chain[lead - 1].function);
+  }
+  if (row.at.empty() && !row.what) {
+    row = {row.amount, RowKind::rest, {}, {}, "code with no line", {}, {}, {}, {}, {}, {}};
+  }
+  const auto [place, is_new] = rows_.try_emplace({row.at, row.kind, row.what}, row);
+  if (is_new) return;
+  // What a row says must hold for all of its amount.
+  WhereRow& joined = place->second;
+  joined.amount += row.amount;
+  if (joined.inside != row.inside) joined.inside.reset();
+}
+
+void RowTally::add_rest(Size amount, const std::string& what, RowKind kind) {
+  WhereRow row;
+  row.amount = amount;
+  row.kind = kind;
+  row.what = what;
+  add(std::move(row), {});
+}
+
+std::vector<WhereRow> RowTally::rows() const {
+  std::vector<WhereRow> rows;
+  for (const auto& [key, row] : rows_) rows.push_back(row);
+  sort_rows(rows);
+  return rows;
+}
+
+std::vector<WhereRow> largest_rows(const std::vector<WhereRow>& rows, std::size_t most) {
+  std::vector<WhereRow> kept;
+  WhereRow others;
+  others.kind = RowKind::rest;
+  others.what = other_lines;
+  std::size_t lines = 0;
+  for (const WhereRow& row : rows) {
+    if (row.what == other_lines || (!row.at.empty() && ++lines > most)) {
+      others.amount += row.amount;
+    } else {
+      kept.push_back(row);
+    }
+  }
+  if (others.amount > 0) kept.push_back(std::move(others));
+  sort_rows(kept);
+  return kept;
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,287 @@
+#include "names/short_names.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "names/names.hpp"
+#include "names/stable_names.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+namespace {
+
+constexpr std::size_t mark_bytes = 9;  // " #" and seven digits.
+constexpr int deepest_level = 32;
+
+std::string mark_of(std::string_view name) {
+  return " #" + checksum(name).substr(0, mark_bytes - 2);
+}
+
+/// Splits at each `separator` that is in no brackets.
+std::vector<std::string_view> split_outside_brackets(std::string_view text,
+                                                     std::string_view separator) {
+  std::vector<std::string_view> pieces;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    depth += static_cast<int>(c == '<' || c == '(' || c == '{') -
+             static_cast<int>(c == '>' || c == ')' || c == '}');
+    if (depth != 0 || c != separator.front() || i < start || !text.substr(i).starts_with(separator))
+      continue;
+    pieces.push_back(text.substr(start, i - start));
+    start = i + separator.size();
+  }
+  pieces.push_back(text.substr(start));
+  return pieces;
+}
+
+/// A type or a value, as `scopes::name<arguments>suffix`.
+struct Term {
+  Words scopes;  ///< These have lost their own arguments.
+  std::string name;
+  std::vector<Term> arguments;
+  std::string suffix;
+  bool is_lambda = false;
+};
+
+std::string_view bare(std::string_view part) { return part.substr(0, part.find_first_of("<(", 1)); }
+
+Term parse_term(std::string_view text, int level) {
+  text = trim(text);
+  // A function's address is written with its whole signature.
+  if (text.starts_with("&(") && text.ends_with(')') && level < deepest_level) {
+    return parse_term(readable_of_demangled(text.substr(2, text.size() - 3)).name, level + 1);
+  }
+  // A cast stands before a number, as in `(Space)2`.
+  if (const auto close = text.rfind(')');
+      text.starts_with('(') && close != std::string_view::npos &&
+      parse_number(text.substr(close + (text.substr(close).starts_with(")-") ? 2 : 1)))) {
+    text.remove_prefix(close + 1);
+  }
+  const std::vector<std::string_view> parts = split_outside_brackets(text, "::");
+  Term term;
+  for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
+    if (!parts[i].starts_with('{') && bare(parts[i]) != "operator")
+      term.scopes.emplace_back(bare(parts[i]));
+  }
+  const std::string_view last = parts.back();
+  const auto open = last.find('<');
+  const auto close = last.rfind('>');
+  term.is_lambda = last.starts_with("{lambda");
+  if (term.is_lambda) {
+    term.name = fmt::format(
+        "lambda{}",
+        between(last.substr(std::min(last.rfind('#'), last.size())), "", "}").value_or(""));
+  } else if (open < close && close != std::string_view::npos && open < last.find('(')) {
+    term.name = last.substr(0, open);
+    term.suffix = level == 0 ? "" : last.substr(close + 1);
+    for (const auto argument :
+         split_outside_brackets(last.substr(open + 1, close - open - 1), ",")) {
+      term.arguments.push_back(level < deepest_level ? parse_term(argument, level + 1)
+                                                     : Term{{}, "...", {}, {}});
+    }
+  } else {
+    term.name = last;
+  }
+  return term;
+}
+
+struct Detail {
+  bool own_scopes;
+  bool argument_scopes;
+  int levels;  ///< How deep arguments are shown.
+};
+
+std::string spelled(const Term& term, const Detail& detail) {
+  // A lambda or a call operator is known only by what it belongs to.
+  const bool needs_owner =
+      (term.is_lambda || term.name.starts_with("operator")) && !term.scopes.empty();
+  std::string text;
+  if (detail.own_scopes && !term.scopes.empty()) {
+    text = join(term.scopes, "::") + "::";
+  } else if (needs_owner) {
+    text = term.scopes.back() + "::";
+  }
+  text += term.name;
+  if (term.arguments.empty()) return text;
+  Words arguments;
+  for (const Term& argument : term.arguments) {
+    if (detail.levels > 0)
+      arguments.push_back(
+          spelled(argument, {detail.argument_scopes, detail.argument_scopes, detail.levels - 1}));
+  }
+  return fmt::format("{}<{}>{}", text, detail.levels > 0 ? join(arguments, ", ") : "...",
+                     term.suffix);
+}
+
+/// A library's kernel runs what comes from outside that library: the user's functor or lambda.
+void find_guests(const Term& term, const std::string& host, std::vector<const Term*>& guests) {
+  constexpr auto libraries =
+      std::to_array<std::string_view>({"std", "cuda", "thrust", "cub", "cute", "Kokkos"});
+  constexpr auto built_in = std::to_array<std::string_view>(
+      {"bool", "char", "const", "double", "false", "float", "int", "long", "short", "signed",
+       "true", "uint", "unsigned", "void"});
+  for (const Term& argument : term.arguments) {
+    const std::string& first = argument.scopes.empty() ? argument.name : argument.scopes.front();
+    std::string_view word = std::string_view(first).substr(0, first.find_first_of(" *&"));
+    while (!word.empty() && is_digit(word.back())) word.remove_suffix(1);  // As in float4.
+    const bool is_named =
+        !word.empty() &&
+        (word.starts_with("(anon") || (is_name_char(word.front()) && !is_digit(word.front())));
+    const bool is_foreign = first != host && !is_among(first, libraries) &&
+                            !is_among(word, built_in) && !first.starts_with("__");
+    if (is_named && is_foreign) {
+      guests.push_back(&argument);
+    } else {
+      find_guests(argument, host, guests);
+    }
+  }
+}
+
+std::vector<const Term*> guests_of(const Term& kernel) {
+  std::vector<const Term*> guests;
+  if (!kernel.scopes.empty()) find_guests(kernel, kernel.scopes.front(), guests);
+  return guests;
+}
+
+std::string without_middle(std::string_view text, std::size_t width,
+                           std::optional<std::size_t> end_bytes = {}) {
+  if (text.size() <= width) return std::string(text);
+  const auto whole_letter = [&](std::size_t at) {
+    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
+      --at;
+    return at;
+  };
+  const std::size_t kept = width - 3;
+  const std::size_t tail = end_bytes.value_or(kept / 4);
+  return fmt::format("{}...{}", text.substr(0, whole_letter(kept - tail)),
+                     text.substr(whole_letter(text.size() - tail)));
+}
+
+/// The guests tell kernels apart, so the kernel's own name gives way to them.
+std::string with_guests_only(const Term& kernel, const std::vector<const Term*>& guests,
+                             std::size_t width) {
+  constexpr std::size_t least_of_own_name = 8;
+  std::string list;
+  for (const int levels : {deepest_level, 1, 0}) {
+    Words names;
+    for (const Term* guest : guests) add_once(names, spelled(*guest, {false, false, levels}));
+    list = fmt::format("<..{}..>", join(names, ", "));
+    if (kernel.name.size() + list.size() <= width) break;
+  }
+  const std::size_t room = std::max(width - std::min(width, list.size()), least_of_own_name);
+  return without_middle(without_middle(kernel.name, room) + list, width);
+}
+
+/// A library's own functor, or the shape of its tiles, comes first among the arguments.
+std::string with_first_arguments(Term kernel, std::size_t width) {
+  const Detail unscoped{false, false, deepest_level};
+  if (kernel.arguments.empty()) return without_middle(spelled(kernel, unscoped), width);
+  kernel.name = without_middle(kernel.name, width * 2 / 5);
+  return without_middle(spelled(kernel, unscoped), width, 1);
+}
+
+bool shows_guests_only(std::string_view wording) {
+  return wording.ends_with("..>") && !wording.ends_with("...>");
+}
+
+/// What a reader goes by in `shown`, which is a form of `name`: all but the checksum.
+std::string wording_of(const std::string& name, const std::string& shown) {
+  return shown == name ? shown : shown.substr(0, shown.size() - mark_bytes);
+}
+
+/// This is equal for names that may read alike. Namespaces may be dropped, so they do not count.
+std::string likeness_of(const std::string& name, const std::string& shown) {
+  const std::string family = family_of(name);
+  if (family == name) return wording_of(name, shown);
+  const auto scopes_end = family.rfind("::", family.find('<'));
+  return scopes_end == std::string::npos ? family : family.substr(scopes_end + 2);
+}
+
+}  // namespace
+
+std::string cut_to(std::string_view text, std::size_t width) {
+  return text.size() <= width ? std::string(text)
+                              : without_middle(text, width - mark_bytes) + mark_of(text);
+}
+
+std::string shortened(std::string_view name, std::size_t width) {
+  if (name.size() <= width) return std::string(name);
+  const std::size_t room = width - mark_bytes;
+  const Term term = parse_term(without_version_tags(name), 0);
+  std::string text;
+  const auto fits = [&](const Detail& detail) {
+    return (text = spelled(term, detail)).size() <= room;
+  };
+  if (fits({true, true, deepest_level}) || fits({true, false, deepest_level}) ||
+      fits({false, false, deepest_level}))
+    return text + mark_of(name);
+  if (const auto guests = guests_of(term); !guests.empty())
+    return with_guests_only(term, guests, room) + mark_of(name);
+  // An outline tells less than the start of the name does, if it leaves most of the room unused or
+  // shows only a wrapper.
+  const bool is_outlined = fits({false, false, 3}) || fits({false, false, 2}) ||
+                           (term.arguments.size() > 1 && fits({false, false, 1}));
+  return (is_outlined && text.size() * 2 > room ? text : with_first_arguments(term, room)) +
+         mark_of(name);
+}
+
+bool is_shown_for(std::string_view printed, std::string_view name, std::string_view signature) {
+  const bool is_marked =
+      printed.size() > mark_bytes && printed.substr(printed.size() - mark_bytes).starts_with(" #");
+  // Most that is asked about is a glob or another name, and is not worth the work below.
+  const bool is_glob = printed.ends_with('*') || contains(printed, "<*");
+  if (!is_marked && (is_glob || printed.substr(0, 3) != name.substr(0, 3))) return false;
+  const Words forms{std::string(name), std::string(name).append(signature),
+                    without_version_tags(name), stable_name(name, {}).name};
+  return std::ranges::any_of(forms, [&](const std::string& form) {
+    return is_marked ? printed.ends_with(mark_of(form)) : printed == form;
+  });
+}
+
+std::string family_of(std::string_view name) {
+  if (!name.ends_with('>') || contains(name, "{lambda")) return std::string(name);
+  const Term term = parse_term(name, 0);
+  Words guests;
+  for (const Term* guest : guests_of(term))
+    add_once(guests, guest->name.substr(0, guest->name.find_first_of(" *&")));
+  return fmt::format("{}<*{}{}>", name.substr(0, name.find('<')), join(guests, "*"),
+                     guests.empty() ? "" : "*");
+}
+
+Words shortened_apart(const Words& names) {
+  Words result;
+  std::map<std::string, std::vector<std::size_t>> groups;
+  for (const std::string& name : names) {
+    const std::string& shown = result.emplace_back(shortened(name));
+    groups[likeness_of(name, shown)].push_back(result.size() - 1);
+  }
+  for (const auto& [likeness, members] : groups) {
+    std::map<std::string, std::size_t> uses;
+    for (const std::size_t i : members) ++uses[wording_of(names[i], result[i])];
+    for (const std::size_t width : {104U, 152U, 224U}) {
+      if (uses.size() == members.size()) break;
+      Words wider;
+      std::map<std::string, std::size_t> wider_uses;
+      for (const std::size_t i : members)
+        ++wider_uses[wording_of(names[i], wider.emplace_back(shortened(names[i], width)))];
+      // To spell out only some of those that read alike would not show where they differ.
+      bool spares_some = false;
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        const std::string before = wording_of(names[members[i]], result[members[i]]);
+        const std::string after = wording_of(names[members[i]], wider[i]);
+        spares_some |= uses[before] > 1 && (after == before || shows_guests_only(after));
+      }
+      if (spares_some || wider_uses.size() <= uses.size()) continue;
+      uses = std::move(wider_uses);
+      for (std::size_t i = 0; i < members.size(); ++i) result[members[i]] = std::move(wider[i]);
+    }
+  }
+  return result;
+}
+
+}  // namespace cuda_budget

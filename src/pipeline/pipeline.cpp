@@ -1,0 +1,65 @@
+#include "pipeline/pipeline.hpp"
+
+#include <algorithm>
+
+#include "explain/explain.hpp"
+#include "explain/findings.hpp"
+#include "os/console.hpp"
+#include "os/system.hpp"
+#include "probe/causes.hpp"
+#include "probe/investigate.hpp"
+#include "probe/launch_checks.hpp"
+#include "probe/savings.hpp"
+#include "probe/whole_names.hpp"
+#include "support/lists.hpp"
+
+namespace cuda_budget {
+
+void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes) {
+  const std::string what = "long names";
+  const bool has_failed = std::ranges::find(measured.gaps, what, &Gap::what) != measured.gaps.end();
+  if (has_failed ||
+      std::ranges::all_of(rules, [](const Rule& rule) { return rule.kernels.empty(); }))
+    return;
+  if (const Size lacking = spell_out_long_names(measured.modules, probes); lacking > 0) {
+    measured.gaps.push_back(
+        {GapKind::unreadable, what,
+         fmt::format("KERNELS cannot be matched against {}, which c++filt did not demangle. It "
+                     "comes with binutils, and must be on the PATH",
+                     counted(lacking, "very long name"))});
+  }
+}
+
+Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) {
+  prepare_for_globs(measured, criteria.rules, probes);
+  name_warned_kernels(measured, criteria.rules, probes);
+  Judgement judgement = judge(measured, criteria);
+  append(judgement.warnings, missing_opt_ins(measured, judgement));
+  if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
+  if (!judgement.violations.empty()) spell_out_long_names(measured.modules, probes);
+  probes.announce_first(early_verdict(measured, judgement.violations));
+  Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
+  evidence.savings = investigate_size(measured, judgement, probes);
+  return explain(std::move(measured), std::move(judgement), evidence);
+}
+
+bool environment_allows_lto_probe() {
+  return switch_in_environment("CUDA_BUDGET_PROBE").value_or(true);
+}
+
+TextStyle style_for(const Roots& roots, bool colour) {
+  // A source that is known only by its name, or a report from another machine, has no file here.
+  const auto locate = [roots](const Location& location) {
+    const Path file = roots.absolute(location);
+    return is_file(file) ? Location{file.string(), location.line} : location;
+  };
+  return {locate, colour, on_windows};
+}
+
+void print_findings(const Report& report) {
+  print(Stream::error,
+        findings_text(report.findings, style_for(report.roots, wants_colour(Stream::error)),
+                      causes_in_full));
+}
+
+}  // namespace cuda_budget

@@ -1,0 +1,36 @@
+// What looking into one violation of a kernel found.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/ptx_body.hpp"
+#include "model/where.hpp"
+#include "source/lambdas.hpp"
+
+namespace cuda_budget {
+
+struct Inquiry {
+  /// These three go into the violation. The rest serves only to word it.
+  std::vector<WhereRow> where;
+  std::vector<Fix> fixes;
+  std::optional<Obstacle> obstacle;
+
+  Words in_vain;  ///< The changes that were tried and did not build, or did not meet the budget.
+  /// The most registers and static shared memory with which the kernel meets the budget.
+  std::optional<Size> most_registers;
+  std::optional<Size> most_shared;
+  std::optional<LaunchAttributes> attributes;  ///< The kernel's own, if its PTX was seen.
+  std::optional<Location> defined_at;
+  bool in_library = false;   ///< The kernel's source is not the user's.
+  bool debug = false;        ///< The code was compiled without optimisation, as by `-G`.
+  bool outside_lto = false;  ///< The link is an LTO link, but the kernel was not compiled for it.
+  std::optional<Location> spills_to_shared;  ///< The pragma that allows it.
+  std::optional<Location> setmaxnreg_at;
+  std::optional<Location> wgmma_at;
+  std::optional<Location> pointer_call_at;  ///< The call through a pointer that closes a cycle.
+  std::optional<Lambda> lambda;             ///< The one in the kernel's largest argument.
+};
+
+}  // namespace cuda_budget

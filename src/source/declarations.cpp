@@ -1,0 +1,206 @@
+// This is no C++ parser. After preprocessing, `__constant__` and its kin read
+// `__attribute__((constant))`. From each such mark the scan walks to the names being defined, and
+// it follows braces to know their scopes. What it does not understand it leaves out, and a name
+// that is not found has no line.
+#include "source/declarations.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "names/demangle.hpp"
+#include "names/names.hpp"
+#include "source/tokens.hpp"
+
+namespace cuda_budget {
+namespace {
+
+bool one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_identifier(std::string_view word) {
+  return !word.empty() && is_name_char(word.front()) && !is_digit(word.front()) &&
+         !word.ends_with('"');
+}
+
+/// Words that take brackets but name no function.
+bool is_specifier(std::string_view word) {
+  return one_of(word, {"__attribute__", "alignas", "decltype", "__typeof__", "noexcept", "throw",
+                       "requires", "__asm__", "asm"});
+}
+
+class DeclarationScanner {
+ public:
+  explicit DeclarationScanner(std::string_view text) : source_(tokenise(text)) {}
+
+  std::vector<Declaration> scan() && {
+    std::size_t statement = 0;
+    bool marked = false;
+    for (std::size_t i = 0; i < source_.tokens.size(); ++i) {
+      const std::string_view word = at(i);
+      if (!marked && word == "__attribute__" &&
+          one_of(at(i + 3), {"constant", "device", "shared", "managed", "global"})) {
+        marked = true;
+        read_declarators(statement, i);
+      }
+      if (word == "{") scopes_.push_back(scope_opened_by(statement, i));
+      if (word == "}" && !scopes_.empty()) scopes_.pop_back();
+      if (one_of(word, {";", "{", "}"})) {
+        statement = i + 1;
+        marked = false;
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] std::string_view at(std::size_t i) const {
+    return i < source_.tokens.size() ? source_.tokens[i].text : std::string_view{};
+  }
+
+  /// The token after the brackets that open at `i`.
+  [[nodiscard]] std::size_t after_group(std::size_t i) const {
+    if (at(i) != "<") return i < source_.tokens.size() ? source_.tokens[i].partner + 1 : i + 1;
+    for (int depth = 0; !one_of(at(i), {"", ";", "{", "}"});) {
+      if (at(i) == "<") ++depth;
+      if (at(i) == ">" && --depth == 0) return i + 1;
+      i = at(i) == "(" ? after_group(i) : i + 1;
+    }
+    return i;
+  }
+
+  /// The token after `a::b<c>::d`, which starts at `i`. `last` becomes the place of `d`.
+  std::size_t read_name(std::size_t i, std::string& name, std::size_t& last) const {
+    name.clear();
+    while (true) {
+      last = i;
+      name += at(i++);
+      if (at(i) == "<") i = after_group(i);
+      if (at(i) != "::" || !is_identifier(at(i + 1))) return i;
+      name += at(i++);
+    }
+  }
+
+  /// The name that the scope has in a demangled symbol; empty for a plain block.
+  [[nodiscard]] std::string scope_opened_by(std::size_t i, std::size_t brace) const {
+    std::string scope;
+    std::string name;
+    std::size_t last = 0;
+    while (i < brace) {
+      const std::string_view word = at(i);
+      if (one_of(word, {"if", "for", "while", "switch", "catch", "="})) return {};
+      if (word == "namespace") scope = anonymous_namespace;
+      if (is_specifier(word) && at(i + 1) == "(") {
+        i = after_group(i + 1);
+      } else if (is_identifier(word) && word != "namespace") {
+        const bool named = i > 0 && one_of(at(i - 1), {"namespace", "struct", "class", "union"});
+        i = read_name(i, name, last);
+        if (at(i) == "(") return name;
+        if (named) scope = name;
+      } else {
+        i = one_of(word, {"(", "["}) ? after_group(i) : i + 1;
+      }
+    }
+    return scope;
+  }
+
+  void add(const std::string& name, std::size_t token, bool function) {
+    Declaration declaration;
+    for (const std::string& scope : scopes_) {
+      if (!scope.empty()) declaration.name += scope + "::";
+    }
+    declaration.name += name;
+    declaration.function = function;
+    const SourceFile& file = source_.files[source_.tokens[token].file];
+    declaration.at = {file.path, source_.tokens[token].line};
+    if (!function) {
+      if (mentions_.empty()) {
+        for (const SourceToken& each : source_.tokens) ++mentions_[each.text];
+      }
+      declaration.named_again = mentions_[at(token)] > 1;
+    }
+    declaration.in_toolkit = file.in_toolkit;
+    declaration.included_at = file.included_at;
+    declaration.included_header = file.included_header;
+    found_.push_back(std::move(declaration));
+  }
+
+  [[nodiscard]] std::size_t after_specifiers(std::size_t i) const {
+    while (is_specifier(at(i)) && at(i + 1) == "(") i = after_group(i + 1);
+    return i;
+  }
+
+  [[nodiscard]] std::size_t skip_to(std::size_t i,
+                                    std::initializer_list<std::string_view> ends) const {
+    while (!at(i).empty() && !one_of(at(i), ends)) {
+      i = one_of(at(i), {"(", "[", "{"}) ? after_group(i) : i + 1;
+    }
+    return i;
+  }
+
+  [[nodiscard]] bool holds(std::size_t from, std::size_t to, std::string_view word) const {
+    while (from < to && at(from) != word) ++from;
+    return from < to;
+  }
+
+  void read_declarators(std::size_t statement, std::size_t mark) {
+    std::string name;
+    std::size_t last = 0;
+    for (std::size_t i = after_specifiers(mark); !one_of(at(i), {"", ";", "}"});
+         i = after_specifiers(i)) {
+      if (at(i) == "operator") return;
+      if (at(i) == "(" && at(i + 1) == "*") {  // as in `float (*table[4])(int)`
+        i += 2;
+        continue;
+      }
+      if (!is_identifier(at(i))) {
+        i = one_of(at(i), {"(", "[", "{"}) ? after_group(i) : i + 1;
+        continue;
+      }
+      const bool names_type = one_of(at(i), {"struct", "class", "union", "enum"}) ||
+                              one_of(at(i - 1), {"struct", "class", "union", "enum"});
+      i = after_specifiers(read_name(i, name, last));
+      if (at(i) == "(" && at(i + 1) != "*") {
+        if (at(skip_to(i, {";", "{", "}", "="})) == "{") add(name, last, true);
+        return;
+      }
+      if (names_type || !one_of(at(i), {"[", "=", ",", ";", "{", ")"})) continue;
+      const std::size_t end = skip_to(i, {",", ";", "}"});
+      const bool only_declared =
+          holds(statement, last, "extern") && !holds(i, end, "=") && !holds(i, end, "{");
+      if (!only_declared) add(name, last, false);
+      // A comma in an initialiser may belong to template arguments.
+      if (holds(i, end, "<")) return;
+      i = end;
+    }
+  }
+
+  TokenisedSource source_;
+  std::unordered_map<std::string_view, std::size_t> mentions_;
+  Words scopes_;
+  std::vector<Declaration> found_;
+};
+
+}  // namespace
+
+std::vector<Declaration> find_declarations(std::string_view preprocessed) {
+  return DeclarationScanner(preprocessed).scan();
+}
+
+const Declaration* only_declaration(const std::vector<Declaration>& declarations,
+                                    std::string_view name, bool function) {
+  const std::string wanted = without_template_arguments(name);
+  const Declaration* only = nullptr;
+  for (const Declaration& declaration : declarations) {
+    if (declaration.function != function || declaration.name != wanted) continue;
+    if (only != nullptr && only->at != declaration.at) {
+      return nullptr;
+    }
+    only = &declaration;
+  }
+  return only;
+}
+
+}  // namespace cuda_budget

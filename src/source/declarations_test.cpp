@@ -1,0 +1,57 @@
+#include "source/declarations.hpp"
+
+#include <gtest/gtest.h>
+
+#include "support/text.hpp"
+
+namespace cuda_budget {
+namespace {
+
+constexpr std::string_view preprocessed = R"text(# 10 "a.cu"
+extern CONSTANT int table[];
+CONSTANT int table[2] = {1, 2}, next = f(1, 2), last;
+extern "C" { CONSTANT float (*handlers[4])(int); }
+CONSTANT struct Config { int x; } config;
+const char* text = R"x(CONSTANT int table; })x"; char brace = '}'; int big = 1'000;
+template <class T = Pair<int, int>> CONSTANT Array<T, (3 > 2)> __attribute__((aligned(8))) generic;
+KERNEL void overloaded(int) {}
+KERNEL void overloaded(float) {}
+KERNEL void __attribute__((launch_bounds(32))) once(int);
+KERNEL void __attribute__((launch_bounds(32))) once(int n) { if (n) { SHARED int tile[3]; } }
+struct Grid : Base { DEVICE int get() const { SHARED int tile[3]; } };
+DEVICE int Grid::put(int) { return 1; }
+)text";
+
+TEST(Declarations, LinesAreRightOrUnknown) {
+  std::string text(preprocessed);
+  for (const auto& [macro, attribute] : {std::pair("CONSTANT", "constant"),
+                                         {"KERNEL", "global"},
+                                         {"SHARED", "shared"},
+                                         {"DEVICE", "device"}}) {
+    text = replace_all(text, macro, std::string("__attribute__((") + attribute + "))");
+  }
+  const auto declarations = find_declarations(text);
+  const auto line = [&](const char* name, bool function) {
+    const Declaration* found = only_declaration(declarations, name, function);
+    return found == nullptr ? 0 : found->at.line.value_or(0);
+  };
+  const std::vector<std::tuple<const char*, bool, unsigned>> expected = {
+      {"table", false, 11},
+      {"next", false, 11},
+      {"last", false, 11},
+      {"handlers", false, 12},
+      {"config", false, 13},
+      {"generic<int>", false, 15},
+      {"overloaded", true, 0},
+      {"once", true, 19},
+      {"tile", false, 0},
+      {"once::tile", false, 19},
+      {"Grid::get::tile", false, 20},
+      {"Grid::put", true, 21}};
+  for (const auto& [name, function, number] : expected) {
+    EXPECT_EQ(line(name, function), number) << name;
+  }
+}
+
+}  // namespace
+}  // namespace cuda_budget

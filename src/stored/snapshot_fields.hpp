@@ -1,0 +1,111 @@
+// The field names of diffs, and of snapshots in format version 1. That is the form of the last
+// passing build, and of older baselines. stored/fields.hpp says how these lists work.
+#pragma once
+
+#include "model/snapshot.hpp"
+#include "stored/fields.hpp"
+#include "stored/size_fields.hpp"
+
+namespace cuda_budget::stored {
+
+template <>
+inline constexpr bool spread<Diff> = true;
+template <>
+inline constexpr bool spread<ModuleChange> = true;
+
+/// The resource table names the figures of a module, or those of a kernel.
+void figure_fields(auto& v, auto& figures, bool per_kernel) {
+  for (const ResourceInfo& resource : resources()) {
+    if (resource.field.empty() || resource.per_kernel() != per_kernel) continue;
+    if (resource.in_first_format) {
+      v(resource.field, figures[resource.id]);
+    } else {
+      v.sparse(resource.field, figures[resource.id]);
+    }
+  }
+}
+
+void fields(auto& v, Is<Snapshot::Module> auto& x) {
+  v("module", x.part);
+  v("arch", x.arch);
+  figure_fields(v, x.figures, false);
+}
+
+void fields(auto& v, Is<Snapshot::Symbol> auto& x) {
+  v("name", x.name);
+  v("source", x.source);
+  v("module", x.part);
+  v("arch", x.arch);
+  v("resource", x.resource);
+  v("bytes", x.bytes);
+}
+
+void fields(auto& v, Is<Snapshot::Kernel> auto& x) {
+  v("name", x.name);
+  v("signature", x.signature);
+  v("source", x.source);
+  v("arch", x.arch);
+  figure_fields(v, x.figures, true);
+  v.sparse("code_mark", x.code_mark);
+}
+
+void fields(auto& v, Is<Snapshot> auto& x) {
+  v.or_empty("toolkit", x.toolkit);
+  v.sparse("sources", x.sources);
+  v("modules", x.modules);
+  v("symbols", x.symbols);
+  v("kernels", x.kernels);
+  v.sparse("size", x.size);
+}
+
+void fields(auto& v, Is<FigureChange> auto& x) {
+  v("resource", x.resource);
+  v("before", x.before);
+  v("after", x.after);
+}
+
+void fields(auto& v, Is<SymbolChange> auto& x) {
+  v("name", x.name);
+  v("resource", x.resource);
+  v("change", x.change);
+  v("copies_before", x.copies_before);
+  v("copies_after", x.copies_after);
+  v("bytes_before", x.bytes_before);
+  v("bytes_after", x.bytes_after);
+  v("new_sources", x.new_sources);
+}
+
+void fields(auto& v, Is<ModuleChange> auto& x) {
+  v.or_empty("module", x.module);
+  v("part", x.part);
+  v("arch", x.arch);
+  v("change", x.change);
+  v("figures", x.figures);
+  v("symbols", x.symbols);
+  v.sparse("was", x.was);
+}
+
+void fields(auto& v, Is<KernelChange> auto& x) {
+  v("name", x.name);
+  v("signature", x.signature);
+  v("source", x.source);
+  v.or_empty("module", x.module);
+  v("mangled", x.mangled);
+  v("arch", x.arch);
+  v("change", x.change);
+  v("figures", x.figures);
+  v.sparse("was", x.was);
+}
+
+void fields(auto& v, Is<Diff> auto& x) {
+  v("before", x.before);
+  v("after", x.after);
+  v.or_empty("toolkit_before", x.toolkit_before);
+  v.or_empty("toolkit_after", x.toolkit_after);
+  v("modules", x.modules);
+  v("kernels", x.kernels);
+  v.sparse("new_archs", x.new_archs);
+  v.sparse("size", x.size);
+}
+
+}  // namespace cuda_budget::stored

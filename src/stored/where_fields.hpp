@@ -1,0 +1,133 @@
+// The stored names of rows, fixes, source lines and performance warnings. stored/fields.hpp says
+// how these lists work.
+#pragma once
+
+#include <string_view>
+
+#include "model/perf_warning.hpp"
+#include "model/where.hpp"
+#include "stored/fields.hpp"
+
+namespace cuda_budget {
+
+// clang-format off
+constexpr std::string_view name_of(RowKind value) {
+  switch (value) {
+    case RowKind::values: return "values";
+    case RowKind::call: return "call";
+    case RowKind::indexed: return "indexed";
+    case RowKind::address_taken: return "address-taken";
+    case RowKind::variable: return "variable";
+    case RowKind::argument_copy: return "argument-copy";
+    case RowKind::printf_buffer: return "printf-buffer";
+    case RowKind::maths: return "maths";
+    case RowKind::spill_space: return "spill-space";
+    case RowKind::shared_variable: return "shared-variable";
+    case RowKind::rest: return "rest";
+  }
+  return {};
+}
+
+constexpr std::string_view name_of(FixKind value) {
+  switch (value) {
+    case FixKind::attribute: return "attribute";
+    case FixKind::argument: return "argument";
+    case FixKind::flag: return "flag";
+    case FixKind::without_flag: return "without-flag";
+    case FixKind::lto: return "lto";
+  }
+  return {};
+}
+
+constexpr std::string_view name_of(Obstacle value) {
+  switch (value) {
+    case Obstacle::no_command: return "no-command";
+    case Obstacle::other_code: return "other-code";
+    case Obstacle::tool_failed: return "tool-failed";
+    case Obstacle::out_of_time: return "out-of-time";
+    case Obstacle::no_disassembler: return "no-disassembler";
+    case Obstacle::other_disassembler: return "other-disassembler";
+    case Obstacle::lto_forbidden: return "lto-forbidden";
+  }
+  return {};
+}
+
+constexpr std::string_view name_of(PerfWarningKind value) {
+  switch (value) {
+    case PerfWarningKind::setmaxnreg_ignored: return "setmaxnreg-ignored";
+    case PerfWarningKind::wgmma_serialised: return "wgmma-serialised";
+    case PerfWarningKind::launch_bound_ignored: return "launch-bound-ignored";
+    case PerfWarningKind::register_cap_ignored: return "register-cap-ignored";
+    case PerfWarningKind::other: return "other";
+  }
+  return {};
+}
+
+// clang-format on
+
+namespace stored {
+
+void fields(auto& v, Is<WhereRow> auto& x) {
+  v("amount", x.amount);
+  v("at", x.at);
+  v.sparse("kind", x.kind);
+  v.sparse("what", x.what);
+  v.sparse("functions", x.functions);
+  v.sparse("inside", x.inside);
+  v.sparse("held_across", x.held_across);
+  v.sparse("held_at", x.held_at);
+  v.sparse("because_at", x.because_at);
+  v.sparse("argument", x.argument);
+  v.sparse("text", x.text);
+}
+
+void fields(auto& v, Is<Fix> auto& x) {
+  v("change", x.change);
+  v("kind", x.kind);
+  v("at", x.at);
+  v.sparse("argument", x.argument);
+  v("registers", x.registers);
+  v("spill_stores", x.spill_stores);
+  v("stack", x.stack);
+  v("max_threads_per_block", x.max_threads_per_block);
+  v("occupancy", x.occupancy);
+  v.sparse("estimated", x.estimated);
+  v.sparse("breaks", x.breaks);
+  v.sparse("archs", x.archs);
+}
+
+void fields(auto& v, Is<LineActivity::Accesses> auto& x) {
+  v("space", x.space);
+  v.sparse("loads", x.loads);
+  v.sparse("stores", x.stores);
+  v.sparse("atomics", x.atomics);
+}
+
+void fields(auto& v, Is<LineActivity> auto& x) {
+  v("at", x.at);
+  v.sparse("function", x.function);
+  v.sparse("registers", x.registers);
+  v.sparse("spill_stores", x.spill_stores);
+  v.sparse("stack", x.stack);
+  v.sparse("constants", x.constants);
+  v.sparse("memory", x.memory);
+  v.sparse("double_precision", x.double_precision);
+  v.sparse("text", x.text);
+}
+
+void fields(auto& v, Is<KernelTrace> auto& x) {
+  v("registers", x.registers);
+  v("spills", x.spills);
+  v("stack", x.stack);
+  v("lines", x.lines);
+  v.sparse("obstacle", x.obstacle);
+}
+
+void fields(auto& v, Is<PerfWarning> auto& x) {
+  v("kind", x.kind);
+  v("text", x.text);
+  v("function", x.function);
+}
+
+}  // namespace stored
+}  // namespace cuda_budget
