@@ -18,28 +18,20 @@
 #include "binary/host/archive.hpp"
 #include "binary/host/coff_file.hpp"
 #include "binary/host/host_object.hpp"
-#include "budget/written_rule.hpp"
 #include "compare/diff.hpp"
 #include "compiler/disassembly.hpp"
 #include "compiler/log_reader.hpp"
 #include "explain/explain.hpp"
 #include "figures/analyse.hpp"
-#include "gate/plan.hpp"
 #include "lines/line_activity.hpp"
 #include "lines/stack_rows.hpp"
 #include "measure/collector.hpp"
-#include "names/names.hpp"
-#include "project/build_files.hpp"
-#include "project/call_site.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
 #include "render/size_sections.hpp"
 #include "render/text.hpp"
 #include "size/savings.hpp"
 #include "size/views.hpp"
-#include "source/declarations.hpp"
-#include "source/kernel_source.hpp"
-#include "source/lambdas.hpp"
 #include "stored/baseline_file.hpp"
 #include "stored/json.hpp"
 #include "support/error.hpp"
@@ -194,28 +186,6 @@ void fuzz_logs(std::string_view input) {
   if (expected + whole.finish() != printed + pieces.finish()) std::abort();
 }
 
-void fuzz_commands(std::string_view input) {
-  // Option files would be looked for on the real disk.
-  if (!contains(input, "/") && !contains(input, "..")) {
-    parse_invocation({"/nonexistent", shell_words(input)});
-  }
-  check_written_rule(replace_all(input, " ", ";"));
-  parse_rule(shell_words(input));
-}
-
-void fuzz_build(std::string_view input) {
-  line_of_call(input, {"app", "CMEM", "1K"});
-  cache_value(input, "CMAKE_GENERATOR");
-  makefile_compiles(input, input, "/build");
-  makefile_nvlink_runs(input, "/build");
-  owner_of_rule(input, "Release");
-  listed_dependencies(input);
-  if (!input.starts_with("name ")) return;
-  for (const PlannedCall& call : parse_plan(input, "/build/app.plan").calls) {
-    parse_rule(call.arguments);
-  }
-}
-
 void fuzz_json(std::string_view input) {
   const auto kind = stored_kind(input, "input");
   if (kind == StoredKind::record) {
@@ -235,17 +205,6 @@ void fuzz_json(std::string_view input) {
     if (report.size) sections_text(size_sections("fuzz", sum_of({&*report.size}), {}, {}), {});
     judge_and_show(figures_of_saved(report));
   }
-}
-
-void fuzz_sources(std::string_view input) {
-  find_declarations(input);
-  kernel_line(input, "k");
-  with_kernel_attributes(input, "k", {128, {}, {}, {}});
-  with_grid_constant(input, "k", 1);
-  find_lambda(input, "f()::{lambda(int)#1}");
-  const ReadableName name = readable(input);
-  parameter_types(name.signature);
-  shortened(name.name);
 }
 
 }  // namespace

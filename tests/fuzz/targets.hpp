@@ -9,4 +9,8 @@ namespace cuda_budget {
 /// Returns whether the input was accepted.
 bool run_fuzz_target(std::string_view target, std::string_view input);
 
+void fuzz_sources(std::string_view input);
+void fuzz_commands(std::string_view input);
+void fuzz_build(std::string_view input);
+
 }  // namespace cuda_budget
