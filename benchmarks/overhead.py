@@ -5,7 +5,14 @@ from pathlib import Path
 
 from harness import CLI, CUOBJDUMP, LAUNCHER, NVCC, ROOT, TOOLS, Project
 from timing import Command, Cost, compare, run_once
-from workloads import large_link, many_targets, nvlink_command, replayed_compile, warned_targets
+from workloads import (
+    excluded_targets,
+    large_link,
+    many_targets,
+    nvlink_command,
+    replayed_compile,
+    warned_targets,
+)
 
 WORK = ROOT / "build/benchmark"
 
@@ -36,11 +43,12 @@ def launcher() -> None:
 def check_command(project: Project) -> Command:
     """All that follows the link: measure, judge, compare with the last pass, and write the report."""
     state = project.binary / "CMakeFiles/cuda-budget/single-config"
-    return ["sh", "-c", 'rm -f "$1/app.checked"; exec "$0" gate check "$1/app.plan"', CLI, state]
+    return ["sh", "-c", 'rm -f "$1/app.receipt"; exec "$0" gate check "$1/app.plan"', CLI, state]
 
 
 def summary_command(project: Project) -> Command:
-    return [CLI, "gate", "summary", project.binary / "CMakeFiles/cuda-budget/single-config"]
+    state = project.binary / "CMakeFiles/cuda-budget/single-config"
+    return ["sh", "-c", 'rm -f "$1/summary.done"; exec "$0" gate finish "$1"', CLI, state]
 
 
 def links() -> None:
@@ -99,11 +107,19 @@ def targets() -> None:
     never_budgeted = many_targets(WORK, 300, bare=True)
     bare, again = compare([["cmake", never_budgeted.binary], ["cmake", many.binary]], WORK, 15)
     row("The same, with nothing changed", f"without: {bare}", again, ratios(again, bare))
+    excluded: list[Command] = [["cmake", excluded_targets(WORK, n).binary] for n in (30, 300)]
+    small, large = compare(excluded, WORK, 5)
+    row(
+        "Ten times the excluded targets with baselines: configure",
+        f"30 targets: {small}",
+        large,
+        ratios(large, small),
+    )
 
 
 def warnings() -> None:
     """Each target is checked by a run of its own, as its link would do, and finds no earlier report."""
-    script = """rm -f "$1"/*.checked cuda-budget/*.json; "$0" gate configured "$1/.."
+    script = """rm -f "$1"/*.receipt cuda-budget/*.json; "$0" gate configured "$1/.."
         for plan in "$1"/*.plan; do "$0" gate check "$plan" || exit; done"""
     commands: list[Command] = [
         ["sh", "-c", f'cd "$2"; {script}', CLI, "CMakeFiles/cuda-budget/single-config", built]

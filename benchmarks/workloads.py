@@ -99,6 +99,18 @@ def many_targets(folder: Path, count: int, bare: bool = False) -> Project:
     return project
 
 
+def excluded_targets(folder: Path, count: int) -> Project:
+    """A configured project of `count` excluded libraries with baselines, each linked under a condition."""
+    project = Project(folder / f"excluded-{count}")
+    lists = "".join(
+        f"add_library(lib{n} STATIC EXCLUDE_FROM_ALL k.cu)\ncuda_budget(lib{n} BASELINE lib{n}.json)\n"
+        f"add_executable(app{n} main.cpp)\ntarget_link_libraries(app{n} $<$<CONFIG:Release>:lib{n}>)\n"
+        for n in range(count)
+    )
+    project.define(lists, {"k.cu": table("gain", 100)}, rdc=False).configure().ok()
+    return project
+
+
 def warned_targets(folder: Path, count: int) -> Project:
     """A built project of `count` executables, each of which is near its limit and so warns."""
     project = Project(folder / f"warned-{count}")

@@ -117,13 +117,15 @@ Exit finish_link(const Wiring& wiring, const Outcome& outcome) {
   return {1, 0};
 }
 
-Exit launch(const Wiring& wiring, Invocation command) {
+/// `is_checked_next` says that a budget is still to be judged, so that a crash must not pass.
+Exit launch(const Wiring& wiring, Invocation command, bool is_checked_next) {
   const Outcome outcome = run_watched(wiring, std::move(command));
   if (outcome.exit.ok() && outcome.command.sources.empty()) return finish_link(wiring, outcome);
   try {
     if (outcome.exit.ok()) {
       // The object is good. Whatever happens to us from here on must not fail its compile.
-      exit_successfully_on_crash("cuda-budget: warning: crashed while writing a record\n");
+      if (!is_checked_next)
+        exit_successfully_on_crash("cuda-budget: warning: crashed while writing a record\n");
       after_compile(wiring, outcome);
     } else {
       after_failure(wiring, outcome);
@@ -152,7 +154,8 @@ int launcher_main(Words words) {
   const auto library = command ? library_to_complete(wiring, *command) : std::nullopt;
   if (!command || !(library || is_watched(*command))) replace_this_process(words);
   const auto run_command = [&] {
-    return is_watched(*command) ? launch(wiring, *command) : run_unwatched(words);
+    return is_watched(*command) ? launch(wiring, *command, library.has_value())
+                                : run_unwatched(words);
   };
   try {
     exit_as_child_did(library ? run_for_library(*library, *command, run_command) : run_command());

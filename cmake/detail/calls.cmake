@@ -22,20 +22,12 @@ endfunction()
 # The defaults come from no file. They go first, so that every call overrides them.
 function(_cuda_budget_note_defaults name arguments)
   get_property(calls TARGET "${name}" PROPERTY _CUDA_BUDGET_CALLS)
+  string(REPLACE "$<" "$ <" written "${arguments}")
   set_property(
     TARGET "${name}"
     PROPERTY
       _CUDA_BUDGET_CALLS
-        "call \ncall-folder ${CMAKE_SOURCE_DIR}\ncall-arguments ${arguments}\n${calls}"
+        "call \ncall-folder ${CMAKE_SOURCE_DIR}\ncall-written ${written}\ncall-arguments ${arguments}\n${calls}"
   )
   set_property(GLOBAL APPEND PROPERTY _CUDA_BUDGET_NAMES "${name}")
-endfunction()
-
-function(_cuda_budget_add_baseline name baseline folder)
-  if(baseline STREQUAL "")
-    return()
-  elseif(NOT baseline MATCHES "\\$<")
-    get_filename_component(baseline "${baseline}" ABSOLUTE BASE_DIR "${folder}")
-  endif()
-  set_property(TARGET "${name}" APPEND PROPERTY _CUDA_BUDGET_BASELINES "${baseline}")
 endfunction()

@@ -1,5 +1,5 @@
 # Wires the whole build, at the end of configuring. The functions that it calls read its variables `tools`,
-# `program`, `state`, `plans`, `hooks`, `multi_config` and `has_shared_libraries`.
+# `program`, `state`, `plans`, `hooks` and `multi_config`.
 #
 # A CMake command takes microseconds, and a function call several times that. In a project of hundreds of
 # targets that is most of what we cost. So whatever targets have in common is worked out once, and kept in
@@ -21,16 +21,15 @@ function(_cuda_budget_finish)
     _cuda_budget_settle_hooks()
     get_property(hooks GLOBAL PROPERTY _CUDA_BUDGET_HOOKS)
     file(MAKE_DIRECTORY "${state}")
-    _cuda_budget_list_shared_libraries(has_shared_libraries)
+    _cuda_budget_list_shared_libraries()
     add_custom_target(
       cuda_budget
-      COMMAND "${program}" gate refresh "${plans}"
+      COMMAND "${program}" gate finish "${plans}"
       COMMENT "Checking all CUDA budgets"
       VERBATIM
     )
     _cuda_budget_wire("${names}")
-    _cuda_budget_add_group_rules()
-    _cuda_budget_add_summary()
+    _cuda_budget_add_last_step()
   endif()
   _cuda_budget_tell_what_is_configured()
 endfunction()
@@ -41,7 +40,6 @@ macro(_cuda_budget_learn_place)
   _cuda_budget_settle_mode("mode/${place}" "${scopes}" "${defined_in}")
   _cuda_budget_plan_of_folder("lines/${place}" "${folder}")
   _cuda_budget_folder_targets("folder-targets/${place}" "${scopes}" "${defined_in}" "${target}")
-  _cuda_budget_group_of("group/${place}" "${target}" "${mode/${place}}" "${folder-targets/${place}}")
 endmacro()
 
 # Gives each target its plan and its check, and hooks all that feed it.
@@ -73,20 +71,12 @@ function(_cuda_budget_wire names)
     get_property(type TARGET "${target}" PROPERTY TYPE)
     get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
     get_property(excluded TARGET "${target}" PROPERTY EXCLUDE_FROM_ALL)
-    get_property(skips_relinks TARGET "${target}" PROPERTY LINK_DEPENDS_NO_SHARED)
-    set(place "${type} ${final} ${excluded} ${skips_relinks} ${folder} ${scopes}")
+    set(place "${final} ${excluded} ${folder} ${scopes}")
     if(NOT DEFINED "mode/${place}")
       _cuda_budget_learn_place()
     endif()
 
-    if(DEFINED "group/${place}" AND NOT calls MATCHES "BASELINE|\\$<")
-      set(check "group ${group/${place}}\nfile $<TARGET_FILE:${target}>\n")
-      add_custom_target(${name}_budget_check)
-      add_dependencies(${name}_budget_check "${target}")
-      set_property(GLOBAL APPEND PROPERTY "_CUDA_BUDGET_IN_${group/${place}}" "${name}")
-    else()
-      _cuda_budget_add_check(check "${name}" "${target}" "${folder-targets/${place}}")
-    endif()
+    _cuda_budget_add_check(check "${name}" "${target}" "${folder-targets/${place}}")
     file(
       GENERATE OUTPUT "${plans}/${name}.plan"
       CONTENT
@@ -96,7 +86,8 @@ function(_cuda_budget_wire names)
     set_property(
       GLOBAL
       APPEND_STRING
-      PROPERTY _CUDA_BUDGET_CONFIGURED "name ${name}\nmode ${mode/${place}}\n${calls}"
+      PROPERTY
+        _CUDA_BUDGET_CONFIGURED "name ${name}\nmode ${mode/${place}}\nhooks ${hooks}\n${calls}end\n"
     )
     set_property(GLOBAL APPEND PROPERTY _CUDA_BUDGET_HOOKED "${target}")
   endforeach()
@@ -104,7 +95,13 @@ function(_cuda_budget_wire names)
   get_property(hooked GLOBAL PROPERTY _CUDA_BUDGET_HOOKED)
   list(REMOVE_DUPLICATES hooked)
   if(hooks)
-    _cuda_budget_hook_all("${hooked}")
+    foreach(target IN LISTS hooked)
+      get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
+      if(NOT DEFINED "launcher/${folder}")
+        _cuda_budget_launcher_in("launcher/${folder}" "${folder}")
+      endif()
+      _cuda_budget_hook("${target}" "${plan/${target}}" ${launcher/${folder}})
+    endforeach()
   else()
     foreach(name IN LISTS names)
       _cuda_budget_check_after_link("${name}")

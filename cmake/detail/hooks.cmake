@@ -29,6 +29,15 @@ function(_cuda_budget_chain target rule)
   _cuda_budget_shell_text(ours ${rule} ${ARGN})
   get_property(existing TARGET "${target}" PROPERTY ${rule}) # Inherited from directories and globally.
   _cuda_budget_must_stay_outside(stays_outside "${existing}")
+  # CMake's instrumentation replaces the global launchers once configuring is over. A target that would
+  # inherit those reads them then, from a target that has none of its own.
+  get_property(inherited TARGET cuda_budget PROPERTY ${rule})
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 4.0 AND "${existing}" STREQUAL "${inherited}")
+    if("${existing}" STREQUAL "")
+      set(stays_outside TRUE)
+    endif()
+    set(existing "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:cuda_budget,${rule}>>")
+  endif()
   if(stays_outside)
     set(chained "${existing} ${ours}")
   else()
@@ -81,38 +90,4 @@ function(_cuda_budget_hook target plan)
   if(NOT type MATCHES "STATIC|OBJECT" OR resolves OR NOT "${plan}" STREQUAL "")
     _cuda_budget_chain("${target}" RULE_LAUNCH_LINK ${launcher} "--plan=${plan}")
   endif()
-endfunction()
-
-# `plan/<target>` names the plan of each target that has one.
-function(_cuda_budget_hook_all targets)
-  foreach(target IN LISTS targets)
-    get_property(folder TARGET "${target}" PROPERTY SOURCE_DIR)
-    if(NOT DEFINED "launcher/${folder}")
-      _cuda_budget_launcher_in("launcher/${folder}" "${folder}")
-      _cuda_budget_shell_text(text RULE_LAUNCH_LINK ${launcher/${folder}})
-      set("link-launcher/${folder}" "${text}")
-    endif()
-    get_property(type TARGET "${target}" PROPERTY TYPE)
-    get_property(compile_rule TARGET "${target}" PROPERTY RULE_LAUNCH_COMPILE)
-    get_property(link_rule TARGET "${target}" PROPERTY RULE_LAUNCH_LINK)
-    get_property(cache TARGET "${target}" PROPERTY CUDA_COMPILER_LAUNCHER)
-    # Most targets link, and have no rule to chain with. This is _cuda_budget_hook() for those.
-    if(
-      "${compile_rule}${link_rule}" STREQUAL ""
-      AND NOT "${type} ${cache}" MATCHES "^(STATIC|OBJECT)|cuda-budget-launcher"
-    )
-      set_property(
-        TARGET "${target}"
-        PROPERTY CUDA_COMPILER_LAUNCHER ${launcher/${folder}} "--target=${target}" ${cache}
-      )
-      set_property(
-        TARGET "${target}"
-        PROPERTY
-          RULE_LAUNCH_LINK
-            "${link-launcher/${folder}} \"--target=${target}\" \"--plan=${plan/${target}}\""
-      )
-    else()
-      _cuda_budget_hook("${target}" "${plan/${target}}" ${launcher/${folder}})
-    endif()
-  endforeach()
 endfunction()

@@ -5,6 +5,7 @@
 #include "gate/accept.hpp"
 #include "gate/after_configure.hpp"
 #include "gate/check.hpp"
+#include "gate/receipt.hpp"
 #include "os/console.hpp"
 
 namespace cuda_budget {
@@ -31,23 +32,16 @@ int run_gate_step(const Words& arguments) {
     passed = answer_about_rule(arguments[1]);
   } else if (step == "configured") {
     passed = after_configure(StatePaths(path));
-  } else if (step == "check") {
-    passed = check_and_stamp(StampPaths(path), {read_plan(path)});
-  } else if (step == "check-group") {
-    passed = check_and_stamp(StampPaths(path), read_group(path));
   } else if (step == "check-linked") {
-    passed = check_as_it_is_made(read_plan(path));
-  } else if (step == "check-always") {
-    passed = check_unless_stamped(read_plan(path));
-  } else if (step == "check-if-built") {
-    passed = check_if_built(read_plan(path));
+    passed = check_at_last_command(read_plan(path));
+  } else if (step == "check" || step == "check-and-stamp") {
+    const Plan plan = read_plan(path);
+    passed = check_by_rule(plan);
+    if (passed && step != "check") write_stamp(plan);
   } else if (step == "accept") {
     passed = accept_baselines(read_plan(path));
-  } else if (step == "summary") {
-    write_summary(path);
-  } else if (step == "refresh") {
-    passed = check_stale_targets(path);
-    write_summary(path);
+  } else if (step == "finish") {
+    passed = finish_build(path);
   } else {
     fail("there is no gate step \"{}\"", step);
   }

@@ -90,8 +90,7 @@ Input read_build(const Path& path, const InputOptions& options, ProbeRunner& pro
                                 : std::vector<Plan>{};
   std::erase_if(plans, [](const Plan& plan) { return plan.mode == Mode::off; });
   if (plans.empty()) return measure(build, request, probes, measuring);
-  PendingWork pending(folder, options.must_be_current);
-  return verdict_of_build(build, request, plans, pending, probes, measuring);
+  return verdict_of_build(build, request, plans, options.must_be_current, probes, measuring);
 }
 
 /// Returns the paths, each once. They are one build folder, or all saved files, or all binaries.

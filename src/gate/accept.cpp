@@ -15,17 +15,12 @@ bool accept_baselines(const Plan& plan) {
     const Measured measured = figures_of_built(plan, probes).measured;
     if (measured.modules.empty() && measured.gaps.empty() && plan.coverage != Coverage::required)
       return true;
-    for (const Rule& rule : rules) {
-      // CMake can depend on the file only once it exists. This makes it run again and see.
-      if (rule.baseline && !is_file(*rule.baseline))
-        write_atomically(plan.paths.state().baselines_marker(), "");
-    }
     print(Stream::output, write_baselines(measured, rules));
     return true;
   });
   // The stored report still speaks of the old baseline. A limit that fails is the next build's to
   // stop.
-  if (written) check_built_target(plan);
+  if (written) check_by_rule(plan);
   return written;
 }
 

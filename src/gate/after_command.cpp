@@ -104,17 +104,20 @@ bool after_link(const Wiring& wiring, const Outcome& outcome) {
   }
   // Failing the device link would repeat it on every retry, so the host link does the checking.
   if (command.phase == Phase::device_link) return true;
-  const std::vector<Plan> plans = wired_plans(wiring);
+  const std::vector<Plan> plans = wired_plans(wiring, command);
   const auto plan = std::ranges::find(plans, command.output, &Plan::file);
-  return plan == plans.end() || check_as_it_is_made(*plan, &link);
+  return plan == plans.end() || check_at_last_command(*plan, &link);
 }
 
-std::vector<Plan> wired_plans(const Wiring& wiring) {
+std::vector<Plan> wired_plans(const Wiring& wiring, const Invocation& command) {
   if (!wiring.state || !wiring.plan || wiring.plan->empty()) return {};
   std::vector<Plan> plans = read_plans(*wiring.state, *wiring.plan);
   if (plans.empty())
     fail("the budget of {} is missing from {}; run CMake again", *wiring.plan,
          wiring.state->folder().string());
+  // Configurations may share an output folder, so the output alone cannot tell them apart.
+  std::stable_partition(plans.begin(), plans.end(),
+                        [&](const Plan& plan) { return is_for_config(command, plan.config); });
   return plans;
 }
 
@@ -151,7 +154,7 @@ void after_failure(const Wiring& wiring, const Outcome& outcome) {
       return true;
     });
   }
-  turn.note_explained();
+  turn.set_explained();
 }
 
 }  // namespace cuda_budget

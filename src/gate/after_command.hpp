@@ -43,8 +43,9 @@ void after_compile(const Wiring& wiring, const Outcome& outcome);
 /// Records the link, and checks the target if it has a budget. Returns false if the build must
 /// stop.
 bool after_link(const Wiring& wiring, const Outcome& outcome);
-/// Returns the plans that the wiring names, one for each configuration. It throws if they are gone.
-std::vector<Plan> wired_plans(const Wiring& wiring);
+/// Returns the plans that the wiring names, one for each configuration, with the command's own
+/// first. It throws if they are gone.
+std::vector<Plan> wired_plans(const Wiring& wiring, const Invocation& command);
 
 /// Explains the failure if it was over a resource. Either way, the reports of the targets that the
 /// command feeds stop claiming to be current.

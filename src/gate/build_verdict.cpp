@@ -6,9 +6,9 @@
 
 #include "explain/combined.hpp"
 #include "gate/check.hpp"
-#include "gate/marks.hpp"
+#include "gate/receipt.hpp"
+#include "gate/stale_targets.hpp"
 #include "gate/store.hpp"
-#include "gate/unfinished_target.hpp"
 #include "pipeline/pipeline.hpp"
 #include "render/text.hpp"
 #include "support/lists.hpp"
@@ -23,11 +23,10 @@ struct TargetReport {
 
 /// A failed check removes its output, and a user's step may move one, so the files cannot tell all.
 std::optional<Report> standing_report(const Plan& plan) {
-  const Mark mark = read_mark(plan);
-  auto stored = mark.verdict_holds ? read_stored_report(plan) : std::nullopt;
-  return stored && (mark.passed || !stored->complete || stored->verdict == Verdict::fail)
-             ? stored
-             : std::nullopt;
+  const Receipt receipt = read_receipt(plan);
+  const bool stands = receipt.current == Current::verdict &&
+                      (receipt.finality == Finality::final || receipt.verdict == Verdict::fail);
+  return stands ? read_stored_report(plan) : std::nullopt;
 }
 
 Report judged_by(const Plan& plan, const Measured& measured, ProbeRunner& probes) {
@@ -40,11 +39,11 @@ Report judged_by(const Plan& plan, const Measured& measured, ProbeRunner& probes
 
 /// There is none for a target that was not built, or that turned out to have no device code.
 std::optional<Report> report_by(const Plan& plan, const TargetFigures* figures,
-                                PendingWork& pending, ProbeRunner& probes) {
+                                const StaleTargets& stale, ProbeRunner& probes) {
   auto report = standing_report(plan);
   if (!report && figures != nullptr && (is_file(plan.paths.report()) || !is_checked(plan)))
     report = judged_by(plan, figures->measured, probes);
-  if (report) note_pending_work(*report, plan, pending);
+  if (report) stale.add_finding(*report, plan);
   return report;
 }
 
@@ -99,7 +98,7 @@ Report as_one(const std::string& name, std::vector<TargetReport> all) {
 }  // namespace
 
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
-                        PendingWork& pending, ProbeRunner& probes, const MeasureOptions& options) {
+                        bool must_be_current, ProbeRunner& probes, const MeasureOptions& options) {
   std::multimap<std::pair<std::string, std::string>, const Plan*> plans_by_target;
   for (const Plan& plan : plans) {
     plans_by_target.emplace(std::pair(plan.config, plan.target), &plan);
@@ -110,6 +109,7 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
   for (TargetFigures& one : measure_each(build, request, probes, options))
     figures.emplace(one.target, std::move(one));
 
+  const StaleTargets stale(build.roots().build, request.targets, plans, must_be_current);
   std::vector<TargetReport> reports;
   std::vector<TargetVerdict> verdicts;
   for (const BuildTarget& target : request.targets) {
@@ -127,7 +127,7 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
     const auto [first, last] = plans_by_target.equal_range({target.config, target.name});
     if (first == last && own != nullptr) add(assess(own->measured, {}, probes));
     for (auto entry = first; entry != last; ++entry) {
-      if (auto report = report_by(*entry->second, own, pending, probes)) add(std::move(*report));
+      if (auto report = report_by(*entry->second, own, stale, probes)) add(std::move(*report));
     }
   }
   Report all = as_one(request.name, std::move(reports));

@@ -1,7 +1,6 @@
 #include "gate/check.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include "gate/baseline_files.hpp"
 #include "gate/planned_build.hpp"
@@ -25,20 +24,16 @@ bool breaks_a_limit(const Report& report) {
   });
 }
 
-/// When a check runs: in the launcher of the target's last command, or from a rule of its own.
-enum class Moment : std::uint8_t { at_the_link, later };
+enum class Moment : std::uint8_t { last_command, rule };
 
-bool check(const Plan& plan, Moment moment, const Record* link) {
+bool judge_target(const Plan& plan, Moment moment, const Record* link, ProbeRunner& probes) {
   Criteria criteria = criteria_of(plan);
-  const Finality finality = moment == Moment::at_the_link && has_baseline(criteria.rules)
+  const Finality finality = moment == Moment::last_command && has_baseline(criteria.rules)
                                 ? Finality::provisional
                                 : Finality::final;
-  // For a large target, reading this takes as long as measuring does.
-  auto last_pass = std::async([&] { return read_last_pass(plan); });
-  ScratchRunner probes(probe_settings_of(plan));
-  auto [measured, basis] = moment == Moment::at_the_link ? figures_after_link(plan, link, probes)
-                                                         : figures_of_built(plan, probes);
-  criteria.last_pass = last_pass.get();
+  auto [measured, basis] = moment == Moment::last_command ? figures_after_link(plan, link, probes)
+                                                          : figures_of_built(plan, probes);
+  criteria.last_pass = read_last_pass(plan);
   if (measured.modules.empty() && measured.gaps.empty() && plan.coverage != Coverage::required) {
     trace("{} has no device code", plan.name);
     publish_nothing(plan, basis);
@@ -62,8 +57,19 @@ bool check(const Plan& plan, Moment moment, const Record* link) {
   return report.verdict != Verdict::fail;
 }
 
-Severity severity_of_errors(const Plan& plan) {
-  return plan.mode == Mode::error ? Severity::error : Severity::warning;
+bool check(const Plan& plan, Moment moment, const Record* link, ProbeRunner* probes) {
+  return stopping_on_errors(
+      plan, plan.mode == Mode::error ? Severity::error : Severity::warning, [&] {
+        ScratchRunner planned(probe_settings_of(plan));
+        return judge_target(plan, moment, link, probes != nullptr ? *probes : planned);
+      });
+}
+
+/// An earlier build may have made it, from other inputs. Without hooks there is no telling.
+bool is_built(const Plan& plan) {
+  const std::vector<Path> files = plan.file ? std::vector{*plan.file} : plan.as_target().objects;
+  return (!plan.hooks || read_receipt(plan).current >= Current::inputs) &&
+         std::ranges::all_of(files, is_file);
 }
 
 }  // namespace
@@ -82,63 +88,32 @@ Baselines baselines_of(const Plan& plan, const std::vector<Rule>& rules) {
                                            is_injected && plan.in_all ? "cuda" : plan.name));
 }
 
-bool check_as_it_is_made(const Plan& plan, const Record* link) {
-  mark_unchecked(plan);
-  if (plan.mode == Mode::off) return true;
-  return stopping_on_errors(plan, severity_of_errors(plan),
-                            [&] { return check(plan, Moment::at_the_link, link); });
+bool check_at_last_command(const Plan& plan, const Record* link, ProbeRunner* probes) {
+  return plan.mode == Mode::off || check(plan, Moment::last_command, link, probes);
 }
 
-bool check_built_target(const Plan& plan) {
-  const bool was_checked = plan.mode != Mode::off && is_checked(plan);
+bool check_by_rule(const Plan& plan, ProbeRunner* probes) {
   if (plan.mode == Mode::off) discard_file(plan.paths.report());
-  const bool passed = was_checked || plan.mode == Mode::off ||
-                      stopping_on_errors(plan, severity_of_errors(plan),
-                                         [&] { return check(plan, Moment::later, nullptr); });
-  if (!passed) discard_file(plan.stamp().file());
-  return passed;
+  return plan.mode == Mode::off || is_checked(plan) || check(plan, Moment::rule, nullptr, probes);
 }
 
-bool check_and_stamp(const StampPaths& stamp, const std::vector<Plan>& plans) {
-  bool passed = true;
-  for (const Plan& plan : plans) passed &= check_built_target(plan);
-  if (passed) write_stamp(stamp, plans);
-  return passed;
-}
-
-bool check_unless_stamped(const Plan& plan) {
-  const bool is_current =
-      is_file(plan.stamp().file()) &&
-      (plan.mode == Mode::off ? !is_file(plan.paths.report()) : is_checked(plan));
-  return is_current || check_and_stamp(plan.stamp(), {plan});
-}
-
-bool check_if_built(const Plan& plan) {
-  const Mark mark = read_mark(plan);
-  const std::vector<Path> files = plan.file ? std::vector{*plan.file} : plan.as_target().objects;
-
-  const bool is_built = (mark.inputs_hold || !plan.hooks) && std::ranges::all_of(files, is_file);
-  return !is_built || check_built_target(plan);
-}
-
-bool check_stale_targets(const Path& plans) {
+bool finish_build(const Path& plans) {
   bool passed = true;
   for (const Path& file : list_folder(plans)) {
-    if (file.extension() == TargetPaths::plan_extension)
-      passed &= check_built_target(read_plan(file));
+    if (file.extension() != TargetPaths::plan_extension) continue;
+    const Plan plan = read_plan(file);
+    if (plan.checked_if_built && is_built(plan)) passed &= check_by_rule(plan);
   }
-  return passed;
-}
-
-void write_summary(const Path& plans) {
   try {
     const StatePaths state(plans.parent_path());
-    if (!write_index(state))
+    const Path stamp = StatePaths::summary_stamp(plans);
+    if (!(is_file(stamp) && is_file(state.index())) && !write_summary(state))
       print_warning("no target that was built has device code, so nothing was measured");
-    write_atomically(StatePaths::summary_stamp(plans), "");
+    write_atomically(stamp, "");
   } catch (const Error& error) {
     print_warning(error.what());
   }
+  return passed;
 }
 
 }  // namespace cuda_budget

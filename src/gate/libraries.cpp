@@ -2,18 +2,15 @@
 
 #include <algorithm>
 
-#include "gate/marks.hpp"
-
 #include "gate/check.hpp"
-#include "gate/object_notes.hpp"
+#include "gate/receipt.hpp"
+#include "project/build_tool.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
 namespace {
-
-constexpr Exit over_budget{1, 0};
 
 /// An archive is made by several commands, which remove it, add to it and index it. The last adds
 /// no object, unless the project has `ar` write the index by its flag `s`.
@@ -29,46 +26,35 @@ bool is_last_command(const Invocation& command, const Path& archive) {
                                               [&](const Path& file) { return file == archive; }));
 }
 
-Exit run_archiver(const Plan& plan, const Path& archive, const Invocation& command,
-                  const std::function<Exit()>& run_command) {
-  if (command.input_files().size() > 1) mark_unchecked(plan);
-  const Exit exit = run_command();
-  if (!exit.ok() || !is_last_command(command, archive)) return exit;
-  return is_checked(plan) || check_as_it_is_made(plan) ? exit : over_budget;
-}
+/// This file is there from the start of an object's compile until its success. The build tool
+/// cannot tell us that: make takes an object to be made as soon as its first byte is written.
+Path unfinished_sign(const Path& object) { return object.string() + ".budget.unfinished"; }
 
-/// A fault of ours must not fail a compile. It only leaves the check to the stamp.
+/// A fault of ours must not fail a compile. It only leaves the check to the target's rule.
 bool quietly(const std::function<bool()>& step) {
   try {
     return step();
   } catch (const std::exception& error) {
-    trace("an object library is left to its stamp: {}", error.what());
+    trace("an object library is left to its rule: {}", error.what());
     return false;
   }
 }
 
-Exit run_compile(const Plan& plan, const Invocation& compile,
-                 const std::function<Exit()>& run_command) {
-  std::optional<std::string> outdated_options;
-  const bool restored = quietly([&] {
-    if (restore_held(compile)) return true;
-    outdated_options = retract_note(compile);
-    return false;
-  });
-  if (const Exit exit = restored ? Exit{} : run_command(); !exit.ok()) return exit;
-  const bool is_whole = quietly([&] {
-    if (!restored) write_note(compile);
-    return has_all_objects(plan, outdated_options);
-  });
-  if (!is_whole || check_as_it_is_made(plan)) return {};
-  hold_back(compile.linked_file());
-  return over_budget;
+bool is_last_compile(const Plan& plan) {
+  const BuildTarget target = plan.as_target();
+  const auto is_finished = [](const Path& object) {
+    return is_file(object) && !is_file(unfinished_sign(object));
+  };
+  // A compile may start while the build tool is asked.
+  return std::ranges::all_of(target.objects, is_finished) &&
+         !has_objects_to_compile(plan.roots.build, target) &&
+         std::ranges::all_of(target.objects, is_finished);
 }
 
 }  // namespace
 
 std::optional<Plan> plan_of_library(const Wiring& wiring, const Invocation& command) {
-  std::vector<Plan> plans = wired_plans(wiring);
+  std::vector<Plan> plans = wired_plans(wiring, command);
   for (Plan& plan : plans) {
     const auto names_archive = [&](const std::string& word) {
       return plan.file == resolve(word, command.command.folder);
@@ -78,15 +64,27 @@ std::optional<Plan> plan_of_library(const Wiring& wiring, const Invocation& comm
         (plans.size() == 1 || std::ranges::any_of(command.command.words, names_archive));
     const bool compiles = plan.type == TargetType::object_library &&
                           is_among(command.output, plan.as_target().objects);
-    if (archives || compiles) return std::move(plan);
+    if ((archives || compiles) && plan.mode != Mode::off) return std::move(plan);
   }
   return std::nullopt;
 }
 
 Exit run_for_library(const Plan& plan, const Invocation& command,
                      const std::function<Exit()>& run_command) {
-  return plan.file ? run_archiver(plan, *plan.file, command, run_command)
-                   : run_compile(plan, command, run_command);
+  const Path output = plan.file ? *plan.file : command.linked_file();
+  if (!plan.file) {
+    quietly([&] {
+      write_atomically(unfinished_sign(output), "");
+      return true;
+    });
+  }
+  if (const Exit exit = run_command(); !exit.ok()) return exit;
+  if (!plan.file) discard_file(unfinished_sign(output));
+  const bool is_last =
+      plan.file ? is_last_command(command, output) : quietly([&] { return is_last_compile(plan); });
+  if (!is_last || is_checked(plan) || check_at_last_command(plan)) return {};
+  remove_file(output);
+  return {1, 0};
 }
 
 }  // namespace cuda_budget

@@ -12,7 +12,7 @@ namespace cuda_budget {
 std::optional<Plan> plan_of_library(const Wiring& wiring, const Invocation& command);
 
 /// Has `run_command` run the command, and checks the library if that made it whole. A check that
-/// fails ends as a failed command would.
+/// fails ends as a failed command would, with no output.
 Exit run_for_library(const Plan& plan, const Invocation& command,
                      const std::function<Exit()>& run_command);
 

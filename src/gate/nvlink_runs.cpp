@@ -8,7 +8,7 @@
 namespace cuda_budget {
 namespace {
 
-/// Names the link and what it failed on. The note has the time after this.
+/// Names the link and what it failed on. The file has the time after this.
 std::string kind_of_failure(const Outcome& outcome) {
   std::string text = packed_object_of(outcome.command.linked_file()).string();
   for (const Resource resource : failed_resources(outcome.log))
@@ -45,24 +45,24 @@ Invocation whole_link_of(const Build& build, const Invocation& command) {
 }
 
 FailureTurn::FailureTurn(const StatePaths& state, const std::string& target, const Outcome& outcome)
-    : outcome_(&outcome), note_(state.explained_link(target)) {
+    : outcome_(&outcome), file_(state.explained_link(target)) {
   if (outcome.command.driver != Driver::nvlink) return;
-  std::filesystem::create_directories(note_.parent_path());
-  lock_.emplace(Path(note_).replace_extension(".lock"));
+  std::filesystem::create_directories(file_.parent_path());
+  lock_.emplace(Path(file_).replace_extension(".lock"));
 }
 
 bool FailureTurn::is_explained() const {
-  if (!lock_ || !is_file(note_)) return false;
-  const std::string text = read_file(note_);
+  if (!lock_ || !is_file(file_)) return false;
+  const std::string text = read_file(file_);
   const std::string kind = kind_of_failure(*outcome_);
   return text.starts_with(kind) &&
          parse_number(text.substr(kind.size())) > ticks_of(outcome_->started);
 }
 
-void FailureTurn::note_explained() const {
+void FailureTurn::set_explained() const {
   if (!lock_) return;
   const Size now = ticks_of(std::chrono::system_clock::now());
-  write_atomically(note_, kind_of_failure(*outcome_) + std::to_string(now));
+  write_atomically(file_, kind_of_failure(*outcome_) + std::to_string(now));
 }
 
 }  // namespace cuda_budget

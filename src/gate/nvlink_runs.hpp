@@ -27,11 +27,11 @@ class FailureTurn {
 
   /// Whether another run, while this one was under way, has explained a failure of the same kind.
   [[nodiscard]] bool is_explained() const;
-  void note_explained() const;
+  void set_explained() const;
 
  private:
   const Outcome* outcome_;
-  Path note_;
+  Path file_;
   std::optional<FileLock> lock_;
 };
 

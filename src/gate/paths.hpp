@@ -3,19 +3,18 @@
 //   cuda-budget/[<config>/]<target>.json      the report
 //   cuda-budget/index.html                    the summary of all reports
 //   CMakeFiles/cuda-budget/                   the state folder, which holds the rest:
-//     configured.txt, plans.txt               what CMake last configured
-//     index.*                                 what the summary lacks, and its lock
-//     <target>.rules                          the target's rules at that time
-//     <config>/<target>.*                     its plan, its stamp, and its last passing build
-//     <config>/<group>.*                      the targets that share a stamp, and that stamp
+//     configured.txt                          the rules that CMake last configured
+//     index.lock                              lets parallel jobs take turns at the summary
+//     <config>/<target>.*                     its plan, receipt, stamp and last passing build
 //     <config>/shared-libraries.txt           every shared library that the project builds
+//     <config>/summary.done                   is there while the summary shows every report
 //     links/<target>/*.json                   the command and log of each of its links
 //     links/<target>/explained.*              which failure of nvlink was last explained
 //     probes/                                 the cache of probes
 //
-// The CMake package must also know the state folder, and the files that its build rules name: the
-// plan, the group, the stamp and its depfile, shared-libraries.txt, plans.txt, summary.done and
-// baselines.marker.
+// The CMake package must also know the state folder, and the files that it writes or that its build
+// rules name: configured.txt, the plan, the stamp and its depfile, shared-libraries.txt and
+// summary.done.
 #pragma once
 
 #include <string>
@@ -36,12 +35,7 @@ class StatePaths {
   [[nodiscard]] Path build() const { return state_.parent_path().parent_path(); }
   [[nodiscard]] Path index() const { return build() / "cuda-budget/index.html"; }
   [[nodiscard]] Path index_lock() const { return state_ / "index.lock"; }
-  [[nodiscard]] Path index_arrears() const { return state_ / "index.arrears"; }
-  [[nodiscard]] Path index_room() const { return state_ / "index.room"; }
   [[nodiscard]] Path configured() const { return state_ / "configured.txt"; }
-  [[nodiscard]] Path configured_before() const { return state_ / "configured-before.txt"; }
-  [[nodiscard]] Path plan_list() const { return state_ / "plans.txt"; }
-  [[nodiscard]] Path baselines_marker() const { return state_ / "baselines.marker"; }
   [[nodiscard]] Path probe_cache() const { return state_ / "probes"; }
   [[nodiscard]] Path links(const std::string& target) const { return state_ / "links" / target; }
   [[nodiscard]] Path explained_link(const std::string& target) const {
@@ -53,25 +47,6 @@ class StatePaths {
 
  private:
   Path state_;
-};
-
-/// The files of the build rule that checks a target, or a group of targets.
-class StampPaths {
- public:
-  static constexpr const char* group_extension = ".group";
-  static constexpr const char* dependencies_extension = ".d";
-
-  /// `subject` is the plan, or the group's file.
-  explicit StampPaths(Path subject) : subject_(std::move(subject)) {}
-
-  [[nodiscard]] const Path& subject() const { return subject_; }
-  [[nodiscard]] Path file() const { return Path(subject_).replace_extension(".stamp"); }
-  [[nodiscard]] Path dependencies() const {
-    return Path(subject_).replace_extension(dependencies_extension);
-  }
-
- private:
-  Path subject_;
 };
 
 /// The files of one target in one configuration, all of which follow from where its plan is.
@@ -88,7 +63,12 @@ class TargetPaths {
   [[nodiscard]] Path shared_libraries() const {
     return plan_.parent_path() / "shared-libraries.txt";
   }
-  [[nodiscard]] Path checked_mark() const { return beside_plan(".checked"); }
+  [[nodiscard]] Path summary_stamp() const {
+    return StatePaths::summary_stamp(plan_.parent_path());
+  }
+  [[nodiscard]] Path receipt() const { return beside_plan(".receipt"); }
+  [[nodiscard]] Path stamp() const { return beside_plan(".stamp"); }
+  [[nodiscard]] Path stamp_dependencies() const { return beside_plan(".d"); }
   [[nodiscard]] Path last_snapshot() const { return beside_plan(".snapshot.json"); }
   [[nodiscard]] Path last_report() const { return beside_plan(".last-pass.json"); }
   [[nodiscard]] Path report() const {
@@ -97,8 +77,7 @@ class TargetPaths {
            beside_plan(".json").filename();
   }
   [[nodiscard]] std::vector<Path> all() const {
-    const StampPaths stamp(plan_);
-    return {plan(),        stamp.file(), stamp.dependencies(), checked_mark(), last_snapshot(),
+    return {plan(),        stamp(), stamp_dependencies(), receipt(), last_snapshot(),
             last_report(), report()};
   }
 

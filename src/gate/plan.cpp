@@ -68,7 +68,7 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
                                       {"if-it-links-code", Coverage::if_it_links_code},
                                       {"if-it-holds-code", Coverage::if_it_holds_code}});
        }},
-      {"group", [](Plan& plan, Text value) { plan.group = value; }},
+      {"checked-if-built", [](Plan& plan, Text value) { plan.checked_if_built = value == "1"; }},
       {"source", [](Plan& plan, Text value) { plan.roots.source = value; }},
       {"build", [](Plan& plan, Text value) { plan.roots.build = value; }},
       {"nvcc", [](Plan& plan, Text value) { plan.nvcc = value; }},
@@ -86,7 +86,9 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
        }},
       {"call-folder", [](Plan& plan, Text value) { last_call(plan).folder = value; }},
       {"call-written",
-       [](Plan& plan, Text value) { last_call(plan).written = written_words(value); }},
+       [](Plan& plan, Text value) {
+         last_call(plan).written = cmake_list(replace_all(value, "$ <", "$<"));
+       }},
       {"call-arguments",
        [](Plan& plan, Text value) {
          last_call(plan).arguments = value.empty() ? Words{} : cmake_list(value);
@@ -109,14 +111,6 @@ BuildTarget Plan::as_target() const {
   return result;
 }
 
-StampPaths Plan::stamp() const {
-  return StampPaths(group.empty()
-                        ? paths.plan()
-                        : paths.plan().parent_path() / (group + StampPaths::group_extension));
-}
-
-Words written_words(std::string_view line) { return cmake_list(replace_all(line, "$ <", "$<")); }
-
 std::string read_cmake_output(const Path& path) {
   return replace_all(read_file(path), "\r\n", "\n");
 }
@@ -125,7 +119,6 @@ Plan parse_plan(std::string_view text, const Path& path) {
   constexpr std::string_view last_line = "\nend\n";
   Plan plan;
   plan.paths = TargetPaths(resolve(path));
-  plan.checksum = checksum(text);
   try {
     if (!text.ends_with(last_line)) fail("it is cut short");
     for (const auto line : split(text.substr(0, text.size() - last_line.size()), '\n')) {
@@ -163,17 +156,6 @@ std::vector<Plan> read_plans(const StatePaths& state, const std::string& name) {
   return plans;
 }
 
-std::vector<Plan> read_group(const Path& file) {
-  std::vector<Plan> plans;
-  const std::string text = read_cmake_output(file);
-  for (const auto name : split(text, '\n')) {
-    if (!name.empty())
-      plans.push_back(
-          read_plan(file.parent_path() / (std::string(name) + TargetPaths::plan_extension)));
-  }
-  return plans;
-}
-
 std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan) {
   std::vector<Build::SharedLibrary> libraries;
   const std::string text = read_cmake_output(plan.paths.shared_libraries());
@@ -186,12 +168,16 @@ std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan) {
   return libraries;
 }
 
+Location place_of(const PlannedCall& call, const Roots& roots) {
+  Location at = roots.stored(call.file.value_or(roots.build / "CMakeCache.txt"));
+  if (call.file && is_file(*call.file)) at.line = line_of_call(read_file(*call.file), call.written);
+  return at;
+}
+
 std::vector<Rule> rules_of(const Plan& plan) {
   std::vector<Rule> rules;
   for (const PlannedCall& call : plan.calls) {
-    Location at = plan.roots.stored(call.file.value_or(plan.roots.build / "CMakeCache.txt"));
-    if (call.file && is_file(*call.file))
-      at.line = line_of_call(read_file(*call.file), call.written);
+    const Location at = place_of(call, plan.roots);
     try {
       rules.push_back(parse_rule(call.arguments));
     } catch (const Error& error) {

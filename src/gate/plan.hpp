@@ -38,19 +38,17 @@ struct Plan {
   std::optional<std::chrono::seconds> probe_time;
   bool in_all = true;  ///< The default build is certain to make the target.
   Coverage coverage = Coverage::required;
-  std::string group;  ///< Targets that share one build rule for their checks name it here.
+  /// The default build may make the target after all, and its last step checks it if so.
+  bool checked_if_built = false;
   Roots roots;
   std::string nvcc;
   std::optional<Path> file;
   std::vector<PlannedCall> calls;
   Words libraries;                                    ///< The target, and all that may feed it.
   std::vector<std::pair<Path, std::string>> objects;  ///< Each is given with its target.
-  std::string checksum;
 
   /// Returns the target as the measuring stage wants it.
   [[nodiscard]] BuildTarget as_target() const;
-  /// Returns the files of the rule that checks it, which may be its group's.
-  [[nodiscard]] StampPaths stamp() const;
 };
 
 /// Reads a file that CMake wrote. On Windows its lines end with CR LF, and here with LF.
@@ -62,8 +60,6 @@ Plan read_plan(const Path& path);
 /// Returns the plan files of every configuration, for one target or for all.
 std::vector<Path> plan_files(const StatePaths& state, const std::string& name = {});
 std::vector<Plan> read_plans(const StatePaths& state, const std::string& name = {});
-/// Returns the plans of the targets that a group's file names, one to a line.
-std::vector<Plan> read_group(const Path& file);
 
 /// Returns every shared library of the project, as CMake listed them beside the plan.
 std::vector<Build::SharedLibrary> shared_libraries_of(const Plan& plan);
@@ -74,8 +70,8 @@ class RuleError : public Error {
   RuleError(Location place, const std::string& message) : Error(message), at(std::move(place)) {}
   Location at;
 };
-/// Returns the arguments of a `call-written` line, whose generator expressions CMake has broken up.
-Words written_words(std::string_view line);
+/// Returns the file and line of a call.
+Location place_of(const PlannedCall& call, const Roots& roots);
 /// Returns the rule of each call, with the call's line. It throws a RuleError for a bad one.
 std::vector<Rule> rules_of(const Plan& plan);
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "budget/size_limits.hpp"
+#include "compare/diff.hpp"
 #include "gate/store.hpp"
-#include "measure/loader.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -34,15 +34,12 @@ void add_generated_commands(Build& build) {
 
 namespace {
 
-/// It stays the same when the file is stripped or signed, but not when code comes or goes.
-std::string outline_of_code(const Path& file, const OpenedObjects& known = {}) {
-  const OpenedFiles opened =
-      known.contains(file) ? OpenedFiles{known.at(file), {}} : open_files({file});
-  std::string sizes = std::to_string(opened.gaps.size());
-  for (const DeviceObject& object : opened.objects) {
-    for (const DeviceCode& code : object.code) sizes += " " + std::to_string(code.bytes.size());
-  }
-  return checksum(sizes);
+std::string output_state(const Path& file) { return checksum(file_state(file)); }
+
+bool has_figures_of(const Report& stored, const Measured& measured) {
+  const Diff diff = compare(snapshot_of(stored.modules, stored.toolkit),
+                            snapshot_of(measured.modules, measured.toolkit));
+  return diff.modules.empty() && diff.kernels.empty() && stored.gaps.size() == measured.gaps.size();
 }
 
 /// If a record turns out to be missing, the target is measured again with the build folder's
@@ -82,7 +79,7 @@ PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRun
   figures.basis.shared_libraries.assign(provenance.shared_libraries.begin(),
                                         provenance.shared_libraries.end());
   if (plan.file && plan.hooks) {
-    figures.basis.linked_code = outline_of_code(*plan.file, provenance.opened);
+    figures.basis.output_state = output_state(*plan.file);
   } else if (plan.file) {
     // The link's inputs are not known, so only its output can show that the figures are old.
     figures.basis.inputs.push_back(*plan.file);
@@ -91,23 +88,27 @@ PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRun
 }
 
 PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
-  Mark mark = read_mark(plan);
-  const bool link_was_seen = plan.hooks && plan.file && mark.figures_hold && mark.basis.linked_code;
-  if (link_was_seen && mark.basis.linked_code != outline_of_code(*plan.file)) {
-    trace("{} was changed after its link, so the figures of that link stand", plan.file->string());
-    if (!is_file(plan.paths.report()) && plan.coverage != Coverage::required)
-      return {{}, std::move(mark.basis)};
-    if (auto stored = read_stored_report(plan); stored && stored->complete) {
-      PlannedFigures figures{figures_of_saved(std::move(*stored)), std::move(mark.basis)};
-      figures.measured.roots = plan.roots;
-      return figures;
-    }
-  }
-  PlannedFigures figures = figures_after_link(plan, nullptr, probes);
-  if (plan.hooks && plan.file && !link_was_seen) {
+  if (!plan.hooks || !plan.file) return figures_after_link(plan, nullptr, probes);
+  const Receipt receipt = read_receipt(plan);
+  if (receipt.current < Current::figures || !receipt.basis.output_state) {
+    PlannedFigures figures = figures_after_link(plan, nullptr, probes);
     figures.basis.inputs.push_back(*plan.file);
-    figures.basis.linked_code.reset();
+    figures.basis.output_state.reset();
+    return figures;
   }
+  const bool is_as_linked = receipt.basis.output_state == output_state(*plan.file);
+  if (!is_as_linked && plan.coverage != Coverage::required && !is_file(plan.paths.report()))
+    return {{}, receipt.basis};
+  auto stored = is_as_linked ? std::nullopt : read_stored_report(plan);
+  if (stored && !stored->complete) stored.reset();
+  // Stored figures cannot be looked into, so a file that was only stripped is still measured.
+  if (!stored || is_file(*plan.file)) {
+    Measured measured = measure_planned(plan, build_of(plan), probes);
+    if (!stored || has_figures_of(*stored, measured)) return {std::move(measured), receipt.basis};
+  }
+  trace("{} was changed after its link, so the figures of that link stand", plan.file->string());
+  PlannedFigures figures{figures_of_saved(std::move(*stored)), receipt.basis};
+  figures.measured.roots = plan.roots;
   return figures;
 }
 

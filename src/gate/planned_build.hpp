@@ -1,8 +1,8 @@
 // Measures a target from its plan.
 #pragma once
 
-#include "gate/marks.hpp"
 #include "gate/plan.hpp"
+#include "gate/receipt.hpp"
 #include "measure/measure.hpp"
 #include "probe/runner.hpp"
 

@@ -12,24 +12,32 @@
 
 namespace cuda_budget {
 
+namespace {
+
+/// The default build writes the summary at its end. But it may not get there, or make this target.
+bool must_show_at_once(const Plan& plan, Verdict before, Verdict now) {
+  if (before == Verdict::fail || now == Verdict::fail || !plan.in_all) return true;
+  return std::max(before, now) == Verdict::warn && !is_summary_fresh(plan.paths.state());
+}
+
+}  // namespace
+
 void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality) {
-  const bool passed = report.verdict != Verdict::fail && finality == Finality::final;
-  // The old mark must not outlive a report that cannot be stored.
-  mark_unchecked(plan);
+  const Verdict before = read_receipt(plan).verdict;
+  // The old receipt must not outlive a report that cannot be stored.
+  discard_file(plan.paths.receipt());
+  discard_file(plan.paths.summary_stamp());
   try {
-    const bool verdict_changed = store_report(plan, report);
-    if (passed && report.complete) {
+    store_report(plan, report);
+    if (report.verdict != Verdict::fail && finality == Finality::final && report.complete) {
       // WARN lets a build pass that is over budget. Later builds must not be compared with that
       // one, or they would no longer show what put them over.
       const bool over = std::ranges::find(report.violations, Breach::over, &Violation::breach) !=
                         report.violations.end();
       if (!over || plan.mode != Mode::warn) store_as_last_pass(plan, report);
     }
-    write_mark(plan, basis, passed);
-    note_index_lacks(plan);
-    // A build that passes writes the summary once, at its end.
-    if (report.verdict == Verdict::fail || verdict_changed || !plan.in_all)
-      update_index(plan.paths.state());
+    write_receipt(plan, {basis, report.verdict, finality});
+    if (must_show_at_once(plan, before, report.verdict)) write_summary(plan.paths.state());
   } catch (const Error& error) {
     print_warning(error.what());
   }
@@ -37,11 +45,11 @@ void publish(const Plan& plan, const Report& report, const Basis& basis, Finalit
 
 void publish_nothing(const Plan& plan, const Basis& basis) {
   const bool had_report = is_file(plan.paths.report());
-  mark_unchecked(plan);
   discard_file(plan.paths.report());
+  discard_file(plan.paths.summary_stamp());
   try {
-    write_mark(plan, basis, true);
-    if (had_report) write_index(plan.paths.state());
+    write_receipt(plan, {basis, Verdict::pass, Finality::final});
+    if (had_report) write_summary(plan.paths.state());
   } catch (const Error& error) {
     print_warning(error.what());
   }

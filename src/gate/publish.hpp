@@ -3,16 +3,13 @@
 
 #include <functional>
 
-#include "gate/marks.hpp"
 #include "gate/plan.hpp"
+#include "gate/receipt.hpp"
 #include "model/report.hpp"
 
 namespace cuda_budget {
 
-/// Whether a later step of the same build will still judge the target's baselines.
-enum class Finality : std::uint8_t { provisional, final };
-
-/// Stores the report, and brings the marks and the summary into line with it.
+/// Stores the report, and brings the receipt and the summary into line with it.
 void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality);
 
 /// Notes that a target which need not have device code has none. It then has no report.

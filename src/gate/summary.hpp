@@ -1,4 +1,4 @@
-// The build's HTML summary on disk. Parallel jobs take turns at it.
+// The build's HTML summary on disk. It is always written whole, and parallel jobs take turns at it.
 #pragma once
 
 #include "gate/plan.hpp"
@@ -7,12 +7,10 @@ namespace cuda_budget {
 
 /// Writes `index.html` from the reports of all present plans.
 /// Returns whether there was any target to show.
-bool write_index(const StatePaths& state);
+bool write_summary(const StatePaths& state);
 
-/// Notes that `index.html` does not show the target's stored report yet.
-void note_index_lacks(const Plan& plan);
-/// Makes `index.html` show the reports that it was noted to lack. Over a whole build, the cost of
-/// these calls grows only as fast as the number of targets.
-void update_index(const StatePaths& state);
+/// Whether the summary was written so lately that writing it again now would take a large share of
+/// the build's time.
+bool is_summary_fresh(const StatePaths& state);
 
 }  // namespace cuda_budget

@@ -30,7 +30,7 @@ std::vector<Path> code_files_of(const Build& build, const MeasureRequest& reques
     }
   }
   std::ranges::sort(files);
-  files.erase(std::ranges::unique(files).begin(), files.end());
+  files.erase(std::unique(files.begin(), files.end()), files.end());
   return files;
 }
 

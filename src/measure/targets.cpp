@@ -12,6 +12,7 @@
 #include "measure/final_code.hpp"
 #include "measure/relink.hpp"
 #include "measure/shared_libraries.hpp"
+#include "project/build_tool.hpp"
 #include "stored/spelling.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
@@ -22,14 +23,6 @@ namespace {
 /// The last step of a target whose output can be trusted.
 enum class Progress : std::uint8_t { compiling, compiled, device_linked, linked };
 
-bool is_up_to_date(const Invocation& link) {
-  std::error_code missing;
-  const auto made = std::filesystem::last_write_time(link.linked_file(), missing);
-  return !missing && std::ranges::all_of(link_inputs(link), [&](const Path& input) {
-    return std::filesystem::last_write_time(input) <= made;
-  });
-}
-
 bool has_all_inputs(const Invocation& link) {
   return std::ranges::all_of(link.input_files(), [](const Path& input) {
     return is_shared_library(input) || is_file(input);
@@ -37,8 +30,10 @@ bool has_all_inputs(const Invocation& link) {
 }
 
 Progress progress_of(const BuildTarget& target) {
-  const bool device_linked = !target.device_link || is_up_to_date(*target.device_link);
-  if (target.link && device_linked && is_up_to_date(*target.link) && has_all_inputs(*target.link)) {
+  const bool device_linked =
+      !target.device_link || is_made_from_present_inputs(*target.device_link);
+  if (target.link && device_linked && is_made_from_present_inputs(*target.link) &&
+      has_all_inputs(*target.link)) {
     return Progress::linked;
   }
   if (!target.device_link || !has_all_inputs(*target.device_link)) return Progress::compiling;

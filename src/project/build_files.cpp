@@ -30,6 +30,36 @@ std::string expand_variables(std::string_view line, std::string_view flags) {
   return expanded.append(line);
 }
 
+/// Splits a line of a Ninja file at its spaces, and takes out the `$` that quotes a character.
+Words ninja_words(std::string_view line) {
+  Words words(1);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == ' ') {
+      words.emplace_back();
+    } else {
+      words.back() += line[i] == '$' && i + 1 < line.size() ? line[++i] : line[i];
+    }
+  }
+  return words;
+}
+
+/// Returns a phony edge in place of one that runs in every build, and nothing for any other. With
+/// no input at all, Ninja would take even a phony edge to be out of date.
+std::optional<std::string> as_idle_edge(std::string_view line, const Path& build) {
+  if (const auto end = line.find(": VERIFY_GLOBS"); end != std::string_view::npos)
+    return fmt::format("{}: phony || .", line.substr(0, end));
+  constexpr std::string_view rule = ": CUSTOM_COMMAND";
+  const auto end = line.find(rule);
+  if (end == std::string_view::npos) return std::nullopt;
+  const Words outputs = ninja_words(line.substr(0, std::min(end, line.find(" | "))));
+  const auto exists = [&](const std::string& name) {
+    return is_file(build / name) || is_folder(build / name);
+  };
+  if (std::all_of(outputs.begin() + 1, outputs.end(), exists)) return std::nullopt;
+  return fmt::format("{}: phony{}{}", line.substr(0, end), line.substr(end + rule.size()),
+                     contains(line, " || ") ? "" : " || .");
+}
+
 }  // namespace
 
 std::string cache_value(std::string_view cache, std::string_view name) {
@@ -109,16 +139,44 @@ std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view c
   return owner;
 }
 
-Words listed_dependencies(std::string_view text) {
-  // Make knows backslashes, but no quotes.
-  const std::string plain =
-      replace_all(replace_all(replace_all(replace_all(text, "\\\n", " "), "$$", "$"), "'", "\\'"),
-                  "\"", "\\\"");
-  Words words = shell_words(plain);
-  const auto is_target = [](const std::string& word) { return word.ends_with(':'); };
-  words.erase(words.begin(), std::ranges::find_if(words, is_target));
-  std::erase_if(words, is_target);
-  return words;
+std::string ninja_word(std::string_view path) {
+  return replace_all(replace_all(replace_all(path, "$", "$$"), " ", "$ "), ":", "$:");
+}
+
+std::string ninja_rules_for_dry_run(const std::string& name, const Path& build) {
+  std::string rules;
+  bool in_dropped_edge = false;
+  const std::string text = read_file(build / name);
+  for (const auto line : split(text, '\n')) {
+    if (in_dropped_edge && line.starts_with(' ')) continue;
+    const auto idle = line.starts_with("build ") ? as_idle_edge(line, build) : std::nullopt;
+    in_dropped_edge = idle.has_value();
+    if (idle) {
+      rules += *idle;
+    } else if (line.starts_with("include ")) {
+      rules += ninja_rules_for_dry_run(ninja_words(line).at(1), build);
+    } else if (line.starts_with("  description = ")) {
+      rules += "  description = $out";
+    } else if (line.starts_with("  rspfile = ")) {
+      rules += "  rspfile = /dev/null";
+    } else if (!line.starts_with("default ")) {
+      rules += line;
+    }
+    rules += '\n';
+  }
+  return rules;
+}
+
+MakeQuestion make_question(std::string_view rules) {
+  constexpr std::string_view phony = ".PHONY : ";
+  MakeQuestion question;
+  for (const auto line : split(rules, '\n')) {
+    if (line.starts_with(phony))
+      append(question.always_made, shell_words(line.substr(phony.size())));
+    if (line.starts_with("include ") && line.ends_with("/compiler_depend.make")) continue;
+    question.rules.append(line.starts_with('\t') ? "\t:" : line).append("\n");
+  }
+  return question;
 }
 
 }  // namespace cuda_budget

@@ -1,4 +1,4 @@
-// The texts that CMake generates. No I/O.
+// The texts that CMake generates.
 #pragma once
 
 #include <optional>
@@ -36,7 +36,20 @@ struct RuleOwner {
 /// that neither compiles nor links. `config` is the configuration to expect, if that is known.
 std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view config);
 
-/// The files that a compiler's dependency file lists for its output.
-Words listed_dependencies(std::string_view text);
+/// Quotes a path for a Ninja file.
+std::string ninja_word(std::string_view path);
+
+/// Returns the Ninja file `name` and all that it includes as one text, which has no default goals.
+/// A dry run of it prints the outputs of each command, and writes no response file. A custom
+/// command that never makes its output, and so runs in every build, is taken to have nothing to do.
+std::string ninja_rules_for_dry_run(const std::string& name, const Path& build);
+
+/// A target's `build.make` as `make -q` should see it.
+struct MakeQuestion {
+  /// These run no command, and lack CMake's list of headers, which is one build behind.
+  std::string rules;
+  Words always_made;
+};
+MakeQuestion make_question(std::string_view rules);
 
 }  // namespace cuda_budget

@@ -32,10 +32,29 @@ TEST(BuildFiles, ANinjaRuleNamesItsTarget) {
   EXPECT_EQ(owner("CUSTOM_COMMAND", ""), "none/");
 }
 
-TEST(BuildFiles, DependencyFilesOfNvccAndGcc) {
-  EXPECT_EQ(listed_dependencies("k.o : a\\ b.cu \\\n  it's.h\nit's.h:\n"),
-            (Words{"a b.cu", "it's.h"}));
-  EXPECT_EQ(listed_dependencies("k.o k.d: $$a.cpp\n"), Words{"$a.cpp"});
+TEST(BuildFiles, ADryRunOfNinjaLeavesOutWhatRunsInEveryBuild) {
+  const TemporaryFolder build;
+  write_atomically(build.path() / "made: once.h", "");
+  write_atomically(build.path() / "my rules.ninja",
+                   "rule LINK\n  description = Linking\n  rspfile = $RSP_FILE\n");
+  write_atomically(build.path() / "build.ninja",
+                   "include my$ rules.ninja\n"
+                   "build made$:$ once.h | ${top}made.h: CUSTOM_COMMAND in\n  COMMAND = once\n"
+                   "build never version.h: CUSTOM_COMMAND\n  COMMAND = always\n"
+                   "build globs: VERIFY_GLOBS | force\n  restat = 1\n"
+                   "default all");
+  EXPECT_EQ(ninja_rules_for_dry_run("build.ninja", build.path()),
+            "rule LINK\n  description = $out\n  rspfile = /dev/null\n\n\n"
+            "build made$:$ once.h | ${top}made.h: CUSTOM_COMMAND in\n  COMMAND = once\n"
+            "build never version.h: phony || .\n"
+            "build globs: phony || .\n\n");
+}
+
+TEST(BuildFiles, AQuestionToMakeRunsNoCommand) {
+  const MakeQuestion question = make_question(
+      "include k.dir/compiler_depend.make\nk.o: k.cu\n\t+$(MAKE) sub\n.PHONY : always");
+  EXPECT_EQ(question.rules, "k.o: k.cu\n\t:\n.PHONY : always\n");
+  EXPECT_EQ(question.always_made, Words{"always"});
 }
 
 }  // namespace

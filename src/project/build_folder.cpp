@@ -11,6 +11,7 @@
 #include "os/process.hpp"
 #include "os/system.hpp"
 #include "project/build_files.hpp"
+#include "project/build_tool.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
@@ -61,12 +62,10 @@ class BuildFolderReader {
 
  private:
   void read_ninja(const std::string& file, const std::string& config) {
-    auto ninja = find_program(cache_value(cache_, "CMAKE_MAKE_PROGRAM"));
-    if (!ninja) ninja = find_program("ninja");
-    if (!ninja) fail("{}: reading this build needs ninja on the PATH", folder_.string());
+    const std::string ninja = build_program(folder_, "ninja");
     // These tools only load the build files; they touch neither outputs nor logs.
-    const Captured listed = capture({folder_, {*ninja, "-f", file, "-t", "compdb", "-x"}});
-    const Captured outputs = capture({folder_, {*ninja, "-f", file, "-t", "targets", "all"}});
+    const Captured listed = capture({folder_, {ninja, "-f", file, "-t", "compdb", "-x"}});
+    const Captured outputs = capture({folder_, {ninja, "-f", file, "-t", "targets", "all"}});
     const auto start = listed.output.starts_with('[') ? 0 : listed.output.find("\n[");
     const auto edges = nlohmann::json::parse(
         listed.output.substr(std::min(start, listed.output.size())), nullptr, false);
@@ -119,6 +118,8 @@ class BuildFolderReader {
         }
       }
     }
+    if (const auto added = targets_.find({"", name}); added != targets_.end())
+      added->second.makefile = target / "build.make";
   }
 
   void add(const Command& command, const std::string& config, const std::string& name) {

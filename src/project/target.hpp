@@ -23,6 +23,7 @@ struct BuildTarget {
   std::vector<Invocation> compiles;
   std::optional<Invocation> device_link;
   std::optional<Invocation> link;
+  Path makefile;
 };
 
 }  // namespace cuda_budget

@@ -85,11 +85,4 @@ std::string to_html(const PageData& data) {
   return page.append(frame.substr(gap + placeholder.size()));
 }
 
-std::string to_html_addition(const PageData& data) {
-  // A browser takes an element after </html> as the end of the body.
-  std::string text = R"(<script type="application/json" class="addition">)";
-  append_data(text, data);
-  return text + "</script>\n";
-}
-
 }  // namespace cuda_budget

@@ -22,8 +22,5 @@ struct PageData {
 };
 
 std::string to_html(const PageData& data);
-/// Returns text for the end of a page, by which these reports replace what it showed of their
-/// targets.
-std::string to_html_addition(const PageData& data);
 
 }  // namespace cuda_budget

@@ -1,6 +1,7 @@
 """Real build shapes, on each CMake and generator."""
 
 import re
+import shutil
 
 import pytest
 
@@ -349,6 +350,15 @@ def test_inject_covers_a_project_without_an_edit(project):
         "CUDA_BUDGET_DEFAULTS: unknown keyword"
         in project.configure("-DCUDA_BUDGET_DEFAULTS=CMEN;2K").failed().err
     )
+
+
+def test_configuring_a_copy_leaves_the_original_alone(project, new_project):
+    project.define(LIMITED, TWO_FILES).build().ok()
+    copy = new_project(folder="copy").define(LIMITED.replace("3000", "4K"), TWO_FILES)
+    shutil.copytree(project.binary, copy.binary)
+    (copy.binary / "CMakeCache.txt").unlink()  # CMake refuses a copied cache.
+    copy.configure("-GNinja", f"-DCMAKE_PREFIX_PATH={PREFIX}", f"-DCMAKE_CUDA_COMPILER={NVCC}").ok()
+    assert project.output("app").exists()
 
 
 def test_launcher_alone_writes_records(project):

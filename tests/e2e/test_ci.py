@@ -131,15 +131,35 @@ def test_the_recipe_from_a_pass_to_growth_to_a_build_that_stops_early(project: P
 )
 def test_work_that_the_build_has_not_done_is_no_pass(new_project, generator: str) -> None:
     project = new_project(generator)
+    # Ninja 1.11 misreads an apostrophe in a header's path, and then always has work.
+    header = "it's/my size.h" if generator == "Unix Makefiles" else "my size.h"
     files = {
-        "k.cu": '#include "my size.h"\n__constant__ char gain[SIZE];',
-        "my size.h": "#define SIZE 8",
+        "k.cu.in": f'#include "{header}"\n#include "version.h"\n#include "date.h"\n__constant__ char gain[SIZE];',
+        header: "#define SIZE 8",
+        "version.in": "",
     }
-    lists = 'add_library(app STATIC k.cu)\ntarget_compile_definitions(app PRIVATE "NOTE=\\"a b\\"")\ncuda_budget(app CMEM 1K)'
+    # Each of the two headers is looked at again in every build, and stays as it is.
+    lists = """
+        set(copy ${CMAKE_COMMAND} -E copy_if_different ${CMAKE_SOURCE_DIR}/version.in)
+        add_custom_target(version COMMAND ${copy} version.h BYPRODUCTS version.h)
+        add_custom_command(OUTPUT always COMMAND true)
+        set_source_files_properties(always PROPERTIES SYMBOLIC TRUE)
+        add_custom_command(OUTPUT date.h DEPENDS always COMMAND ${copy} date.h)
+        add_custom_command(OUTPUT k.cu DEPENDS k.cu.in COMMAND cp ${CMAKE_SOURCE_DIR}/k.cu.in k.cu)
+        file(GLOB unused CONFIGURE_DEPENDS *.cpp)
+        add_library(app STATIC ${CMAKE_BINARY_DIR}/k.cu date.h)
+        add_dependencies(app version)
+        target_include_directories(app PRIVATE . ${CMAKE_BINARY_DIR})
+        target_compile_options(app PRIVATE "-DCOLOUR=\\"#fff\\"")
+        cuda_budget(app CMEM 1K)
+        """
     project.define(lists, files, rdc=False)
+    project.configure("-DCMAKE_NINJA_FORCE_RESPONSE_FILE=1").ok()
     project.build().ok()
     project.configure().ok()
+    before = project.times("*")
     cli("check", project.binary).ok()
+    assert project.times("*") == before
 
     def with_newer(name: str) -> str:
         file = project.source / name
@@ -149,15 +169,20 @@ def test_work_that_the_build_has_not_done_is_no_pass(new_project, generator: str
         os.utime(file, ns=(before, before))
         return said
 
-    assert "my size.h has changed since k.cu was compiled" in with_newer("my size.h")
-    assert "CMakeLists.txt has changed since CMake last finished" in with_newer("CMakeLists.txt")
+    work = (
+        "make has work left for app" if generator == "Unix Makefiles" else "Ninja has yet to make"
+    )
+    assert work in with_newer(header)
+    assert work in with_newer("k.cu.in")
+    assert "CMake's files have changed" in with_newer("CMakeLists.txt")
+    cli("check", project.binary).ok()
     project.configure("-DCMAKE_CUDA_FLAGS=-G").ok()
-    assert "the options of k.cu have changed" in cli("check", project.binary).failed().out
-    project.configure("-DCMAKE_CUDA_FLAGS=").ok()
-    project.edit("CMakeLists.txt", "k.cu", "k.cu main.cpp")
+    assert work in cli("check", project.binary).failed().out
+    project.build().ok()
+    project.edit("CMakeLists.txt", "k.cu date.h", "k.cu date.h main.cpp")
     project.edit("CMakeLists.txt", " CMEM 1K", "")
     project.configure().ok()
-    assert "some of its files are missing" in cli("check", project.binary).failed().out
+    assert work in cli("check", project.binary).failed().out
 
 
 def test_each_new_or_grown_kernel_is_marked_at_its_line(tmp_path: Path) -> None:

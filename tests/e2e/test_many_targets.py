@@ -1,7 +1,4 @@
-"""What a build of many targets shares: rules that check several, and a summary that is added to."""
-
-import json
-import re
+"""A build of many targets, and its one summary."""
 
 import pytest
 
@@ -25,25 +22,13 @@ def warned(project):
     return project.define(lists, {"k.cu": table("gain", 2000)}, rdc=False)
 
 
-def parts_of_page(project):
-    page = (project.binary / "cuda-budget/index.html").read_text()
-    found = re.findall(r'<script type="application/json"[^>]*>(.*?)</script>', page, re.DOTALL)
-    return [json.loads(text) for text in found]
-
-
-def test_each_warning_is_in_the_summary_at_once_though_it_is_seldom_rewritten(warned):
-    rewrites = 0
-    for n in range(1, 9):
-        warned.build("--target", f"app{n}").ok()
-        parts = parts_of_page(warned)
-        rewrites += len(parts) == 1
-        shown = {
-            report["target"]: report["verdict"] for part in parts for report in part["reports"]
-        }
-        assert shown == {f"app{done}": "warn" for done in range(1, n + 1)}
-    assert rewrites == 2  # An eighth of the targets may be added between two.
+def test_the_summary_shows_a_warning_of_one_target_and_then_all(warned):
+    warned.build("--target", "app3").ok()
+    assert [(r["target"], r["verdict"]) for r in warned.page_data()["reports"]] == [
+        ("app3", "warn")
+    ]
     warned.build().ok()
-    (whole,) = parts_of_page(warned)
+    whole = warned.page_data()
     assert (len(whole["reports"]), whole["pending"]) == (COUNT, [])
 
 

@@ -1,5 +1,8 @@
 """A target is checked exactly when it is built."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from harness import messages, run, table, write
@@ -67,17 +70,62 @@ def test_object_library_is_checked_by_its_last_compile(new_project, generator):
     for _ in range(2):
         assert "1,200 used" in project.build("--target", "k", "-j1").failed().text
 
-    # The objects stay as they are when the limit is raised, also the one whose command failed.
-    before = project.times("*.cu.o") | {
-        path.with_suffix("").with_suffix(""): time for path, time in project.times("*.held").items()
-    }
+    # The failed command leaves no object, and only that one is compiled again.
+    before = project.times("k.dir/*.o")
+    assert len(before) == 2
     project.edit("CMakeLists.txt", "1K", "1300")
     assert "k: ok" in project.build("--target", "k").ok().text
-    assert before.items() <= project.times().items()
+    assert before.items() < project.times().items()
 
     # Between the two compiles, the objects on disk are over budget together.
     write(project.source, {"a.cu": table("a", 1100), "size.h": "#define SIZE 100"})
     assert messages(project.build("--target", "k", "-j1").ok()).count("k: ok") == 1
+
+    # The same holds where new flags are the only reason to compile the second.
+    project.edit("a.cu", "1100", "FIRST")
+    project.edit("size.h", "100", "(1200 - FIRST)")
+    for first in (100, 1100):
+        project.configure(f"-DCMAKE_CUDA_FLAGS=-DFIRST={first}").ok()
+        assert messages(project.build("--target", "k", "-j1").ok()).count("k: ok") == 1
+
+
+@pytest.mark.parametrize("kind", ["STATIC", "OBJECT"])
+def test_a_library_over_its_limit_leaves_nothing_to_install_or_to_come_back(project, kind):
+    files = {"k.cu.orig": table("big", 100)} | BIG
+    project.define(f"add_library(k {kind} k.cu)\ncuda_budget(k CMEM 1K)", files).build().failed()
+    assert not list(project.binary.rglob("libk.a" if kind == "STATIC" else "k.cu.o"))
+    (project.source / "k.cu.orig").replace(project.source / "k.cu")  # It keeps its older time.
+    project.build("--target", "clean").ok()
+    assert "100 of 1,024" in project.build().ok().text
+
+
+def test_configurations_that_share_an_output_folder(new_project):
+    lists = """
+        add_executable(app main.cpp k.cu)
+        set_target_properties(app PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_BINARY_DIR}/bin>)
+        cuda_budget(app CMEM $<IF:$<CONFIG:Debug>,1K,60K>)
+        """
+    project = new_project("Ninja Multi-Config").define(lists, BIG, rdc=False)
+    assert "40,000 of 61,440" in project.build().ok().text
+
+
+def test_instrumentation_keeps_its_data(new_project):
+    lists = """
+        cmake_instrumentation(API_VERSION 1 DATA_VERSION 1)
+        add_library(k OBJECT k.cu)
+        add_executable(app main.cpp)
+        target_link_libraries(app PRIVATE k)
+        cuda_budget(k CMEM 60K)
+        cuda_budget(app CMEM 60K)
+        """
+    project = new_project(cmake="4.4").define(lists, BIG, rdc=False)
+    assert messages(project.build("--target", "app").ok()).count(": ok") == 2
+    snippets = project.binary.glob(".cmake/instrumentation/v1/data/*.json")
+    seen = {
+        (data["role"], data.get("target"))
+        for data in map(json.loads, map(Path.read_text, snippets))
+    }
+    assert seen >= {("compile", "k"), ("compile", "app"), ("link", "app")}
 
 
 @pytest.mark.parametrize("generator", GENERATORS)

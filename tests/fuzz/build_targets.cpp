@@ -22,7 +22,7 @@ void fuzz_build(std::string_view input) {
   makefile_compiles(input, input, "/build");
   makefile_nvlink_runs(input, "/build");
   owner_of_rule(input, "Release");
-  listed_dependencies(input);
+  make_question(input);
   if (!input.starts_with("name ")) return;
   for (const PlannedCall& call : parse_plan(input, "/build/app.plan").calls) {
     parse_rule(call.arguments);

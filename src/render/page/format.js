@@ -1,6 +1,7 @@
 // Figures, verdicts and locations, as every view shows them.
 
-const DATA = readData();
+/** @type {PageData} */
+const DATA = JSON.parse(byId("data").textContent ?? "");
 const RESOURCES = DATA.resources;
 const SHORT_NAMES = new Map(DATA.short_names);
 

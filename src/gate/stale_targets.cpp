@@ -1,0 +1,66 @@
+#include "gate/stale_targets.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "project/build_tool.hpp"
+
+namespace cuda_budget {
+
+StaleTargets::StaleTargets(const Path& build, const std::vector<BuildTarget>& targets,
+                           const std::vector<Plan>& plans, bool must_be_current)
+    : must_be_current_(must_be_current) {
+  std::set<std::string> feeding;
+  for (const Plan& plan : plans) feeding.insert(plan.libraries.begin(), plan.libraries.end());
+  std::map<std::string, std::vector<const BuildTarget*>> built;
+  auto latest = std::filesystem::file_time_type::min();
+  for (const BuildTarget& target : targets) {
+    std::error_code absent;
+    for (const Path& object : target.objects) {
+      const auto made = std::filesystem::last_write_time(object, absent);
+      if (made > latest) std::tie(latest, latest_config_) = std::pair(made, target.config);
+    }
+    // A plan also names libraries that a condition keeps out of the build.
+    if (feeding.contains(target.name) &&
+        (std::ranges::any_of(target.objects, is_file) || (target.file && is_file(*target.file))))
+      built[target.config].push_back(&target);
+  }
+  try {
+    if (must_run_cmake(build)) of_all_ = "CMake's files have changed since it last finished";
+    for (const auto& [config, asked] : built) {
+      for (const auto& [target, reason] : pending_work(build, asked))
+        reasons_[{config, target->name}] = reason;
+    }
+  } catch (const Error& error) {
+    if (!of_all_) of_all_ = fmt::format("the build would stop with \"{}\"", error.what());
+  }
+}
+
+std::optional<std::string> StaleTargets::work_left(const Report& report, const Plan& plan) const {
+  if (of_all_) return of_all_;
+  for (const std::string& library : plan.libraries) {
+    if (const auto reason = reasons_.find({plan.config, library}); reason != reasons_.end())
+      return reason->second;
+  }
+  // Where a target has no limit for it to fail, such a gap has only warned.
+  if (std::ranges::find(report.gaps, GapKind::not_built, &Gap::kind) != report.gaps.end())
+    return "some of its files are missing or old";
+  return std::nullopt;
+}
+
+void StaleTargets::add_finding(Report& report, const Plan& plan) const {
+  // A failure says why the build stopped, and is no stale pass.
+  const auto reason = report.verdict == Verdict::fail ? std::nullopt : work_left(report, plan);
+  if (!reason) return;
+  const bool is_due = must_be_current_ && plan.in_all && plan.config == latest_config_;
+  const Note note{report.declared_at,
+                  "its figures are not current, because " + *reason + "; build it first"};
+  (is_due ? report.errors : report.warnings).push_back(note);
+  report.verdict = is_due ? Verdict::fail : Verdict::warn;
+  Finding& finding = *report.findings.emplace(report.findings.begin());
+  finding.severity = is_due ? Severity::error : Severity::warning;
+  finding.at = note.at;
+  finding.headline = report.target + ": " + note.text;
+}
+
+}  // namespace cuda_budget
