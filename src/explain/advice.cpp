@@ -6,6 +6,7 @@
 
 #include "figures/bank_layout.hpp"
 #include "figures/symbol_groups.hpp"
+#include "names/libraries.hpp"
 #include "names/names.hpp"
 #include "names/stable_names.hpp"
 #include "stored/spelling.hpp"
@@ -19,11 +20,7 @@ namespace {
 bool is_the_users(const Symbol& symbol) {
   const bool is_generated = symbol.mangled.starts_with('$') || symbol.name == string_literal ||
                             contains(symbol.mangled, "_ZTV");
-  const bool is_of_kokkos = symbol.name.starts_with("kokkos_impl_") ||
-                            symbol.name.starts_with("Kokkos::") ||
-                            symbol.name.starts_with("desul::");
-  return !is_generated && !is_of_kokkos && !symbol.origin.toolkit &&
-         !is_tag_object(symbol.name, symbol.bytes);
+  return !is_generated && !symbol.origin.toolkit && !is_library_variable(symbol.name, symbol.bytes);
 }
 
 class Adviser {

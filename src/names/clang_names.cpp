@@ -28,7 +28,7 @@ std::optional<ReadableName> readable_target_region(std::string_view rest) {
   for (auto at = rest.rfind("_l"); at != 0 && at != std::string_view::npos;
        at = rest.rfind("_l", at - 1)) {
     const std::string_view tail = rest.substr(at + 2);
-    const std::size_t digits = std::min(tail.find_first_not_of("0123456789"), tail.size());
+    const std::size_t digits = leading_digits(tail);
     if (digits == 0) continue;
     // The kernel's own name ends with the line. Its data and helpers go on.
     std::string part = replace_all(tail.substr(digits), dot, "_");
@@ -45,12 +45,12 @@ std::optional<ReadableName> readable_target_region(std::string_view rest) {
 
 std::optional<StaticName> split_clang_static_name(std::string_view mangled) {
   constexpr std::size_t shortest_id = 8;
-  // Names are long, and only the last few characters before the id can be its mark.
+  // Names are long, and only the last few characters before the id can be its infix.
   const std::size_t digits_start = mangled.find_last_not_of("0123456789abcdef_") + 1;
-  for (const std::string_view mark : {"__intern__", "__static__"}) {
-    const auto at = mangled.find(mark, digits_start - std::min(digits_start, mark.size()));
-    if (at != 0 && at < digits_start && at + mark.size() + shortest_id <= mangled.size())
-      return StaticName{mangled.substr(at + mark.size()), mangled.substr(0, at)};
+  for (const std::string_view infix : {"__intern__", "__static__"}) {
+    const auto at = mangled.find(infix, digits_start - std::min(digits_start, infix.size()));
+    if (at != 0 && at < digits_start && at + infix.size() + shortest_id <= mangled.size())
+      return StaticName{mangled.substr(at + infix.size()), mangled.substr(0, at)};
   }
   return std::nullopt;
 }

@@ -1,10 +1,6 @@
 #include "names/demangle.hpp"
 
-#include <cxxabi.h>
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 
@@ -14,17 +10,18 @@
 #include "support/text.hpp"
 #include "support/trace.hpp"
 
-// The C++ ABI's demangler, handing over its output in pieces. Only a static libstdc++ exports it.
+// This is `abi::__cxa_demangle`, but it hands over its output in pieces, so it can be stopped.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): GCC chose the name
-extern "C" [[gnu::weak]] int __gcclibcxx_demangle_callback(
-    const char* mangled, void (*receive)(const char*, std::size_t, void*), void* context);
+extern "C" int __gcclibcxx_demangle_callback(const char* mangled,
+                                             void (*receive)(const char*, std::size_t, void*),
+                                             void* context);
 
 namespace cuda_budget {
 namespace {
 
 /// Takes `<length><name>` off the front of `text`.
 std::optional<std::string_view> take_counted_name(std::string_view& text) {
-  const auto digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto digits = leading_digits(text);
   const auto length = parse_number(text.substr(0, digits));
   if (!length || *length > text.size() - digits) return std::nullopt;
   const auto name = text.substr(digits, *length);
@@ -44,9 +41,9 @@ std::string outline_of(std::string_view mangled) {
   }
   if (scopes.empty()) return std::string(mangled);
   std::string stable(rest);
-  for (const std::string_view marker : {"_INTERNAL_", "_GLOBAL__N__"}) {
-    for (auto at = stable.find(marker); at != std::string::npos; at = stable.find(marker, at + 1)) {
-      stable.erase(at + marker.size(), 8);
+  for (const std::string_view start : {"_INTERNAL_", "_GLOBAL__N__"}) {
+    for (auto at = stable.find(start); at != std::string::npos; at = stable.find(start, at + 1)) {
+      stable.erase(at + start.size(), 8);
     }
   }
   return fmt::format("{}<...#{}>", join(scopes, "::"), checksum(stable));
@@ -54,13 +51,6 @@ std::string outline_of(std::string_view mangled) {
 
 /// Substitutions let a short name stand for gigabytes of text, so the output is cut off.
 std::optional<std::string> expand(std::string_view mangled) {
-  const std::string input(mangled);
-  if (__gcclibcxx_demangle_callback == nullptr) {
-    const std::unique_ptr<char, decltype(&std::free)> text(
-        abi::__cxa_demangle(input.c_str(), nullptr, nullptr, nullptr), &std::free);
-    if (!text || std::strlen(text.get()) > limits::demangled_bytes) return std::nullopt;
-    return text.get();
-  }
   const auto append = [](const char* piece, std::size_t size, void* output) {
     if (static_cast<std::string*>(output)->append(piece, size).size() > limits::demangled_bytes) {
       throw std::length_error("name");  // The demangler holds nothing but stack.
@@ -68,7 +58,8 @@ std::optional<std::string> expand(std::string_view mangled) {
   };
   try {
     std::string text;
-    if (__gcclibcxx_demangle_callback(input.c_str(), append, &text) == 0) return text;
+    if (__gcclibcxx_demangle_callback(std::string(mangled).c_str(), append, &text) == 0)
+      return text;
   } catch (const std::length_error&) {
     trace("a name is given in outline, since it demangles to over {} bytes",
           limits::demangled_bytes);
@@ -78,16 +69,20 @@ std::optional<std::string> expand(std::string_view mangled) {
 
 }  // namespace
 
+std::size_t leading_digits(std::string_view text) {
+  return std::min(text.find_first_not_of("0123456789"), text.size());
+}
+
 std::string_view without_clone_suffix(std::string_view mangled) {
-  const auto mark = mangled.rfind('$');
-  return mark != std::string_view::npos && parse_number(mangled.substr(mark + 1))
-             ? mangled.substr(0, mark)
+  const auto dollar = mangled.rfind('$');
+  return dollar != std::string_view::npos && parse_number(mangled.substr(dollar + 1))
+             ? mangled.substr(0, dollar)
              : mangled;
 }
 
 std::string demangle(std::string_view mangled) {
   if (!mangled.starts_with("_Z")) return std::string(mangled);
-  // Every demangler gets the same limit, so that names do not depend on how we were built.
+  // The limit is repeated here, so that names do not depend on the version of GCC.
   if (mangled.size() > limits::mangled_bytes) return outline_of(mangled);
   auto text = expand(mangled);
   if (const auto original = without_clone_suffix(mangled); !text && original != mangled) {

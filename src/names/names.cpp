@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
-#include <fmt/format.h>
-
+#include "names/brackets.hpp"
 #include "names/clang_names.hpp"
 #include "names/demangle.hpp"
 #include "support/lists.hpp"
@@ -14,62 +14,32 @@ namespace {
 
 constexpr auto none = std::string_view::npos;
 
-/// Tracks brackets. Angle brackets count only outside round ones, where they cannot be operators.
-struct Nesting {
-  int round = 0;
-  int angle = 0;
-
-  void pass(char c) {
-    if (c == '(' || c == '[' || c == '{') ++round;
-    if (c == ')' || c == ']' || c == '}') --round;
-    if (round == 0 && c == '<') ++angle;
-    if (round == 0 && c == '>') --angle;
-  }
-  [[nodiscard]] bool outside() const { return round == 0 && angle == 0; }
-};
-
-/// Where the brackets that close at `close` open.
-std::size_t opening_of(std::string_view text, std::size_t close) {
-  int depth = 0;
-  for (std::size_t i = close + 1; i-- > 0;) {
-    if (text[i] == ')') ++depth;
-    if (text[i] == '(' && --depth == 0) return i;
-  }
-  return none;
-}
-
 /// Only function templates are mangled with their return type.
 std::string_view without_return_type(std::string_view name) {
-  Nesting nesting;
+  constexpr std::string_view keyword = "operator";
+  const std::string top = top_level_of(name);
+  // The name of an operator may hold spaces.
+  std::size_t end = top.find(keyword);
+  while (end != none &&
+         ((end > 0 && is_name_char(top[end - 1])) || is_name_char(top[end + keyword.size()])))
+    end = top.find(keyword, end + 1);
   std::size_t start = 0;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    if (name[i] == 'o' && nesting.outside() && (i == 0 || !is_name_char(name[i - 1])) &&
-        name.substr(i).starts_with("operator") && i + 8 < name.size() &&
-        !is_name_char(name[i + 8])) {
-      break;
-    }
-    nesting.pass(name[i]);
-    if (name[i] == ' ' && nesting.outside() && !name.substr(i).starts_with(" const::")) {
-      start = i + 1;
-    }
+  for (auto space = top.find(' '); space < end; space = top.find(' ', space + 1)) {
+    if (!name.substr(space).starts_with(" const::")) start = space + 1;
   }
   return name.substr(start);
 }
 
 /// `stage(float)::scratch` gives `stage::scratch`.
 std::string without_enclosing_parameters(std::string_view name) {
+  const std::vector<std::string_view> parts = split_top_level(name, "::");
   std::string result;
-  Nesting nesting;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    result += name[i];
-    nesting.pass(name[i]);
-    if (name[i] != ')' || !nesting.outside() || result.ends_with(anonymous_namespace)) continue;
-    if (name.substr(i + 1).starts_with(" const::")) i += 6;
-    if (name.substr(i + 1).starts_with("::")) {
-      result.erase(std::min(opening_of(result, result.size() - 1), result.size()));
-    }
+  for (std::string_view scope : std::span(parts).first(parts.size() - 1)) {
+    if (scope.ends_with(") const")) scope.remove_suffix(6);
+    if (!scope.ends_with(anonymous_namespace)) take_last_brackets(scope, "()");
+    result.append(scope).append("::");
   }
-  return result;
+  return result.append(parts.back());
 }
 
 }  // namespace
@@ -102,39 +72,27 @@ ReadableName readable_of_demangled(std::string_view text) {
   for (const std::string_view qualifier : {" &&", " &", " volatile", " const"}) {
     if (name.ends_with(qualifier)) name.remove_suffix(qualifier.size());
   }
-  std::string signature;
-  if (const auto open = name.ends_with(')') ? opening_of(name, name.size() - 1) : none;
-      open != none && open > 0) {
-    signature = name.substr(open);
-    name = without_return_type(name.substr(0, open));
-  }
+  const std::string_view signature = take_last_brackets(name, "()");
+  if (name.empty()) return {std::string(signature), ""};
+  if (!signature.empty()) name = without_return_type(name);
   return {contains(name, ")::") || contains(name, " const::") ? without_enclosing_parameters(name)
                                                               : std::string(name),
-          signature};
+          std::string(signature)};
 }
 
 Words parameter_types(std::string_view signature) {
   if (signature.size() <= 2) return {};
-  Words types(1);
-  Nesting nesting;
-  for (const char c : signature.substr(1, signature.size() - 2)) {
-    nesting.pass(c);
-    if (c == ',' && nesting.outside()) {
-      types.emplace_back();
-    } else if (c != ' ' || !types.back().empty()) {
-      types.back() += c;
-    }
-  }
-  return types;
+  const auto types = split_top_level(signature.substr(1, signature.size() - 2), ",");
+  return {types.begin(), types.end()};
 }
 
 std::string without_template_arguments(std::string_view name) {
+  const std::string top = top_level_of(name);
   std::string result;
-  Nesting nesting;
-  for (const char c : name) {
-    const bool was_inside = nesting.angle > 0;
-    nesting.pass(c);
-    if (!was_inside && nesting.angle == 0) result += c;
+  for (std::size_t start = 0; start < top.size();) {
+    const std::size_t open = top.find('<', start);
+    result += name.substr(start, open - start);
+    start = std::min(top.find('>', open), top.size()) + 1;
   }
   return result;
 }

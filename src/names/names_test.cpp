@@ -1,5 +1,6 @@
 #include "names/names.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace cuda_budget {
@@ -14,6 +15,8 @@ TEST(Names, ReadAsTheyWereWritten) {
       {"_ZL6cost$1", "cost$1"},
       {"_ZN4GridclEiii", "Grid::operator()"},
       {"_ZNK4GridltERKS_", "Grid::operator<"},
+      {"_ZN4GridnwEm", "Grid::operator new"},
+      {"_Z1kIiE9operatorsv", "k<int>"},
       {"_ZZ5stagefE7scratch", "stage::scratch"},
       {"_ZZNK4Grid3getEvE1t", "Grid::get::t"},
       {"$___ZZ1kPfiE1t__252", "k::t"},
@@ -35,6 +38,21 @@ TEST(Names, ThoseTooLongToDemangleKeepTheirScopesAndStayDistinct) {
   const std::string start = "_ZN7cutlass6KernelI" + std::string(2000, 'i');
   EXPECT_TRUE(glob_matches("cutlass::Kernel<*>", readable(start + "fEEvv").name));
   EXPECT_NE(readable(start + "fEEvv").name, readable(start + "dEEvv").name);
+}
+
+TEST(Names, OneThatStandsForTerabytesIsGivenInOutline) {
+  // Each argument holds the one before it three times.
+  std::string mangled = "_Z1kI1pIiiE";
+  for (const char before : std::string_view("123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    mangled += fmt::format("S0_IS{0}_S{0}_S{0}_E", before);
+  EXPECT_TRUE(readable(mangled + "Evv").name.starts_with("k<...#"));
+  EXPECT_EQ(readable(mangled.substr(0, mangled.find("S0_IS2_")) + "Evv").name,
+            "k<p<int, int>, p<p<int, int>, p<int, int>, p<int, int> > >");
+}
+
+TEST(Names, TemplateArgumentsGo) {
+  EXPECT_EQ(without_template_arguments("Grid<a<b> >::get<2>"), "Grid::get");
+  EXPECT_EQ(without_template_arguments("Grid<int>::operator->"), "Grid::operator->");
 }
 
 TEST(Names, ShortenedOnesStayDistinct) {

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "names/brackets.hpp"
+#include "names/libraries.hpp"
 #include "names/names.hpp"
 #include "names/stable_names.hpp"
 #include "support/lists.hpp"
@@ -13,30 +15,11 @@
 namespace cuda_budget {
 namespace {
 
-constexpr std::size_t mark_bytes = 9;  // " #" and seven digits.
+constexpr std::size_t checksum_bytes = 9;  // " #" and seven digits.
 constexpr int deepest_level = 32;
 
-std::string mark_of(std::string_view name) {
-  return " #" + checksum(name).substr(0, mark_bytes - 2);
-}
-
-/// Splits at each `separator` that is in no brackets.
-std::vector<std::string_view> split_outside_brackets(std::string_view text,
-                                                     std::string_view separator) {
-  std::vector<std::string_view> pieces;
-  std::size_t start = 0;
-  int depth = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    depth += static_cast<int>(c == '<' || c == '(' || c == '{') -
-             static_cast<int>(c == '>' || c == ')' || c == '}');
-    if (depth != 0 || c != separator.front() || i < start || !text.substr(i).starts_with(separator))
-      continue;
-    pieces.push_back(text.substr(start, i - start));
-    start = i + separator.size();
-  }
-  pieces.push_back(text.substr(start));
-  return pieces;
+std::string checksum_ending(std::string_view name) {
+  return " #" + checksum(name).substr(0, checksum_bytes - 2);
 }
 
 /// A type or a value, as `scopes::name<arguments>suffix`.
@@ -51,7 +34,6 @@ struct Term {
 std::string_view bare(std::string_view part) { return part.substr(0, part.find_first_of("<(", 1)); }
 
 Term parse_term(std::string_view text, int level) {
-  text = trim(text);
   // A function's address is written with its whole signature.
   if (text.starts_with("&(") && text.ends_with(')') && level < deepest_level) {
     return parse_term(readable_of_demangled(text.substr(2, text.size() - 3)).name, level + 1);
@@ -62,25 +44,25 @@ Term parse_term(std::string_view text, int level) {
       parse_number(text.substr(close + (text.substr(close).starts_with(")-") ? 2 : 1)))) {
     text.remove_prefix(close + 1);
   }
-  const std::vector<std::string_view> parts = split_outside_brackets(text, "::");
+  const std::vector<std::string_view> parts = split_top_level(text, "::");
   Term term;
   for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
     if (!parts[i].starts_with('{') && bare(parts[i]) != "operator")
       term.scopes.emplace_back(bare(parts[i]));
   }
   const std::string_view last = parts.back();
-  const auto open = last.find('<');
-  const auto close = last.rfind('>');
+  const std::string top = top_level_of(last);
+  const auto open = top.find('<');
+  const auto close = top.find('>', open);
   term.is_lambda = last.starts_with("{lambda");
   if (term.is_lambda) {
     term.name = fmt::format(
         "lambda{}",
         between(last.substr(std::min(last.rfind('#'), last.size())), "", "}").value_or(""));
-  } else if (open < close && close != std::string_view::npos && open < last.find('(')) {
+  } else if (close != std::string::npos && open < top.find('(')) {
     term.name = last.substr(0, open);
     term.suffix = level == 0 ? "" : last.substr(close + 1);
-    for (const auto argument :
-         split_outside_brackets(last.substr(open + 1, close - open - 1), ",")) {
+    for (const auto argument : split_top_level(last.substr(open + 1, close - open - 1), ",")) {
       term.arguments.push_back(level < deepest_level ? parse_term(argument, level + 1)
                                                      : Term{{}, "...", {}, {}});
     }
@@ -120,8 +102,6 @@ std::string spelled(const Term& term, const Detail& detail) {
 
 /// A library's kernel runs what comes from outside that library: the user's functor or lambda.
 void find_guests(const Term& term, const std::string& host, std::vector<const Term*>& guests) {
-  constexpr auto libraries =
-      std::to_array<std::string_view>({"std", "cuda", "thrust", "cub", "cute", "Kokkos"});
   constexpr auto built_in = std::to_array<std::string_view>(
       {"bool", "char", "const", "double", "false", "float", "int", "long", "short", "signed",
        "true", "uint", "unsigned", "void"});
@@ -132,7 +112,7 @@ void find_guests(const Term& term, const std::string& host, std::vector<const Te
     const bool is_named =
         !word.empty() &&
         (word.starts_with("(anon") || (is_name_char(word.front()) && !is_digit(word.front())));
-    const bool is_foreign = first != host && !is_among(first, libraries) &&
+    const bool is_foreign = first != host && !is_library_namespace(first) &&
                             !is_among(word, built_in) && !first.starts_with("__");
     if (is_named && is_foreign) {
       guests.push_back(&argument);
@@ -162,7 +142,7 @@ std::string without_middle(std::string_view text, std::size_t width,
                      text.substr(whole_letter(text.size() - tail)));
 }
 
-/// The guests tell kernels apart, so the kernel's own name gives way to them.
+/// The user's functors tell a library's kernels apart, so the kernel's own name is cut before them.
 std::string with_guests_only(const Term& kernel, const std::vector<const Term*>& guests,
                              std::size_t width) {
   constexpr std::size_t least_of_own_name = 8;
@@ -191,7 +171,7 @@ bool shows_guests_only(std::string_view wording) {
 
 /// What a reader goes by in `shown`, which is a form of `name`: all but the checksum.
 std::string wording_of(const std::string& name, const std::string& shown) {
-  return shown == name ? shown : shown.substr(0, shown.size() - mark_bytes);
+  return shown == name ? shown : shown.substr(0, shown.size() - checksum_bytes);
 }
 
 /// This is equal for names that may read alike. Namespaces may be dropped, so they do not count.
@@ -205,13 +185,14 @@ std::string likeness_of(const std::string& name, const std::string& shown) {
 }  // namespace
 
 std::string cut_to(std::string_view text, std::size_t width) {
-  return text.size() <= width ? std::string(text)
-                              : without_middle(text, width - mark_bytes) + mark_of(text);
+  return text.size() <= width
+             ? std::string(text)
+             : without_middle(text, width - checksum_bytes) + checksum_ending(text);
 }
 
 std::string shortened(std::string_view name, std::size_t width) {
   if (name.size() <= width) return std::string(name);
-  const std::size_t room = width - mark_bytes;
+  const std::size_t room = width - checksum_bytes;
   const Term term = parse_term(without_version_tags(name), 0);
   std::string text;
   const auto fits = [&](const Detail& detail) {
@@ -219,27 +200,27 @@ std::string shortened(std::string_view name, std::size_t width) {
   };
   if (fits({true, true, deepest_level}) || fits({true, false, deepest_level}) ||
       fits({false, false, deepest_level}))
-    return text + mark_of(name);
+    return text + checksum_ending(name);
   if (const auto guests = guests_of(term); !guests.empty())
-    return with_guests_only(term, guests, room) + mark_of(name);
+    return with_guests_only(term, guests, room) + checksum_ending(name);
   // An outline tells less than the start of the name does, if it leaves most of the room unused or
   // shows only a wrapper.
   const bool is_outlined = fits({false, false, 3}) || fits({false, false, 2}) ||
                            (term.arguments.size() > 1 && fits({false, false, 1}));
   return (is_outlined && text.size() * 2 > room ? text : with_first_arguments(term, room)) +
-         mark_of(name);
+         checksum_ending(name);
 }
 
 bool is_shown_for(std::string_view printed, std::string_view name, std::string_view signature) {
-  const bool is_marked =
-      printed.size() > mark_bytes && printed.substr(printed.size() - mark_bytes).starts_with(" #");
+  const bool has_checksum = printed.size() > checksum_bytes &&
+                            printed.substr(printed.size() - checksum_bytes).starts_with(" #");
   // Most that is asked about is a glob or another name, and is not worth the work below.
   const bool is_glob = printed.ends_with('*') || contains(printed, "<*");
-  if (!is_marked && (is_glob || printed.substr(0, 3) != name.substr(0, 3))) return false;
+  if (!has_checksum && (is_glob || printed.substr(0, 3) != name.substr(0, 3))) return false;
   const Words forms{std::string(name), std::string(name).append(signature),
                     without_version_tags(name), stable_name(name, {}).name};
   return std::ranges::any_of(forms, [&](const std::string& form) {
-    return is_marked ? printed.ends_with(mark_of(form)) : printed == form;
+    return has_checksum ? printed.ends_with(checksum_ending(form)) : printed == form;
   });
 }
 

@@ -12,22 +12,23 @@ std::string launch_of(const std::string& functor) {
          ", Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<long> >, Kokkos::Cuda> >";
 }
 
-std::string without_mark(const std::string& name) { return name.substr(0, name.rfind(" #")); }
+std::string without_checksum(const std::string& name) { return name.substr(0, name.rfind(" #")); }
 
 TEST(ShortNames, CastsAndNamespacesGoFirst) {
   const std::string name =
       "image_pipeline::convert<(image_pipeline::Space)2, (unsigned char)9, (int)-1, "
       "image_pipeline::Pixel>";
-  EXPECT_EQ(without_mark(shortened(name)),
+  EXPECT_EQ(without_checksum(shortened(name)),
             "image_pipeline::convert<2, 9, -1, image_pipeline::Pixel>");
-  EXPECT_EQ(without_mark(shortened(name, 40)), "convert<2, 9, -1, Pixel>");
+  EXPECT_EQ(without_checksum(shortened(name, 40)), "convert<2, 9, -1, Pixel>");
 }
 
 TEST(ShortNames, TheUsersFunctorOrLambdaGoesLast) {
-  EXPECT_EQ(without_mark(shortened(launch_of("flow::Advect<double>"))),
+  EXPECT_EQ(without_checksum(shortened(launch_of("flow::Advect<double>"))),
             "cuda_parallel_launch_local_memory<..Advect<double>..>");
-  EXPECT_EQ(without_mark(shortened(launch_of("Solver<float>::step(int) const::{lambda(long)#2}"))),
-            "cuda_parallel_launch_local_memory<..step::lambda#2..>");
+  EXPECT_EQ(
+      without_checksum(shortened(launch_of("Solver<float>::step(int) const::{lambda(long)#2}"))),
+      "cuda_parallel_launch_local_memory<..step::lambda#2..>");
   EXPECT_TRUE(contains(shortened(launch_of("flow::Advect<double>"), 40), "Advect"));
 }
 
@@ -59,6 +60,7 @@ TEST(ShortNames, AFamilyIsAGlobThatKeepsFunctorsApart) {
   EXPECT_TRUE(glob_matches(family, launch_of("flow::Advect<float>")));
   EXPECT_FALSE(glob_matches(family, launch_of("flow::Diffuse")));
   EXPECT_EQ(family_of("ops::gemm<128, float4>"), "ops::gemm<*>");
+  EXPECT_EQ(family_of("ops::apply<ops::Vec<int> (ops::Pair<int, int>)>"), "ops::apply<*>");
   EXPECT_EQ(family_of("blur"), "blur");
 }
 
@@ -68,7 +70,7 @@ TEST(ShortNames, NamesShownTogetherGetTheWidthThatTellsThemApart) {
            "_distribution_of_the_generator, LaunchConfiguration<Ordering, 101> >";
   };
   const Words names{instance("normal"), instance("square"), launch_of("flow::Advect"), "blur"};
-  ASSERT_EQ(without_mark(shortened(names[0])), without_mark(shortened(names[1])));
+  ASSERT_EQ(without_checksum(shortened(names[0])), without_checksum(shortened(names[1])));
   const Words shown = shortened_apart(names);
   EXPECT_TRUE(contains(shown[0], "normal"));
   EXPECT_TRUE(contains(shown[1], "square"));

@@ -1,37 +1,18 @@
 #include "names/stable_names.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "names/demangle.hpp"
 #include "names/names.hpp"
 
 namespace cuda_budget {
 namespace {
 
 constexpr auto no_place = std::string_view::npos;
-constexpr std::string_view outline_mark = "<...#";
-constexpr auto tag_starts = std::to_array<std::string_view>({"CUB_", "THRUST_", "_V_"});
-
-std::size_t leading_digits(std::string_view text) {
-  return std::min(text.find_first_not_of("0123456789"), text.size());
-}
-
-/// The inline namespaces of CUB and Thrust hold a version of six digits, then the architectures.
-bool is_library_tag(std::string_view word) {
-  return std::ranges::any_of(tag_starts, [&](std::string_view start) {
-    return word.starts_with(start) && leading_digits(word.substr(start.size())) >= 6;
-  });
-}
-
-/// That of libcu++ holds only the version of its ABI.
-bool is_abi_tag(std::string_view word) {
-  return word.starts_with("__version_bump_ver") ||
-         (word.size() > 2 && word.starts_with("__") &&
-          leading_digits(word.substr(2)) == word.size() - 2);
-}
+constexpr std::string_view outline_start = "<...#";
 
 /// Gives each namespace that varies between builds one fixed name. It cannot be left out, because
 /// later parts of a mangled name refer to earlier ones by their position.
@@ -65,12 +46,6 @@ std::string without_mangled_lambda_numbers(std::string_view mangled) {
   return result;
 }
 
-bool lies_within(std::string_view name, std::string_view scope) {
-  // A project may wrap CUB and Thrust in a namespace of its own.
-  const auto at = name.find(scope);
-  return at == 0 || (at != no_place && name[at - 1] == ':' && at < name.find('<'));
-}
-
 /// A name in outline gets a checksum that tags, file names and lambda numbers do not move.
 std::string untagged_name(std::string_view name, std::string_view mangled) {
   if (mangled.empty() || !is_outline(name)) return without_version_tags(name);
@@ -78,19 +53,19 @@ std::string untagged_name(std::string_view name, std::string_view mangled) {
   const std::string fixed = with_fixed_namespaces(split_static_name(mangled).name);
   std::string again = without_version_tags(readable(fixed).name);
   if (!is_outline(again)) return again;
-  return fmt::format("{}{}{}>", again.substr(0, again.find(outline_mark)), outline_mark,
+  return fmt::format("{}{}{}>", again.substr(0, again.find(outline_start)), outline_start,
                      checksum(without_mangled_lambda_numbers(fixed)));
 }
 
 StableName without_lambda_numbers(std::string_view name) {
   StableName result;
-  for (auto mark = name.find('#'); mark != no_place; mark = name.find('#')) {
-    const std::size_t digits = leading_digits(name.substr(mark + 1));
-    const bool is_number = digits > 0 && name.substr(mark + 1 + digits).starts_with('}');
-    result.name += name.substr(0, is_number ? mark : mark + 1);
+  for (auto sign = name.find('#'); sign != no_place; sign = name.find('#')) {
+    const std::size_t digits = leading_digits(name.substr(sign + 1));
+    const bool is_number = digits > 0 && name.substr(sign + 1 + digits).starts_with('}');
+    result.name += name.substr(0, is_number ? sign : sign + 1);
     if (is_number)
-      result.numbers.push_back(parse_number(name.substr(mark + 1, digits)).value_or(0));
-    name.remove_prefix(mark + 1 + (is_number ? digits : 0));
+      result.numbers.push_back(parse_number(name.substr(sign + 1, digits)).value_or(0));
+    name.remove_prefix(sign + 1 + (is_number ? digits : 0));
   }
   result.name += name;
   return result;
@@ -125,20 +100,7 @@ std::string abridged(std::string name) {
 
 }  // namespace
 
-std::string without_version_tags(std::string_view name) {
-  std::string result;
-  result.reserve(name.size());
-  for (auto end = name.find("::"); end != no_place; end = name.find("::")) {
-    const std::string_view word = name.substr(0, end);
-    const bool is_tag = result.ends_with("::") && (is_library_tag(word) || is_abi_tag(word)) &&
-                        std::ranges::all_of(word, is_name_char);
-    if (!is_tag) result += name.substr(0, end + 2);
-    name.remove_prefix(end + 2);
-  }
-  return result += name;
-}
-
-bool is_outline(std::string_view name) { return contains(name, outline_mark); }
+bool is_outline(std::string_view name) { return contains(name, outline_start); }
 
 StableName stable_name(std::string_view name, std::string_view mangled) {
   StableName stable = without_lambda_numbers(untagged_name(name, mangled));
@@ -158,19 +120,6 @@ std::string code_mark(std::string_view mangled, std::string_view machine_code) {
   // A lambda is `Ul`, within the name of its function, which starts with a further `Z`.
   const bool has_lambda = mangled.find("Ul", mangled.find('Z', 2)) != no_place;
   return has_lambda ? checksum(machine_code).substr(0, 4) : "";
-}
-
-bool is_tag_object(std::string_view name, std::uint64_t bytes) {
-  // Most are empty, but the libcu++ of CUDA 12.0 also brings a table of 16 bytes.
-  constexpr std::uint64_t largest = 16;
-  if (name.starts_with("cuda::std::")) return bytes <= largest;
-  return bytes == 1 && (name.starts_with("cuda::") || name.starts_with("nv::") ||
-                        name.starts_with("std::") || name.starts_with("cooperative_groups::") ||
-                        lies_within(name, "thrust::") || lies_within(name, "cub::"));
-}
-
-bool is_placeholder_kernel(std::string_view name) {
-  return name.ends_with("::EmptyKernel<void>") && lies_within(name, "cub::");
 }
 
 }  // namespace cuda_budget

@@ -6,12 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "names/libraries.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
-
-/// `cub::CUB_300001_SM_800::scan` gives `cub::scan`, and `cuda::std::__4::plus` `cuda::std::plus`.
-std::string without_version_tags(std::string_view name);
 
 struct StableName {
   /// It has no version tags, and `{lambda(int)#2}` reads `{lambda(int)}`. Long template arguments
@@ -40,9 +38,5 @@ constexpr std::string_view string_literal = "(string literal)";
 constexpr std::string_view function_name_text = "__unnamed_";
 /// Snapshots hold all of a module's tag objects as one symbol of this name.
 constexpr std::string_view tag_objects = "(toolkit tag objects)";
-/// Whether this is a tiny object such as `thrust::device`, which an #include brings by itself.
-bool is_tag_object(std::string_view name, std::uint64_t bytes);
-/// Whether this is the empty kernel that CUB puts in every file, to ask which PTX was loaded.
-bool is_placeholder_kernel(std::string_view name);
 
 }  // namespace cuda_budget

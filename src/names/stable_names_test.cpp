@@ -18,13 +18,6 @@ TEST(StableNames, TagsAndLambdaNumbersGo) {
             "cuda::std::plus<mine::CUB_tools::x>");
 }
 
-TEST(StableNames, OnlyTheToolkitsTinyObjectsAreTags) {
-  EXPECT_TRUE(is_tag_object("thrust::placeholders::_7", 1));
-  EXPECT_TRUE(is_tag_object("cuda::std::__4::__detail::__stronger_order_cuda::__xform", 16));
-  EXPECT_FALSE(is_tag_object("cuda::std::__4::table", 1024));
-  EXPECT_FALSE(is_tag_object("flag<thrust::device_ptr<int> >", 1));
-}
-
 TEST(StableNames, ANameTooLongToDemangleKeepsItsChecksum) {
   const auto stable_with = [](const std::string& tag, char last) {
     const std::string mangled =

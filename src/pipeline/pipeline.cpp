@@ -14,6 +14,18 @@
 #include "support/lists.hpp"
 
 namespace cuda_budget {
+namespace {
+
+/// Long names are spelled out only for a glob or a message, since that starts a program.
+Judgement judge_with_probes(Measured& measured, const Criteria& criteria, ProbeRunner& probes) {
+  prepare_for_globs(measured, criteria.rules, probes);
+  name_warned_kernels(measured, criteria.rules, probes);
+  Judgement judgement = judge(measured, criteria);
+  if (!judgement.violations.empty()) spell_out_long_names(measured.modules, probes);
+  return judgement;
+}
+
+}  // namespace
 
 void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes) {
   const std::string what = "long names";
@@ -31,12 +43,9 @@ void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, Probe
 }
 
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) {
-  prepare_for_globs(measured, criteria.rules, probes);
-  name_warned_kernels(measured, criteria.rules, probes);
-  Judgement judgement = judge(measured, criteria);
+  Judgement judgement = judge_with_probes(measured, criteria, probes);
   append(judgement.warnings, missing_opt_ins(measured, judgement));
   if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
-  if (!judgement.violations.empty()) spell_out_long_names(measured.modules, probes);
   probes.announce_first(early_verdict(measured, judgement.violations));
   Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
   evidence.savings = investigate_size(measured, judgement, probes);

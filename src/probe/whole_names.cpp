@@ -18,14 +18,13 @@ bool lacks_whole_name(const Kernel& kernel) {
 
 std::map<std::string, std::string> whole_names_of(const std::vector<const Kernel*>& kernels,
                                                   ProbeRunner& probes) {
-  std::map<std::string_view, std::set<std::string_view>> wanted;
+  std::set<std::string_view> wanted;
   for (const Kernel* kernel : kernels) {
-    if (lacks_whole_name(*kernel))
-      wanted[split_static_name(kernel->mangled).name].insert(kernel->mangled);
+    if (lacks_whole_name(*kernel)) wanted.insert(kernel->mangled);
   }
   if (wanted.empty()) return {};
   std::string list;
-  for (const auto& [mangled, spellings] : wanted) list += std::string(mangled) + "\n";
+  for (const auto mangled : wanted) list.append(split_static_name(mangled).name).append("\n");
   // Substitutions let a short name stand for gigabytes of text, so memory and time are limited.
   const auto command = [](const Path& folder) {
     return Command{folder,
@@ -43,12 +42,10 @@ std::map<std::string, std::string> whole_names_of(const std::vector<const Kernel
   const std::vector<std::string_view> lines = split(answer, '\n');
   std::map<std::string, std::string> names;
   std::size_t line = 0;
-  for (const auto& [mangled, spellings] : wanted) {
-    if (line + 1 < lines.size() && lines[line] != mangled) {
-      const std::string name =
-          readable_of_demangled(without_file_namespaces(std::string(lines[line]))).name;
-      for (const std::string_view spelling : spellings) names.emplace(spelling, name);
-    }
+  for (const auto mangled : wanted) {
+    if (line + 1 < lines.size() && lines[line] != split_static_name(mangled).name)
+      names.emplace(mangled,
+                    readable_of_demangled(without_file_namespaces(std::string(lines[line]))).name);
     ++line;
   }
   return names;
@@ -67,7 +64,7 @@ Size spell_out_long_names(std::vector<Module>& modules, ProbeRunner& probes) {
     if (const auto name = names.find(kernel->mangled); name != names.end()) {
       kernel->whole_name = name->second;
     } else {
-      lacking.insert(split_static_name(kernel->mangled).name);
+      lacking.insert(kernel->mangled);
     }
   }
   return lacking.size();

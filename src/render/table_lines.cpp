@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "names/brackets.hpp"
 #include "render/kernel_table.hpp"
 #include "render/short_paths.hpp"
 #include "stored/spelling.hpp"
@@ -19,11 +20,9 @@ std::string wrapped(std::string line, std::size_t last_column) {
   constexpr std::size_t least_room = 24;
   if (letters_in(line) <= screen_width || last_column + least_room > screen_width) return line;
   std::size_t end = 0;
-  int depth = 0;
-  for (std::size_t i = last_column; i + 1 < line.size() && (i < screen_width || end == 0); ++i) {
-    depth += static_cast<int>(line[i] == '<' || line[i] == '(') -
-             static_cast<int>(line[i] == '>' || line[i] == ')');
-    if (depth == 0 && (line[i] == ',' || line[i] == ';') && line[i + 1] == ' ') end = i + 1;
+  const std::string top = line.substr(0, last_column) + top_level_of(line.substr(last_column));
+  for (std::size_t i = last_column; i + 1 < top.size() && (i < screen_width || end == 0); ++i) {
+    if ((top[i] == ',' || top[i] == ';') && top[i + 1] == ' ') end = i + 1;
   }
   if (end == 0) return line;
   return line.substr(0, end) + "\n" +

@@ -8,13 +8,14 @@
 #include <vector>
 
 #include "model/arch.hpp"
+#include "names/brackets.hpp"
 #include "names/names.hpp"
 #include "source/tokens.hpp"
 
 namespace cuda_budget {
 namespace {
 
-constexpr std::string_view lambda_mark = "::{lambda(";
+constexpr std::string_view lambda_start = "::{lambda(";
 
 struct LambdaName {
   std::string function;  ///< Without its scopes or template arguments.
@@ -22,27 +23,15 @@ struct LambdaName {
   Size number = 1;  ///< Its place among those with the same parameters.
 };
 
-/// Removes the brackets that end `text`, with all that is between them.
-void drop_last_group(std::string_view& text, char open, char close) {
-  if (!text.ends_with(close)) return;
-  int depth = 0;
-  while (!text.empty()) {
-    if (text.back() == close) ++depth;
-    if (text.back() == open) --depth;
-    text.remove_suffix(1);
-    if (depth == 0) return;
-  }
-}
-
 LambdaName parse_lambda_name(std::string_view type) {
-  const std::size_t mark = type.find(lambda_mark);
-  std::string_view function = type.substr(0, mark);
+  const std::size_t lambda = type.find(lambda_start);
+  std::string_view function = type.substr(0, lambda);
   if (function.ends_with(" const")) function.remove_suffix(6);
-  drop_last_group(function, '(', ')');
-  drop_last_group(function, '<', '>');
+  take_last_brackets(function, "()");
+  take_last_brackets(function, "<>");
   std::size_t start = function.size();
   while (start > 0 && is_name_char(function[start - 1])) --start;
-  const std::string_view rest = type.substr(mark + lambda_mark.size() - 1);
+  const std::string_view rest = type.substr(lambda + lambda_start.size() - 1);
   return {std::string(function.substr(start)), parameter_types(rest.substr(0, rest.find('#'))),
           parse_number(between(rest, "#", "}").value_or("")).value_or(1)};
 }
@@ -181,7 +170,7 @@ class LambdaFinder {
 
 }  // namespace
 
-bool mentions_lambda(std::string_view type) { return contains(type, lambda_mark); }
+bool mentions_lambda(std::string_view type) { return contains(type, lambda_start); }
 
 std::optional<Lambda> find_lambda(std::string_view preprocessed, std::string_view type) {
   if (!mentions_lambda(type)) return std::nullopt;
