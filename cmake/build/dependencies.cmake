@@ -77,10 +77,25 @@ endif()
 find_package(Threads REQUIRED)
 target_compile_definitions(dependency::fmt INTERFACE FMT_HEADER_ONLY=1)
 
+# The demangler's entry that can be stopped is only in GCC's static libraries. These options come before
+# any object on the link line, so the linker takes the demangler alone from libsupc++.
+include(CheckLinkerFlag)
+set(demangler_options "LINKER:--undefined=__gcclibcxx_demangle_callback" -lsupc++)
+check_linker_flag(CXX "${demangler_options}" CUDA_BUDGET_HAS_DEMANGLER)
+if(NOT CUDA_BUDGET_HAS_DEMANGLER)
+  unset(CUDA_BUDGET_HAS_DEMANGLER CACHE)
+  message(
+    FATAL_ERROR
+    "CudaBudget needs GCC's libsupc++.a, which was not found. On Fedora and RHEL, install libstdc++-static."
+  )
+endif()
+add_library(dependency::demangler INTERFACE IMPORTED)
+target_link_options(dependency::demangler INTERFACE ${demangler_options})
+target_link_libraries(dependency::fmt INTERFACE dependency::demangler)
+
 # The launcher starts on every compile, and loading libstdc++ would be most of its time.
 add_library(quick_start INTERFACE)
 if(CUDA_BUDGET_STATIC)
-  include(CheckLinkerFlag)
   check_linker_flag(CXX "-static-libstdc++;-static-libgcc" CUDA_BUDGET_HAS_STATIC_RUNTIME)
   # A shared C++ library beside a static runtime is safe here: all of ours are C.
   if(CUDA_BUDGET_HAS_STATIC_RUNTIME)
