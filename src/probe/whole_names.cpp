@@ -3,12 +3,17 @@
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "names/demangle.hpp"
 #include "names/names.hpp"
 #include "names/stable_names.hpp"
 
 namespace cuda_budget {
 namespace {
+
+/// c++filt reads real names about a hundred times as fast.
+constexpr std::size_t bytes_per_second = 128'000;
 
 bool lacks_whole_name(const Kernel& kernel) {
   return !kernel.whole_name && is_outline(kernel.name);
@@ -26,12 +31,10 @@ std::map<std::string, std::string> whole_names_of(const std::vector<const Kernel
   std::string list;
   for (const auto mangled : wanted) list.append(split_static_name(mangled).name).append("\n");
   // Substitutions let a short name stand for gigabytes of text, so memory and time are limited.
-  const auto command = [](const Path& folder) {
-    return Command{folder,
-                   {"sh", "-c",
-                    "ulimit -v 1048576; ulimit -t 30; exec c++filt --no-recurse-limit --no-verbose "
-                    "@names >whole"}};
-  };
+  const std::string script = fmt::format(
+      "ulimit -v 1048576; ulimit -t {}; exec c++filt --no-recurse-limit --no-verbose @names >whole",
+      2 + (list.size() / bytes_per_second));
+  const auto command = [&](const Path& folder) { return Command{folder, {"sh", "-c", script}}; };
   const std::string answer = probes
                                  .run({.purpose = "long names in full",
                                        .command = command,
