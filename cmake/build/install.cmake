@@ -18,7 +18,7 @@ install(DIRECTORY cmake/ DESTINATION ${package_folder} PATTERN build EXCLUDE)
 install(FILES "${PROJECT_BINARY_DIR}/CudaBudgetConfigVersion.cmake" DESTINATION ${package_folder})
 install(DIRECTORY schemas DESTINATION share/cuda-budget)
 install(DIRECTORY docs DESTINATION share/doc/cuda-budget)
-install(FILES README.md LICENSE THIRD-PARTY-NOTICES DESTINATION share/doc/cuda-budget)
+install(FILES README.md CHANGELOG.md LICENSE THIRD-PARTY-NOTICES DESTINATION share/doc/cuda-budget)
 
 # Debian wants all terms in one file, which refers to its own copy of a common licence.
 file(READ THIRD-PARTY-NOTICES notices)

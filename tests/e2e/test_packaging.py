@@ -47,7 +47,6 @@ def checkout(tmp_path):
         ROOT, folder, ignore=shutil.ignore_patterns(".git", "build*", "node_modules", ".*_cache")
     )
     shutil.copytree(ROOT / "cmake/build", folder / "cmake/build")
-    shutil.copytree(ROOT / "src", folder / "src", dirs_exist_ok=True)
     return folder
 
 
@@ -57,6 +56,12 @@ def test_unpacked_tarball(tmp_path, example):
     moved = next(tmp_path.glob("cuda-budget-*/")).rename(tmp_path / "moved here")
     build = run_example(example, f"-DCMAKE_PREFIX_PATH={moved}", "-DUSE_LTO=ON")
     assert '"kind": "lto"' in (build / "cuda-budget/prism.json").read_text()
+
+
+def test_a_project_that_asks_for_an_earlier_version_finds_this_one(project):
+    project.define("find_package(CudaBudget 0.1 REQUIRED)", find=False).configure().ok()
+    project.edit("CMakeLists.txt", "0.1", "9.0")
+    project.configure().failed()
 
 
 def test_debian_package_declares_what_it_loads(tmp_path, needs):
