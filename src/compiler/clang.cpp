@@ -127,6 +127,8 @@ const Toolchain& clang_toolchain() {
       .compiler = Compiler::clang,
       // ccache would take `-v` for an option of Clang's, fail to preprocess, and stop caching.
       .figure_options = {"-Xcuda-ptxas", "--verbose"},
+      .without_debug_info = {{"-Xarch_device -g0", true}},
+      .to_preprocessor = "",
       .object_options =
           [](bool relocatable) {
             Words words = quiet_clang();
@@ -136,11 +138,6 @@ const Toolchain& clang_toolchain() {
       .device_pass = clang_device_pass,
       .text_command = clang_text_command,
       .optimising_change = clang_optimising_change,
-      .without_debug_info =
-          [](Words flags) {
-            append(flags, {"-Xarch_device", "-g0"});
-            return flags;
-          },
       .without_register_cap = clang_without_register_cap,
   };
   return toolchain;

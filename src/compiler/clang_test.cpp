@@ -1,4 +1,4 @@
-#include "compiler/kernel_commands.hpp"
+#include "compiler/device_linker.hpp"
 #include "compiler/side_commands.hpp"
 #include "unit/samples.hpp"
 
@@ -33,15 +33,6 @@ TEST(Clang, IsAHostToolUnlessItWorksOnDeviceCode) {
   EXPECT_TRUE(clang_line("/bin/clang++ --offload-link a.o -o app", known).is_offload_link());
   EXPECT_EQ(clang_line("aarch64-linux-gnu-clang++-19 -c a.cu").driver, Driver::clang);
   EXPECT_EQ(clang_line("nvcc -ccbin clang++ -c a.cu").driver, Driver::nvcc);
-}
-
-TEST(Clang, ACapOnRegistersReplacesTheOneThatIsThere) {
-  for (const char* cap : {"--maxrregcount=32", "-maxrregcount -Xcuda-ptxas 32"}) {
-    const Invocation compile =
-        clang_line(std::string("clang++ -c a.cu -Xcuda-ptxas -O2 -Xcuda-ptxas ") + cap);
-    EXPECT_EQ(with_flag(compile, "-Xcuda-ptxas --maxrregcount=80").flags,
-              shell_words("-Xcuda-ptxas -O2 -Xcuda-ptxas --maxrregcount=80"));
-  }
 }
 
 TEST(Clang, CMakesRunsOfNvlinkAreOneLink) {

@@ -15,16 +15,12 @@ namespace {
 /// Puts in place of each file the cubins for `arch` that Clang's new driver has stored in it.
 LinkFiles offloaded_cubins(LinkFiles files, const Arch& arch) {
   LinkFiles cubins;
-  const auto bring = [&](std::string_view cubin) {
-    const std::string name = fmt::format("offloaded{}.cubin", cubins.paths.size());
-    cubins.paths.emplace_back(name);
-    cubins.brought[name] = cubin;
-  };
   const auto bring_from = [&](const DeviceObject& object) {
     for (const DeviceCode& code : object.code) {
       if (!code.relocatable || !is_offload_binary(code.bytes)) continue;
       for (const FatbinEntry& entry : read_offload_unit(code.bytes)) {
-        if (entry.code == Code::machine && entry.arch == arch) bring(entry.payload);
+        if (entry.code == Code::machine && entry.arch == arch)
+          cubins.bring(".cubin", entry.payload);
       }
     }
   };
@@ -34,7 +30,7 @@ LinkFiles offloaded_cubins(LinkFiles files, const Arch& arch) {
       if (is_toolkit_library(file) || is_shared_library(file)) continue;
       for (const DeviceObject& object : open_objects(file)) bring_from(object);
     } else if (file.extension() == ".cubin") {
-      bring(brought->second);
+      cubins.bring(".cubin", brought->second);
     } else {
       DeviceObject object;
       object.bytes = brought->second;
@@ -46,6 +42,12 @@ LinkFiles offloaded_cubins(LinkFiles files, const Arch& arch) {
 }
 
 }  // namespace
+
+void LinkFiles::bring(std::string_view extension, std::string_view bytes) {
+  const std::string name = fmt::format("input{}{}", brought.size(), extension);
+  paths.emplace_back(name);
+  brought[name] = bytes;
+}
 
 Path packed_object_of(const Path& cubin) { return cubin.parent_path() / "cmake_device_link.o"; }
 

@@ -20,6 +20,8 @@ namespace cuda_budget {
 struct LinkFiles {
   std::vector<Path> paths;  ///< In link order. A relative path is the name of one of `brought`.
   std::map<std::string, std::string> brought;
+
+  void bring(std::string_view extension, std::string_view bytes);
 };
 
 /// Returns the object in which CMake packs the cubin that this run of nvlink makes.

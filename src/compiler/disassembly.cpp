@@ -3,9 +3,9 @@
 //                                          // |  # 0123456  |
 //   /*0050*/  @P0 IMAD.WIDE R4, R4, R3 ;   // |  5 :: vx^   |
 //
-// `^` marks a write, `v` a read and `x` both, which saves knowing the operands of every opcode.
-// The `:` marks of live registers are not used, because they are wrong around predicated writes
-// and embedded callees. lines/liveness.cpp works them out anew.
+// `^` stands for a write, `v` a read and `x` both, which saves knowing the operands of every
+// opcode. The `:` signs of live registers are not used, because they are wrong around predicated
+// writes and embedded callees. lines/liveness.cpp works them out anew.
 #include "compiler/disassembly.hpp"
 
 #include <algorithm>
@@ -73,10 +73,10 @@ class ListingReader {
     if (text.starts_with('@')) instruction.guard = take_word(text).substr(1);
     instruction.opcode = take_word(text);
     instruction.operands = trim(text.substr(0, text.rfind(';')));
-    const std::string_view marks = columns.substr(std::min(first_column_, columns.size()));
-    for (std::size_t i = 0; i < std::min(marks.size(), instruction.reads.size()); ++i) {
-      if (marks[i] == 'v' || marks[i] == 'x') instruction.reads.set(i);
-      if (marks[i] == '^' || marks[i] == 'x') instruction.writes.set(i);
+    const std::string_view signs = columns.substr(std::min(first_column_, columns.size()));
+    for (std::size_t i = 0; i < std::min(signs.size(), instruction.reads.size()); ++i) {
+      if (signs[i] == 'v' || signs[i] == 'x') instruction.reads.set(i);
+      if (signs[i] == '^' || signs[i] == 'x') instruction.writes.set(i);
     }
   }
 

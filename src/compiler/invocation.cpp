@@ -345,6 +345,14 @@ Command Invocation::with_options(const Words& extra) const {
   return result;
 }
 
+std::string Compile::source_word() const {
+  const Words& words = invocation.expanded.words;
+  const auto word = std::ranges::find(words, source, [&](const std::string& each) {
+    return resolve(each, invocation.command.folder);
+  });
+  return word == words.end() ? source.string() : *word;
+}
+
 Invocation parse_invocation(const Command& command, const Compilers& known) {
   Invocation result;
   result.command = command;

@@ -85,6 +85,9 @@ struct Compile {
   Invocation invocation;
   Path source;
   Path object;
+
+  /// Returns the source as the command spells it, which is what `__FILE__` gives.
+  [[nodiscard]] std::string source_word() const;
 };
 
 /// Reads a command of nvcc, Clang or nvlink, or what a host compiler's shares with one: `-c`, `-o`,

@@ -6,16 +6,11 @@
 
 #include "compiler/disassembly.hpp"
 #include "os/process.hpp"
+#include "source/tokens.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-/// Source lines are also wanted where `-Werror` stopped the build. A trial gets no such help.
-Words with_lines(Words options) {
-  append(options, {"-lineinfo", "-w"});
-  return options;
-}
 
 /// Runs the command on `inputs`. Those that are relative lie in the probe's folder.
 Probe compiler_probe(std::string purpose, const Command& plain, const std::vector<Path>& inputs) {
@@ -29,20 +24,12 @@ Probe compiler_probe(std::string purpose, const Command& plain, const std::vecto
   for (const Path& input : inputs) {
     if (input.is_absolute()) state += file_state(input);
   }
-  probe.fingerprint = state;
+  probe.fingerprint =
+      state + environment("NVCC_PREPEND_FLAGS") + "\n" + environment("NVCC_APPEND_FLAGS");
   return probe;
 }
 
 }  // namespace
-
-Invocation with_flag(const Invocation& command, const std::string& flag) {
-  const Toolchain& toolchain = toolchain_of(command);
-  Invocation result = command;
-  if (flag.starts_with(terms_of(toolchain.compiler).register_cap))
-    result.flags = toolchain.without_register_cap(command.flags);
-  append(result.flags, shell_words(flag));
-  return result;
-}
 
 Probe disassembly_probe(const Path& nvdisasm, std::string cubin, Index symbol) {
   Probe probe{"a function's instructions", [=](const Path& folder) {
@@ -61,29 +48,34 @@ std::optional<Probe> text_probe(ProbeRunner& probes, const Invocation& command,
   if (!run) return std::nullopt;
   const char* product = pass.output == DeviceProduct::ptx ? "PTX" : "machine code";
   Probe probe = compiler_probe(
-      pass.with_lines ? fmt::format("{} with source lines", product) : "a trial of a fix",
+      pass.with_lines ? fmt::format("{} with source lines", product) : "an experiment",
       run->command, {run->input});
   probe.files[run->input] = std::move(text);
   return probe;
 }
 
-Probe lines_object_probe(const Compile& compile) {
-  Words options = compile.invocation.arch_flags;
-  append(options, with_lines({"-dc"}));
-  Probe probe = compiler_probe("an LTO object with source lines",
-                               compile.invocation.with_options(options), {compile.source});
-  // A build makes the object again when any file that it includes has changed.
-  probe.fingerprint = probe.fingerprint.value_or("") + file_state(compile.object);
+Probe preprocessing_probe(const Compile& compile, const Arch& arch) {
+  const Invocation& command = compile.invocation;
+  Probe probe =
+      object_probe("a file's preprocessed text", compile,
+                   toolchain_of(command).device_pass(command, arch, DeviceProduct::preprocessed));
+  // Only a new object tells of a new header that hides one of those that were read.
+  if (!is_file(compile.object)) probe.fingerprint.reset();
+  probe.finish = [folder = command.command.folder](const ProbeResult& result) {
+    std::vector<Path> files;
+    for (const IncludedFile& file : included_files(result.file(kernel_probe_output).value_or("")))
+      files.push_back(folder / file.path);
+    return files;
+  };
   return probe;
 }
 
-Probe lto_object_probe(const Compile& compile, const Arch& arch) {
-  const std::string source = source_arch(compile.invocation, arch).virtual_name();
-  const std::string code =
-      fmt::format("-gencode=arch={},code={}", source, replace_all(source, "compute", "lto"));
-  Probe probe = compiler_probe("a trial of LTO", compile.invocation.with_options({"-dc", code}),
-                               {compile.source});
-  probe.fingerprint = probe.fingerprint.value_or("") + file_state(compile.object);
+Probe object_probe(std::string purpose, const Compile& compile, Words options) {
+  options.push_back(compile.source_word());
+  Probe probe = compiler_probe(std::move(purpose), compile.invocation.with_options(options), {});
+  // A build makes the object again when any file that it includes has changed.
+  probe.fingerprint =
+      probe.fingerprint.value_or("") + file_state(compile.source) + file_state(compile.object);
   return probe;
 }
 
@@ -92,8 +84,13 @@ Probe link_probe(const Invocation& link, const Arch& arch, LinkFiles files, Link
     return nvlink_probe(link, arch, std::move(files), kernel_probe_output);
   Words options{nvcc_code_option(link, arch), "-dlink", "-cubin"};
   if (link.lto) options.emplace_back("-dlto");
-  append(options, product == LinkProduct::trial ? Words{"-Xptxas=-v"} : with_lines({}));
+  append(options, product == LinkProduct::trial ? Words{"-Xptxas=-v"} : Words{"-lineinfo", "-w"});
   if (product == LinkProduct::ptx) append(options, {"-Xnvlink", "-emit-ptx"});
+  if (product == LinkProduct::object) {
+    options = link.arch_flags;
+    options.emplace_back("-dlink");
+  }
+  // `-x cu` would make nvcc take the objects for source.
   Invocation plain = link;
   plain.flags = without_option(link.flags, "-x");
   Probe probe =

@@ -1,4 +1,4 @@
-// The probes that build a kernel again, in order to find its source lines or to try a fix on it.
+// The probes that build a kernel again, in order to find its source lines or for an experiment.
 // Each is cached, and each writes its result to the file `kernel_probe_output`.
 #pragma once
 
@@ -16,10 +16,6 @@ namespace cuda_budget {
 
 constexpr const char* kernel_probe_output = "probe.out";
 
-/// Returns the command with one more flag, which may be several words. A cap on registers replaces
-/// any that it has.
-Invocation with_flag(const Invocation& command, const std::string& flag);
-
 Probe disassembly_probe(const Path& nvdisasm, std::string cubin, Index symbol);
 
 /// Takes PTX or preprocessed text through one pass, with the flags of `command`. It returns nothing
@@ -27,14 +23,15 @@ Probe disassembly_probe(const Path& nvdisasm, std::string cubin, Index symbol);
 std::optional<Probe> text_probe(ProbeRunner& probes, const Invocation& command,
                                 const TextPass& pass, std::string text);
 
-/// Compiles a file for an LTO link as the build did, but with source lines.
-Probe lines_object_probe(const Compile& compile);
+/// Preprocesses a file as for `arch`. The compile must be a CUDA compiler's.
+Probe preprocessing_probe(const Compile& compile, const Arch& arch);
 
-/// Compiles a file for an LTO link, which the build did not.
-Probe lto_object_probe(const Compile& compile, const Arch& arch);
+/// Compiles a file to an object, with the phase and the architectures that `options` choose.
+Probe object_probe(std::string purpose, const Compile& compile, Words options);
 
 /// The first two have source lines. A trial is a cubin that is linked just as the build would.
-enum class LinkProduct : std::uint8_t { cubin, ptx, trial };
+/// An object holds the code for all of nvcc's architectures.
+enum class LinkProduct : std::uint8_t { cubin, ptx, trial, object };
 
 /// Runs a device link for one architecture. Only an LTO link can give PTX.
 Probe link_probe(const Invocation& link, const Arch& arch, LinkFiles files, LinkProduct product);

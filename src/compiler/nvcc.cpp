@@ -64,15 +64,12 @@ const Toolchain& nvcc_toolchain() {
       .compiler = Compiler::nvcc,
       // As two words, ccache 4.14 fails to preprocess the file and stops caching it.
       .figure_options = {"-Xptxas=-v"},
+      .without_debug_info = {{"-G", false}, {"--device-debug", false}},
+      .to_preprocessor = "-Xcompiler=",
       .object_options = [](bool relocatable) { return Words{relocatable ? "-dc" : "-c"}; },
       .device_pass = nvcc_device_pass,
       .text_command = nvcc_text_command,
       .optimising_change = nvcc_optimising_change,
-      .without_debug_info =
-          [](Words flags) {
-            std::erase_if(flags, is_nvcc_debug_flag);
-            return flags;
-          },
       .without_register_cap =
           [](const Words& flags) { return without_option(flags, "-maxrregcount"); },
   };

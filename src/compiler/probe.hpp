@@ -12,6 +12,8 @@
 
 namespace cuda_budget {
 
+struct ProbeResult;
+
 struct Probe {
   std::string purpose;  ///< The trace shows this.
   /// Gives the command, once it is told the new folder in which its files belong.
@@ -19,11 +21,16 @@ struct Probe {
   /// These files, by name, are written to that folder before the command runs.
   std::map<std::string, std::string> files = {};
   /// A probe with a fingerprint is cached. The text must change whenever anything does that the
-  /// result depends on, other than the command and `files`.
+  /// result depends on, other than the command, `files` and what `finish` returns.
   std::optional<std::string> fingerprint = std::nullopt;
   /// A probe that measures is part of the verdict, so no time limit cuts it short.
   bool measures = false;
   std::string notice = {};  ///< The user is told this first, if the probe may take long.
+  /// It lays out more in the folder, just before the command runs.
+  std::function<void(const Path& folder)> prepare = {};
+  /// It is called once the command has succeeded, and may change what that wrote. It returns the
+  /// files that the command read. A cached result lasts only while they stay as they are.
+  std::function<std::vector<Path>(const ProbeResult&)> finish = {};
 };
 
 struct ProbeResult {
@@ -37,6 +44,12 @@ struct ProbeResult {
     return read_file(folder / name);
   }
 };
+
+/// Returns a short text that stands for the bytes in a fingerprint.
+inline std::string digest(std::string_view bytes) {
+  return std::to_string(bytes.size()) + " " + checksum(bytes) + " " +
+         std::to_string(std::hash<std::string_view>{}(bytes));
+}
 
 class ProbeRunner {
  public:

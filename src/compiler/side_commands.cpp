@@ -5,14 +5,13 @@
 #include <fmt/format.h>
 
 #include "compiler/device_linker.hpp"
+#include "compiler/kernel_commands.hpp"
 #include "compiler/toolchain.hpp"
 #include "compiler/toolkit.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-constexpr const char* probe_output = "probe.out";
 
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -26,7 +25,8 @@ Words device_pass(const Invocation& compile, const std::optional<Arch>& arch,
 
 Probe probe_with_output(std::string purpose, const Invocation& invocation, const Words& extra) {
   return {std::move(purpose), [command = invocation.with_options(extra)](const Path& folder) {
-            return Command{command.folder, command.words + Words{"-o", folder / probe_output}};
+            return Command{command.folder,
+                           command.words + Words{"-o", folder / kernel_probe_output}};
           }};
 }
 
@@ -74,7 +74,7 @@ std::optional<std::string> probe_ptx(ProbeRunner& probes, const Invocation& comp
   Probe probe = probe_with_output("the PTX that ptxas refused", compile,
                                   device_pass(compile, arch, DeviceProduct::ptx) + Words{source});
   probe.measures = true;
-  return probes.run(probe).file(probe_output);
+  return probes.run(probe).file(kernel_probe_output);
 }
 
 std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocation& link,
@@ -85,7 +85,7 @@ std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocatio
   Probe probe = probe_with_output("the PTX of an LTO link", link, options + link.input_words());
   probe.measures = true;
   probe.notice = notice;
-  return probes.run(probe).file(probe_output);
+  return probes.run(probe).file(kernel_probe_output);
 }
 
 std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile& compile) {
@@ -108,18 +108,9 @@ std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile
   return std::nullopt;
 }
 
-Probe declarations_probe(const Compile& compile, const Arch& arch) {
-  Probe probe = probe_with_output(
-      "where symbols are declared", compile.invocation,
-      device_pass(compile.invocation, arch, DeviceProduct::preprocessed) + Words{compile.source});
-  // A build makes the object again when any file that it includes has changed.
-  if (is_file(compile.object))
-    probe.fingerprint = file_state(compile.object) + file_state(compile.source);
-  return probe;
-}
-
 std::vector<Declaration> declarations_from(const ProbeResult& result) {
-  std::vector<Declaration> declarations = find_declarations(result.file(probe_output).value_or(""));
+  std::vector<Declaration> declarations =
+      find_declarations(result.file(kernel_probe_output).value_or(""));
   const auto make_absolute = [&](Location& at) {
     at.file = resolve(at.file, result.command.folder);
   };
@@ -148,7 +139,7 @@ std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, co
       compile.targets.empty() ? std::nullopt : std::optional(compile.targets.front().real);
   const auto command = [&](const Path& folder) {
     return compile.with_options(device_pass(compile, arch, DeviceProduct::ptx) +
-                                Words{folder / "sizes.cu", "-o", folder / probe_output});
+                                Words{folder / "sizes.cu", "-o", folder / kernel_probe_output});
   };
   const std::string said = probes
                                .run({.purpose = "the sizes of a kernel's arguments",

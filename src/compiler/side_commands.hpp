@@ -24,9 +24,7 @@ std::optional<std::string> probe_ptx(ProbeRunner& probes, const Invocation& comp
 std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocation& link,
                                             const Arch& arch, const std::string& notice);
 
-/// Returns the probe that preprocesses a file as for `arch`. The compile must be a CUDA compiler's.
-Probe declarations_probe(const Compile& compile, const Arch& arch);
-/// Reads that probe's result. The locations are absolute.
+/// Reads the result of a probe that preprocesses. The locations are absolute.
 std::vector<Declaration> declarations_from(const ProbeResult& result);
 
 /// Returns the nvcc command that a wrapper such as Kokkos's runs for a compile, by asking it.

@@ -6,7 +6,13 @@ namespace cuda_budget {
 
 Arch source_arch(const Invocation& command, const Arch& arch) {
   const auto target = std::ranges::find(command.targets, arch, &CodeTarget::real);
-  return target == command.targets.end() ? arch : target->source;
+  if (target != command.targets.end()) return target->source;
+  // An LTO link takes the newest IR that is not newer than its architecture.
+  std::optional<Arch> newest;
+  for (const Arch& ir : command.ptx_only) {
+    if (command.lto && ir <= arch && newest < ir) newest = ir;
+  }
+  return newest.value_or(arch);
 }
 
 Words without_option(const Words& flags, std::string_view name) {

@@ -32,7 +32,7 @@ struct TextCommand {
 };
 
 struct FlagChange {
-  std::string flag;
+  std::string flag;  ///< It may be several words.
   bool adds = false;
 };
 
@@ -40,6 +40,9 @@ struct Toolchain {
   Compiler compiler;
   /// These make ptxas print its figures, and change nothing else.
   Words figure_options;
+  /// These leave device code with no debug information.
+  std::vector<FlagChange> without_debug_info;
+  std::string_view to_preprocessor;  ///< It goes before an option of GCC's preprocessor.
   /// Returns the options that compile a source to an object.
   Words (*object_options)(bool relocatable);
   /// Returns the options that take a source through the device side alone, for `arch` or for the
@@ -52,8 +55,6 @@ struct Toolchain {
   /// Returns what would turn optimisation on, if the compile has it off for device code.
   std::optional<FlagChange> (*optimising_change)(ProbeRunner& probes, const Invocation& compile,
                                                  const Arch& arch);
-  /// Returns the flags as they would be with no debug information for device code.
-  Words (*without_debug_info)(Words flags);
   /// Returns the flags with no cap on registers.
   Words (*without_register_cap)(const Words& flags);
 };

@@ -30,11 +30,11 @@ Module with_evidence(Module module, const Evidence& evidence) {
           !evidence.unused_by_host.empty() && evidence.unused_by_host.contains(key_of(symbol));
     }
   }
-  if (evidence.kernels.empty() && evidence.traces.empty()) return module;
+  if (evidence.kernels.empty() && evidence.profiles.empty()) return module;
   for (Kernel& kernel : module.kernels) {
     kernel = with_lines(std::move(kernel), evidence);
-    const auto trace = evidence.traces.find({module.id, key_of(kernel)});
-    if (trace != evidence.traces.end()) kernel.trace = trace->second;
+    const auto profile = evidence.profiles.find({module.id, key_of(kernel)});
+    if (profile != evidence.profiles.end()) kernel.trace = profile->second;
   }
   return module;
 }

@@ -73,6 +73,11 @@ Note fix_note(const KernelCase& subject, const Fix& fix) {
   return fix.at ? Note{fix.at, text} : subject.at_kernel(text);
 }
 
+std::string_view failure_text(Ending ending) {
+  if (ending == Ending::built) return "builds, but does not meet the limit";
+  return ending == Ending::did_not_link ? "does not link" : "does not compile";
+}
+
 std::optional<std::string> why_no_fix(const KernelCase& subject) {
   const Inquiry& inquiry = subject.inquiry;
   Words reasons;
@@ -81,10 +86,10 @@ std::optional<std::string> why_no_fix(const KernelCase& subject) {
     reasons.push_back(fmt::format("no cap can do it, since ptxas takes none below {} registers.",
                                   lowest_register_cap));
   }
-  if (!inquiry.in_vain.empty()) {
-    reasons.push_back(fmt::format("tried in vain: {}. {} not build, or did not meet the limit.",
-                                  join(inquiry.in_vain, "; "),
-                                  inquiry.in_vain.size() == 1 ? "It did" : "Each did"));
+  for (const VainTrial& trial : inquiry.in_vain) {
+    reasons.push_back(
+        fmt::format("tried in vain: {} {}{}.", trial.change, failure_text(trial.ending),
+                    trial.arch == subject.module.arch ? "" : " on " + trial.arch.name()));
   }
   if (inquiry.in_library && subject.violation.resource != Resource::stack) {
     reasons.emplace_back("The kernel itself is a library's, so no attribute was tried on it.");

@@ -17,9 +17,9 @@ class LineTally {
 
   /// Counts the loads, stores and double-precision arithmetic of a code section.
   void add_instructions(const ControlFlow& flow, const FunctionContext& context);
-  /// Notes the `__constant__` variables that a function reads, from its PTX.
+  /// Adds the `__constant__` variables that a function reads, from its PTX.
   void add_constants(const PtxBody& body);
-  /// Notes them from machine code alone, by their offsets among the `variables` of its cubin. It
+  /// Adds them from machine code alone, by their offsets among the `variables` of its cubin. It
   /// returns false if some read names no variable, as one at an offset from a register does not.
   bool add_constants(const ControlFlow& flow, const std::vector<Variable>& variables);
   /// Adds each row's amount to `figure` of its line.

@@ -106,7 +106,7 @@ void Liveness::set_effect(Index i, std::size_t depth) {
   const Instruction& instruction = flow_->code().instructions[i];
   Effect effect{instruction.reads, instruction.writes, {}};
   if (const Call* call = flow_->call_at(i); call != nullptr && call->routines.empty()) {
-    // nvdisasm marks what the calling convention lets the callee overwrite.
+    // nvdisasm shows what the calling convention lets the callee overwrite.
     effect.reads &= ~effect.writes;
   } else if (call != nullptr) {
     // ptxas gives an embedded callee whichever registers are free, which nvdisasm does not know.

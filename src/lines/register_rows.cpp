@@ -23,9 +23,10 @@ SourceChain own_chain(const ControlFlow& flow, Index instruction) {
   return helper ? SourceChain{} : flow.code().chain_of(instruction);
 }
 
-class RegisterTracer {
+class RegisterAttribution {
  public:
-  RegisterTracer(const Liveness& liveness, const FunctionContext& context, const OwnerOf& owner_of)
+  RegisterAttribution(const Liveness& liveness, const FunctionContext& context,
+                      const OwnerOf& owner_of)
       : liveness_(&liveness),
         flow_(&liveness.flow()),
         code_(&flow_->code()),
@@ -33,7 +34,7 @@ class RegisterTracer {
         tally_(owner_of),
         peaks_(code_->routines.size()) {}
 
-  std::vector<WhereRow> trace(Size registers) && {
+  std::vector<WhereRow> rows(Size registers) && {
     if (!code_->routines.empty()) add_peak();
     if (tally_.total() > registers) return {};
     RegisterSet used;
@@ -263,7 +264,7 @@ SourceChain FunctionContext::from_kernel(const SourceChain& chain, const Machine
 
 std::vector<WhereRow> register_rows(const Liveness& liveness, const FunctionContext& context,
                                     Size registers, const OwnerOf& owner_of) {
-  return RegisterTracer(liveness, context, owner_of).trace(registers);
+  return RegisterAttribution(liveness, context, owner_of).rows(registers);
 }
 
 std::vector<SourceChain> routine_call_sites(const ControlFlow& flow) {

@@ -1,4 +1,4 @@
-// Traces a function's registers and spills to source lines.
+// Attributes a function's registers and spills to source lines.
 #pragma once
 
 #include <vector>

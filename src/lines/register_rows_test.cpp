@@ -66,62 +66,62 @@ std::string in_short(const std::vector<WhereRow>& rows) {
   return join(texts, "; ");
 }
 
-std::string traced(const Words& lines, Size registers) {
+std::string rows_of(const Words& lines, Size registers) {
   const MachineCode code = assemble(lines);
   const ControlFlow flow(code);
   return in_short(register_rows(Liveness(flow), {}, registers, owner_by_name));
 }
 
 TEST(RegisterRows, RegistersBelongToTheLineThatFilledThem) {
-  EXPECT_EQ(traced({"1 LDG R2", "1 LDG R3", "2 LDG R4", "3 STG R2, R3, R4", "4 EXIT"}, 8),
+  EXPECT_EQ(rows_of({"1 LDG R2", "1 LDG R3", "2 LDG R4", "3 STG R2, R3, R4", "4 EXIT"}, 8),
             "5 reserved; 2 at 1; 1 at 2");
 }
 
 TEST(RegisterRows, AWriteOnAnotherBranchIsNotTheOrigin) {
   // Line 3 is the last write of R2 by address, but that branch leaves before the peak.
-  EXPECT_EQ(traced({"1 LDG R2", "2 @P0 BRA 5", "3 LDG R2", "3 STG R2", "3 EXIT", "4 LDG R3",
-                    "5 STG R2, R3", "6 EXIT"},
-                   2),
+  EXPECT_EQ(rows_of({"1 LDG R2", "2 @P0 BRA 5", "3 LDG R2", "3 STG R2", "3 EXIT", "4 LDG R3",
+                     "5 STG R2, R3", "6 EXIT"},
+                    2),
             "1 at 1; 1 at 4");
 }
 
 TEST(RegisterRows, CopiesAndLoopUpdatesAreFollowedBack) {
-  EXPECT_EQ(traced({"1 LDG R5", "9 MOV R2, R5", "3 FMUL R2, R2, R2", "3 LDG R3", "3 STG R3",
-                    "2 @P0 BRA 2", "4 STG R2", "5 EXIT"},
-                   2),
+  EXPECT_EQ(rows_of({"1 LDG R5", "9 MOV R2, R5", "3 FMUL R2, R2, R2", "3 LDG R3", "3 STG R3",
+                     "2 @P0 BRA 2", "4 STG R2", "5 EXIT"},
+                    2),
             "1 at 1 across a loop; 1 at 3");
 }
 
 TEST(RegisterRows, ASumThatStartsAtZeroBelongsToItsUpdate) {
-  EXPECT_EQ(traced({"1 MOV R2, 0x0", "3 LDG R3", "4 FADD R2, R2, R3", "2 @P0 BRA 1", "5 STG R2",
-                    "6 EXIT"},
-                   2),
+  EXPECT_EQ(rows_of({"1 MOV R2, 0x0", "3 LDG R3", "4 FADD R2, R2, R3", "2 @P0 BRA 1", "5 STG R2",
+                     "6 EXIT"},
+                    2),
             "1 at 3; 1 at 4");
 }
 
 TEST(RegisterRows, AGuardedWriteDoesNotKeepAnOldValueAlive) {
   // R2 is dead from line 2 to line 5, so the peak is the two registers of line 3.
-  EXPECT_EQ(traced({"1 LDG R2", "2 STG R2", "3 LDG R3", "3 LDG R4", "4 STG R3, R4", "5 @P0 LDG R2",
-                    "6 @!P0 LDG R2", "7 STG R2", "8 EXIT"},
-                   3),
+  EXPECT_EQ(rows_of({"1 LDG R2", "2 STG R2", "3 LDG R3", "3 LDG R4", "4 STG R3, R4", "5 @P0 LDG R2",
+                     "6 @!P0 LDG R2", "7 STG R2", "8 EXIT"},
+                    3),
             "2 at 3; 1 reserved");
 }
 
 TEST(RegisterRows, TheUsersLineLeads) {
-  EXPECT_EQ(traced({"901<7<950 LDG R2", "902<7<950 LDG R3", "960 STG R2, R3", "960 EXIT"}, 2),
+  EXPECT_EQ(rows_of({"901<7<950 LDG R2", "902<7<950 LDG R3", "960 STG R2, R3", "960 EXIT"}, 2),
             "2 at 7 950");
 }
 
 TEST(RegisterRows, AnEmbeddedCalleeAddsToWhatItsCallerKeeps) {
-  EXPECT_EQ(traced({"1 LDG R20", "1 LDG R21", "1 LDG R22", "2 LDG R2", "3 CALL.REL `($kernel$f)",
-                    "4 STG R20, R21, R22", "5 EXIT", "$kernel$f:", "10 LDG R3", "10 LDG R4",
-                    "11 STG R2, R3, R4", "12 RET"},
-                   6),
+  EXPECT_EQ(rows_of({"1 LDG R20", "1 LDG R21", "1 LDG R22", "2 LDG R2", "3 CALL.REL `($kernel$f)",
+                     "4 STG R20, R21, R22", "5 EXIT", "$kernel$f:", "10 LDG R3", "10 LDG R4",
+                     "11 STG R2, R3, R4", "12 RET"},
+                    6),
             "3 at 1 across f; 2 at 10 3; 1 at 2");
 }
 
 TEST(RegisterRows, ACallOutOfTheSectionTakesTheConventionsRegisters) {
-  EXPECT_EQ(traced({"1 LDG R16", "2 CALL.ABS `(vprintf)", "3 STG R16", "4 EXIT"}, 24),
+  EXPECT_EQ(rows_of({"1 LDG R16", "2 CALL.ABS `(vprintf)", "3 STG R16", "4 EXIT"}, 24),
             "17 calling printf 2; 6 reserved; 1 at 1 across printf");
 }
 

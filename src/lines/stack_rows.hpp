@@ -1,4 +1,4 @@
-// Traces a stack frame to the variables in it.
+// Attributes a stack frame to the variables in it.
 #pragma once
 
 #include <vector>

@@ -111,7 +111,7 @@ enum class Obstacle : std::uint8_t {
 };
 
 /// Everything about a kernel that has a source line.
-struct KernelTrace {
+struct SourceProfile {
   std::vector<WhereRow> registers;
   std::vector<WhereRow> spills;
   std::vector<WhereRow> stack;
@@ -122,5 +122,6 @@ struct KernelTrace {
     return registers.empty() && stack.empty() && lines.empty() && !obstacle;
   }
 };
+using KernelTrace = SourceProfile;
 
 }  // namespace cuda_budget

@@ -15,11 +15,17 @@ std::string key_of(const Probe& probe) {
   const Command command = probe.command("scratch");
   std::string key = fmt::format("{}\n{}\n{}\n", probe.fingerprint.value_or(""),
                                 command.folder.string(), join(command.words, "\n"));
-  for (const auto& [name, content] : probe.files) {
-    key += fmt::format("{} {} {} {}\n", name, content.size(), checksum(content),
-                       std::hash<std::string>{}(content));
-  }
+  for (const auto& [name, content] : probe.files)
+    key += fmt::format("{} {}\n", name, digest(content));
   return key;
+}
+
+/// Each line has a file's state, a space, and its path.
+bool are_unchanged(const std::string& states) {
+  return std::ranges::all_of(split(states, '\n'), [](std::string_view line) {
+    const std::size_t space = line.find(' ');
+    return line.empty() || line.substr(0, space) == file_state(line.substr(space + 1));
+  });
 }
 
 std::uintmax_t bytes_in(const Path& entry) {
@@ -38,7 +44,9 @@ std::optional<std::string> restore_from_cache(const Path& cache, const Probe& pr
   const std::string key = key_of(probe);
   const Path entry = cache / checksum(key);
   try {
-    if (!is_folder(entry) || read_file(entry / "key") != key) return std::nullopt;
+    if (!is_folder(entry) || read_file(entry / "key") != key ||
+        !are_unchanged(read_file(entry / "read")))
+      return std::nullopt;
     fs::copy(entry / "files", folder, fs::copy_options::recursive);
     return read_file(entry / "output");
   } catch (const std::exception& error) {
@@ -47,7 +55,8 @@ std::optional<std::string> restore_from_cache(const Path& cache, const Probe& pr
   }
 }
 
-void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& result) {
+void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& result,
+                   const std::vector<Path>& read) {
   if (!probe.fingerprint) return;
   const std::string key = key_of(probe);
   const Path entry = cache / checksum(key);
@@ -56,7 +65,14 @@ void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& res
   try {
     write_atomically(draft / "key", key);
     write_atomically(draft / "output", result.run.output);
-    fs::copy(result.folder, draft / "files", fs::copy_options::recursive);
+    std::string states;
+    for (const Path& file : read) states += fmt::format("{} {}\n", file_state(file), file.string());
+    write_atomically(draft / "read", states);
+    fs::create_directory(draft / "files");
+    for (const Path& file : list_folder(result.folder)) {
+      if (is_file(file) && !probe.files.contains(file.filename()))
+        fs::copy_file(file, draft / "files" / file.filename());
+    }
     fs::remove_all(entry);
     fs::rename(draft, entry);
   } catch (const std::exception& error) {

@@ -9,11 +9,13 @@
 
 namespace cuda_budget {
 
-/// Copies the probe's files to `folder` and returns what it printed, if the cache has its
-/// result.
+/// Copies the files that the probe wrote to `folder` and returns what it printed, if the cache has
+/// its result.
 std::optional<std::string> restore_from_cache(const Path& cache, const Probe& probe,
                                               const Path& folder);
-void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& result);
+/// The result holds for as long as the files in `read` do not change.
+void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& result,
+                   const std::vector<Path>& read);
 
 constexpr std::uintmax_t cache_bytes = std::uintmax_t{256} << 20U;
 /// Removes the oldest results until the rest fit in `most_bytes`.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "compiler/kernel_commands.hpp"
 #include "compiler/side_commands.hpp"
 #include "probe/causes.hpp"
 #include "stored/spelling.hpp"
@@ -69,7 +70,8 @@ bool DeclarationFinder::preprocess_next(ProbeRunner& probes) {
     }
     if (preprocessed_.size() + passes.size() == most_passes) break;
     passes.push_back(pass);
-    batch.push_back(declarations_probe(measured_->provenance.compiles.at(pass.first), pass.second));
+    batch.push_back(
+        preprocessing_probe(measured_->provenance.compiles.at(pass.first), pass.second));
   }
   const std::vector<ProbeResult> results = probes.run_all(batch);
   for (std::size_t i = 0; i < passes.size(); ++i)
@@ -80,7 +82,7 @@ bool DeclarationFinder::preprocess_next(ProbeRunner& probes) {
 Evidence DeclarationFinder::find(ProbeRunner& probes) && {
   try {
     while (preprocess_next(probes)) {
-      for (const auto& [name, arch, note_answer] : questions_) {
+      for (const auto& [name, arch, take_answer] : questions_) {
         const auto declarations = preprocessed_.find({name.unit, arch});
         if (declarations == preprocessed_.end() || answers_.contains(name)) continue;
         if (const Declaration* found =
@@ -98,7 +100,7 @@ Evidence DeclarationFinder::find(ProbeRunner& probes) && {
   Evidence evidence;
   for (const Question& question : questions_) {
     if (const auto found = answers_.find(question.name); found != answers_.end()) {
-      question.note_answer(evidence, found->second);
+      question.take_answer(evidence, found->second);
     } else {
       trace("{} gets no line: no single declaration of it was found", question.name.name);
     }

@@ -34,7 +34,7 @@ class DeclarationFinder {
   struct Question {
     Name name;
     Arch arch;
-    std::function<void(Evidence&, const Declaration&)> note_answer;
+    std::function<void(Evidence&, const Declaration&)> take_answer;
   };
   using Pass = std::pair<UnitKey, Arch>;
 

@@ -50,7 +50,7 @@ struct Evidence {
   std::map<EntityKey, SymbolLines> symbols;
   std::map<EntityKey, KernelLines> kernels;
   std::map<InquiryKey, Inquiry> inquiries;
-  std::map<std::pair<ModuleKey, EntityKey>, KernelTrace> traces;
+  std::map<std::pair<ModuleKey, EntityKey>, SourceProfile> profiles;
   /// Of the symbols that their module's device code does not read, these are not the host's either.
   std::set<EntityKey> unused_by_host;
   std::vector<Saving> savings = {};

@@ -4,12 +4,41 @@
 
 #include <fmt/format.h>
 
+#include "budget/perf_notices.hpp"
 #include "figures/occupancy.hpp"
 #include "figures/register_caps.hpp"
-#include "probe/trial.hpp"
+#include "source/kernel_source.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
+
+/// A change that may bring a kernel within its budget. One that does when it is tried is a `Fix`.
+struct Remedy {
+  FixKind kind = FixKind::attribute;
+  LaunchAttributes attributes = {};
+  Size argument = 0;  ///< The argument that becomes `__grid_constant__`. The first is 1.
+  std::string flag = {};
+  /// The file that takes the flag, if that is not the kernel's.
+  std::optional<UnitKey> unit = std::nullopt;
+
+  /// Returns the change as a user writes it.
+  [[nodiscard]] std::string text() const {
+    if (kind == FixKind::attribute) return attribute_text(attributes);
+    if (kind == FixKind::lto) return "INTERPROCEDURAL_OPTIMIZATION";
+    return kind == FixKind::argument ? "const __grid_constant__" : flag;
+  }
+};
+
+/// Where an attribute is changed. The front end also sees an attribute, so a change to the source
+/// is exact. A change to the PTX is much quicker, and gives nearly the same.
+enum class TrialLevel : std::uint8_t { source, ptx };
+
+struct Trial {
+  Status status;
+  std::optional<Kernel> kernel = std::nullopt;
+  TrialLevel level = TrialLevel::source;
+};
 
 Remedy register_attribute(Size registers) { return {.attributes = {{}, {}, {}, registers}}; }
 
@@ -55,10 +84,6 @@ class FixFinder {
   }
 
  private:
-  /// Under LTO only the PTX is at hand, since the kernel's code comes from many files.
-  [[nodiscard]] TrialLevel best_level() const {
-    return by_link_ ? TrialLevel::ptx : TrialLevel::source;
-  }
   /// Returns the terms of the compiler that made a file, which is the kernel's unless one is given.
   [[nodiscard]] const CompilerTerms& terms(const std::optional<UnitKey>& unit = {}) const {
     const Compile* compile = finder_->compile_of(unit.value_or(kernel_->origin.unit()));
@@ -99,8 +124,8 @@ class FixFinder {
   }
 
   [[nodiscard]] bool can_apply(const Remedy& remedy) const {
-    if (remedy.kind == FixKind::attribute) return !inquiry_->in_library;
-    if (remedy.kind == FixKind::argument) return !inquiry_->in_library && !by_link_;
+    if (remedy.kind == FixKind::attribute || remedy.kind == FixKind::argument)
+      return !inquiry_->in_library;
     const UnitKey unit = remedy.unit.value_or(kernel_->origin.unit());
     return finder_->compile_of(unit) != nullptr &&
            !is_made_by_link(finder_->measured(), {module_, unit, {}});
@@ -123,29 +148,94 @@ class FixFinder {
     return fix;
   }
 
+  /// Returns nothing if the place of the change is not found.
+  std::optional<Variant> variant_for(const Remedy& remedy, const Case& subject, TrialLevel level) {
+    if (remedy.kind == FixKind::lto) return Variant{.lto = true};
+    Variant variant;
+    if (!remedy.flag.empty()) variant.flags = {{remedy.flag, remedy.kind == FixKind::flag}};
+    if (level == TrialLevel::ptx) {
+      const LinedFunction& own = code_of(subject);
+      if (own.bodies.empty()) return std::nullopt;
+      const PtxDefinition& kernel = *own.ptx->outline.find(kernel_->mangled);
+      variant.ptx = remedy.flag.empty() ? with_attributes(own.ptx->text, kernel, remedy.attributes)
+                                        : own.ptx->text;
+    }
+    if (variant.ptx || !remedy.flag.empty()) return variant;
+    const Compile* compile = finder_->compile_of(kernel_->origin.unit());
+    if (compile == nullptr) return std::nullopt;
+    const std::string text = finder_->preprocessed(*compile, subject.module->arch).value_or("");
+    const KernelSource source{kernel_->name, text, compile->invocation.command.folder};
+    variant.edits = remedy.kind == FixKind::attribute
+                        ? attribute_edits(source, remedy.attributes)
+                        : grid_constant_edits(source, remedy.argument);
+    return variant.edits.empty() ? std::nullopt : std::optional(variant);
+  }
+
+  LinedFunction& code_of(const Case& subject) {
+    return finder_->with_ptx(finder_->find(id_of(*subject.module, *subject.kernel)));
+  }
+
+  Trial run(const Remedy& remedy, const Case& subject, TrialLevel level) {
+    auto variant = variant_for(remedy, subject, level);
+    if (!variant && finder_->ran_out_of_time()) return {not_run(Obstacle::out_of_time)};
+    if (!variant) return {{Ending::not_run}};
+    const Outcome outcome = finder_->experiments().run(
+        {{subject.module, {remedy.unit.value_or(kernel_->origin.unit())}, subject.kernel},
+         std::move(*variant)});
+    const Kernel* found = outcome.version_of(*subject.kernel);
+    if (found == nullptr)
+      return {outcome.status.ok() ? not_run(Obstacle::tool_failed) : outcome.status};
+    Kernel kernel = *found;
+    // A warning that names no function is about a `setmaxnreg`, which another kernel may hold.
+    if (has_doubtful_warning(kernel) && kernel.perf_warnings) {
+      const std::vector<PtxBody>& bodies = code_of(subject).bodies;
+      if (!bodies.empty() && std::ranges::none_of(bodies, [](const PtxBody& body) {
+            return body.setmaxnreg.has_value();
+          })) {
+        std::erase_if(*kernel.perf_warnings,
+                      [](const PerfWarning& warning) { return !warning.function; });
+      }
+    }
+    return {outcome.status, std::move(kernel), level};
+  }
+
+  /// An attribute is tried on the PTX where it cannot be tried on the source. Under LTO that comes
+  /// first, since the time may not last for a link.
+  Trial run(const Remedy& remedy, const Case& subject) {
+    if (remedy.kind != FixKind::attribute) return run(remedy, subject, TrialLevel::source);
+    const Trial estimate = by_link_ ? run(remedy, subject, TrialLevel::ptx) : Trial{};
+    Trial exact = run(remedy, subject, TrialLevel::source);
+    if (exact.status.ending != Ending::not_run) return exact;
+    return by_link_ ? estimate : run(remedy, subject, TrialLevel::ptx);
+  }
+
   /// Tries the change on each architecture, and returns whether it meets the budget on all.
-  bool offer(const Remedy& remedy) { return offer(remedy, best_level()); }
-  bool offer(const Remedy& remedy, TrialLevel level) {
+  bool offer(const Remedy& remedy) {
     if (!can_apply(remedy)) return false;
     std::vector<Fix> fixes;
     Words archs;
     Words breaks;
     for (const KernelBuild& build : *builds_) {
       const Case& subject = build.referee.subject();
-      const auto result = try_remedy(*finder_, *subject.module, *subject.kernel, remedy, level);
-      if (!result && finder_->ran_out_of_time()) break;
+      const auto [status, result, level] = run(remedy, subject);
+      if (status.ending == Ending::not_run) {
+        if (!inquiry_->obstacle) inquiry_->obstacle = status.obstacle;
+        break;
+      }
       const auto broken = result ? build.referee.broken_by(*result) : std::set<Resource>{};
       if (!result || !build.referee.meets_budget(*result) ||
           broken.contains(violation_->resource)) {
-        if (remedy.kind != FixKind::without_flag) add_once(inquiry_->in_vain, remedy.text());
+        const VainTrial vain{remedy.text(), status.ending, subject.module->arch};
+        if (remedy.kind != FixKind::without_flag && !is_among(vain, inquiry_->in_vain))
+          inquiry_->in_vain.push_back(vain);
         return false;
       }
       fixes.push_back(fix_from(remedy, build.referee, *result));
+      fixes.back().estimated = level == TrialLevel::ptx;
       archs.push_back(subject.module->arch.name());
       for (const Resource resource : broken) add_once(breaks, std::string(info(resource).keyword));
     }
     for (std::size_t i = 0; i < fixes.size(); ++i) {
-      fixes[i].estimated = level == TrialLevel::ptx;
       fixes[i].archs = archs;
       fixes[i].breaks = breaks;
       if (Inquiry* inquiry = (*builds_)[i].inquiry) inquiry->fixes.push_back(std::move(fixes[i]));
@@ -199,8 +289,7 @@ class FixFinder {
       // The bound may be there only to cap registers, which this does without capping the block.
       const Size allowed = registers_for_block(*limits_, threads);
       if (has_maxnreg())
-        offer(register_attribute(std::min(allowed, kernel_->register_cap.value_or(allowed))),
-              TrialLevel::ptx);
+        offer(register_attribute(std::min(allowed, kernel_->register_cap.value_or(allowed))));
     }
   }
 
@@ -218,7 +307,7 @@ class FixFinder {
     const Referee& referee = builds_->front().referee;
     const auto least = std::ranges::partition_point(
         remedies.begin(), remedies.end() - 1, [&](const Remedy& remedy) {
-          const auto result = try_remedy(*finder_, *module_, *kernel_, remedy, TrialLevel::ptx);
+          const auto result = run(remedy, referee.subject(), TrialLevel::ptx).kernel;
           return !result || !referee.meets_budget(*result);
         });
     if (offer(*least) || least + 1 == remedies.end() || offer(*(least + 1))) return;

@@ -5,11 +5,20 @@
 #include <string>
 #include <vector>
 
+#include "experiment/variant.hpp"
 #include "model/ptx_body.hpp"
 #include "model/where.hpp"
 #include "source/lambdas.hpp"
 
 namespace cuda_budget {
+
+/// A change that was tried, and is no fix.
+struct VainTrial {
+  std::string change;
+  Ending ending = Ending::built;  ///< A change that was built did not meet the budget.
+  Arch arch;                      ///< It is the first on which the change failed.
+  bool operator==(const VainTrial&) const = default;
+};
 
 struct Inquiry {
   /// These three go into the violation. The rest serves only to word it.
@@ -17,7 +26,7 @@ struct Inquiry {
   std::vector<Fix> fixes;
   std::optional<Obstacle> obstacle;
 
-  Words in_vain;  ///< The changes that were tried and did not build, or did not meet the budget.
+  std::vector<VainTrial> in_vain;
   /// The most registers and static shared memory with which the kernel meets the budget.
   std::optional<Size> most_registers;
   std::optional<Size> most_shared;

@@ -6,11 +6,14 @@
 
 #include "compare/diff.hpp"
 #include "probe/causes.hpp"
+#include "probe/debug_trial.hpp"
 #include "probe/declaration_finder.hpp"
 #include "probe/host_code.hpp"
 #include "probe/kernel_inquirer.hpp"
 #include "probe/launch_checks.hpp"
 #include "probe/referee.hpp"
+#include "probe/savings.hpp"
+#include "size/savings.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -41,7 +44,7 @@ Evidence find_declarations_of(std::span<const Cause> causes, const Measured& mea
     const bool is_new_kernel = kernel != nullptr && violation->breach == Breach::added;
     if (!is_new_kernel && !is_worth_probes(causes[i].lead())) continue;
     if (i >= causes_in_full) {
-      // SARIF marks every cause, and a file that is read anyway gives these lines for nothing.
+      // SARIF shows every cause, and a file that is read anyway gives these lines for nothing.
       if (kernel != nullptr && files.contains({kernel->origin.unit(), module->arch}))
         finder.ask_about(*kernel, {}, module->arch);
     } else if (kernel != nullptr) {
@@ -86,7 +89,7 @@ void inquire_into_kernels(const std::vector<Cause>& causes, const std::vector<Ru
     if (lead.kernel == nullptr || !is_worth_probes(lead)) continue;
     for (const Case& subject : causes[i].cases) {
       if (i < causes_in_full && &subject == &lead) {
-        inquirer.trace(lead);
+        inquirer.break_down(lead);
         inquirer.try_fixes(causes[i], rules);
       } else if (subject.kernel != nullptr) {
         const bool is_lead = i < causes_in_full && key_of(*subject.kernel) == key_of(*lead.kernel);
@@ -94,10 +97,10 @@ void inquire_into_kernels(const std::vector<Cause>& causes, const std::vector<Ru
       }
     }
   }
-  for (const Case* subject : other_archs) inquirer.trace(*subject);
+  for (const Case* subject : other_archs) inquirer.break_down(*subject);
   std::erase_if(other_kernels, [&](const Case* subject) { return !inquirer.is_at_hand(*subject); });
   other_kernels.resize(std::min(other_kernels.size(), most_further));
-  for (const Case* subject : other_kernels) inquirer.trace(*subject);
+  for (const Case* subject : other_kernels) inquirer.break_down(*subject);
 }
 
 /// The host's files are read only if some variable is of no use to its module's device code.
@@ -119,7 +122,30 @@ void find_unused_by_host(const Measured& measured, Evidence& evidence) {
   }
 }
 
+/// There are none unless `FATBIN` is violated or a host link ran out of reach. A build that only
+/// warns gets the quick trials, and compiles nothing.
+std::vector<Saving> savings_for(const Measured& measured, const Judgement& judgement,
+                                ProbeRunner& probes) {
+  if (!measured.size || !measured.ledger || measured.ledger->detail != SizeDetail::full) return {};
+  bool warns = false;
+  bool fails = measured.size->of_failed_link;
+  for (const Violation& violation : judgement.violations) {
+    if (violation.resource != Resource::fatbin || violation.breach == Breach::not_measured)
+      continue;
+    (violation.severity == Severity::error ? fails : warns) = true;
+  }
+  const SizeLedger& ledger = *measured.ledger;
+  if (fails)
+    return find_savings(ledger, TrialAllowance::thorough(), try_without_debug(ledger, probes));
+  return warns ? find_savings(ledger, TrialAllowance::quick()) : std::vector<Saving>{};
+}
+
 }  // namespace
+
+std::vector<Saving> investigate_size(const Measured& measured, const Judgement& judgement,
+                                     ProbeRunner& probes) {
+  return savings_for(measured, judgement, probes);
+}
 
 Evidence investigate(const Measured& measured, const Judgement& judgement,
                      const std::vector<Rule>& rules, ProbeRunner& probes) {
@@ -135,15 +161,16 @@ Evidence investigate(const Measured& measured, const Judgement& judgement,
     KernelInquirer inquirer(measured, probes, evidence);
     inquire_into_kernels(causes, rules, inquirer);
   }
+  evidence.savings = savings_for(measured, judgement, probes);
   return evidence;
 }
 
-void trace_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence) {
+void profile_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence) {
   KernelInquirer inquirer(measured, probes, evidence);
   for (const Module& module : measured.modules) {
     for (const Kernel& kernel : module.kernels) {
       if (module.code == Code::machine)
-        evidence.traces[{module.id, key_of(kernel)}] = inquirer.trace_everything(module, kernel);
+        evidence.profiles[{module.id, key_of(kernel)}] = inquirer.profile_of(module, kernel);
     }
   }
 }

@@ -10,8 +10,8 @@
 
 namespace cuda_budget {
 
-/// Looks into the worst causes of a failure. A build that passes, even with warnings, runs no
-/// probe. Fixes are held against `rules`.
+/// Looks into the worst causes of a failure, and for savings if the size is one. A build that
+/// passes, even with warnings, runs no probe. Fixes are held against `rules`.
 Evidence investigate(const Measured& measured, const Judgement& judgement,
                      const std::vector<Rule>& rules, ProbeRunner& probes);
 
@@ -22,6 +22,7 @@ Evidence investigate_named(const Measured& measured, const NameFilter& is_wanted
                            ProbeRunner& probes);
 
 /// Adds the source lines of every kernel that was measured.
-void trace_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence);
+void profile_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence);
+inline constexpr auto& trace_kernels = profile_kernels;
 
 }  // namespace cuda_budget

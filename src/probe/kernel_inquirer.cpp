@@ -15,7 +15,7 @@ namespace {
 
 /// A probe that goes wrong must cost the user only an explanation, never the verdict.
 template <class Work>
-void noting_errors(std::optional<Obstacle>& obstacle, Work work) {
+void with_errors_as_obstacle(std::optional<Obstacle>& obstacle, Work work) {
   try {
     work();
   } catch (const std::exception& error) {
@@ -44,42 +44,44 @@ std::vector<WhereRow> KernelInquirer::finished(const std::vector<WhereRow>& rows
   return kept;
 }
 
-void KernelInquirer::trace(const Case& subject) {
+void KernelInquirer::break_down(const Case& subject) {
   Inquiry& inquiry = inquiry_of(subject);
-  noting_errors(inquiry.obstacle,
-                [&] { trace(subject, with_lines(*subject.kernel, *evidence_), inquiry); });
+  with_errors_as_obstacle(inquiry.obstacle, [&] {
+    break_down(subject, with_lines(*subject.kernel, *evidence_), inquiry);
+  });
 }
 
-void KernelInquirer::trace(const Case& subject, const Kernel& kernel, Inquiry& inquiry) {
+void KernelInquirer::break_down(const Case& subject, const Kernel& kernel, Inquiry& inquiry) {
   const Violation& violation = *subject.violation;
   const Resource resource = resource_behind(violation);
   if (resource == Resource::params) look_for_lambda(subject, inquiry);
-  KernelTracer tracer(finder_, *subject.module, kernel);
+  KernelBreakdown breakdown(finder_, *subject.module, kernel);
   if (violation.breach == Breach::unbounded) {
-    if (const auto call = tracer.call_through_pointer())
+    if (const auto call = breakdown.call_through_pointer())
       inquiry.pointer_call_at = files_.stored(*call);
     return;
   }
-  static const std::map<Resource, std::vector<WhereRow> (KernelTracer::*)()> tracers = {
-      {Resource::regs, &KernelTracer::registers},
-      {Resource::spills, &KernelTracer::spills},
-      {Resource::stack, &KernelTracer::stack},
-      {Resource::smem, &KernelTracer::shared_memory},
+  static const std::map<Resource, std::vector<WhereRow> (KernelBreakdown::*)()> row_finders = {
+      {Resource::regs, &KernelBreakdown::registers},
+      {Resource::spills, &KernelBreakdown::spills},
+      {Resource::stack, &KernelBreakdown::stack},
+      {Resource::smem, &KernelBreakdown::shared_memory},
   };
-  const auto rows = tracers.find(resource);
-  if (rows != tracers.end()) inquiry.where = finished((tracer.*rows->second)());
-  inquiry.obstacle = tracer.obstacle();
+  const auto rows = row_finders.find(resource);
+  if (rows != row_finders.end()) inquiry.where = finished((breakdown.*rows->second)());
+  inquiry.obstacle = breakdown.obstacle();
   const bool has_spill_space =
       std::ranges::count(inquiry.where, RowKind::spill_space, &WhereRow::kind) != 0;
   const bool bears_on_code = resource == Resource::smem
                                  ? has_spill_space
-                                 : rows != tracers.end() || resource == Resource::perf_warnings ||
+                                 : rows != row_finders.end() ||
+                                       resource == Resource::perf_warnings ||
                                        violation.limited_by == Limiter::launch_bounds;
-  if (bears_on_code) read_code(tracer, kernel, inquiry);
+  if (bears_on_code) read_code(breakdown, kernel, inquiry);
 }
 
-void KernelInquirer::read_code(KernelTracer& tracer, const Kernel& kernel, Inquiry& inquiry) {
-  const LinedFunction& code = finder_.with_ptx(tracer.own_code());
+void KernelInquirer::read_code(KernelBreakdown& breakdown, const Kernel& kernel, Inquiry& inquiry) {
+  const LinedFunction& code = finder_.with_ptx(breakdown.own_code());
   inquiry.debug = code.debug || (code.command != nullptr &&
                                  finder_.optimising_change(*code.command, code.id.module->arch));
   inquiry.outside_lto = code.id.module->kind == ModuleKind::lto &&
@@ -92,13 +94,14 @@ void KernelInquirer::read_code(KernelTracer& tracer, const Kernel& kernel, Inqui
   }
   const PtxBody& own = code.bodies.front();
   inquiry.attributes = own.attributes;
-  inquiry.in_library = !own.starts_at || tracer.owner_of()(own.starts_at->file) != Owner::user;
+  inquiry.in_library = !own.starts_at || breakdown.owner_of()(own.starts_at->file) != Owner::user;
   if (!inquiry.defined_at && own.starts_at) inquiry.defined_at = files_.stored(*own.starts_at);
   const auto first_line =
-      [&](std::optional<SourceChain> PtxBody::* mark) -> std::optional<Location> {
+      [&](std::optional<SourceChain> PtxBody::* feature) -> std::optional<Location> {
     for (const PtxBody& body : code.bodies) {
-      const SourceChain chain = (body.*mark).value_or(SourceChain{});
-      if (!chain.empty()) return files_.stored(chain[leading_frame(chain, tracer.owner_of())].at);
+      const SourceChain chain = (body.*feature).value_or(SourceChain{});
+      if (!chain.empty())
+        return files_.stored(chain[leading_frame(chain, breakdown.owner_of())].at);
     }
     return std::nullopt;
   };
@@ -133,17 +136,14 @@ void KernelInquirer::try_fixes(const Cause& cause, const std::vector<Rule>& rule
                          ? KernelBuild{Referee({nullptr, &module, kernel}, rules)}
                          : KernelBuild{Referee(*failed, rules), &inquiry_of(*failed)});
   }
-  const bool was_in_time = !finder_.ran_out_of_time();
-  noting_errors(inquiry.obstacle, [&] { find_fixes(finder_, builds); });
-  const bool cut_short = finder_.ran_out_of_time() && (was_in_time || inquiry.attributes);
-  if (cut_short && !inquiry.obstacle) inquiry.obstacle = Obstacle::out_of_time;
+  with_errors_as_obstacle(inquiry.obstacle, [&] { find_fixes(finder_, builds); });
 }
 
-KernelTrace KernelInquirer::trace_everything(const Module& module, const Kernel& kernel) {
-  KernelTrace whole;
-  noting_errors(whole.obstacle, [&] {
+SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& kernel) {
+  SourceProfile whole;
+  with_errors_as_obstacle(whole.obstacle, [&] {
     const Kernel located = with_lines(kernel, *evidence_);
-    whole = KernelTracer(finder_, module, located).everything();
+    whole = KernelBreakdown(finder_, module, located).everything();
   });
   for (auto* rows : {&whole.registers, &whole.spills, &whole.stack}) *rows = finished(*rows);
   for (LineActivity& line : whole.lines) {

@@ -1,4 +1,5 @@
-// Looks into the violations of kernels: traces their figures, finds their causes and tries fixes.
+// Looks into the violations of kernels: breaks down their figures, finds their causes and tries
+// fixes.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,7 @@
 #include "budget/rule.hpp"
 #include "probe/causes.hpp"
 #include "probe/evidence.hpp"
-#include "probe/kernel_tracer.hpp"
+#include "probe/kernel_breakdown.hpp"
 
 namespace cuda_budget {
 
@@ -17,20 +18,20 @@ class KernelInquirer {
       : finder_(measured, probes), files_(measured.roots), evidence_(&evidence) {}
 
   /// Finds the rows of one violation, and what else the kernel's code shows of its cause.
-  void trace(const Case& subject);
-  /// Tries fixes on the worst kernel of a cause, which must have been traced.
+  void break_down(const Case& subject);
+  /// Tries fixes on the worst kernel of a cause, which must have been broken down.
   void try_fixes(const Cause& cause, const std::vector<Rule>& rules);
-  /// Whether tracing this kernel needs no further file to be compiled.
+  /// Whether breaking down this kernel needs no further file to be compiled.
   [[nodiscard]] bool is_at_hand(const Case& subject) const;
 
-  KernelTrace trace_everything(const Module& module, const Kernel& kernel);
+  SourceProfile profile_of(const Module& module, const Kernel& kernel);
 
  private:
   Inquiry& inquiry_of(const Case& subject) {
     return evidence_->inquiries[inquiry_key(*subject.violation)];
   }
-  void trace(const Case& subject, const Kernel& kernel, Inquiry& inquiry);
-  void read_code(KernelTracer& tracer, const Kernel& kernel, Inquiry& inquiry);
+  void break_down(const Case& subject, const Kernel& kernel, Inquiry& inquiry);
+  void read_code(KernelBreakdown& breakdown, const Kernel& kernel, Inquiry& inquiry);
   void look_for_lambda(const Case& subject, Inquiry& inquiry);
   std::vector<WhereRow> finished(const std::vector<WhereRow>& rows);
 

@@ -6,11 +6,11 @@
 #include "binary/device/ptx.hpp"
 #include "budget/perf_notices.hpp"
 #include "compiler/side_commands.hpp"
+#include "experiment/built_code.hpp"
 #include "figures/logged_warnings.hpp"
 #include "names/names.hpp"
-#include "probe/built_code.hpp"
 #include "probe/host_code.hpp"
-#include "source/kernel_source.hpp"
+#include "source/declarations.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
 
@@ -111,7 +111,9 @@ std::optional<Location> line_without_probes(const Measured& measured, const Kern
   if (!place || place->line || recorded_compile(measured, kernel.origin.unit()) == nullptr)
     return place;
   try {
-    place->line = kernel_line(read_file(measured.roots.absolute(*place)), kernel.name);
+    const auto declarations = find_declarations(read_file(measured.roots.absolute(*place)));
+    if (const Declaration* found = only_declaration(declarations, kernel.name, true))
+      place->line = found->at.line;
   } catch (const Error& error) {
     trace("{} gets no line: {}", kernel.name, error.what());
   }

@@ -5,18 +5,13 @@
 #include "binary/device/function_code.hpp"
 #include "binary/device/ptx_bodies.hpp"
 #include "compiler/disassembly.hpp"
-#include "compiler/side_commands.hpp"
 #include "compiler/toolkit.hpp"
 #include "support/error.hpp"
+#include "support/lists.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
 namespace {
-
-std::optional<std::string_view> code_bytes(std::string_view cubin, const std::string& mangled) {
-  const auto function = find_function(ElfFile(cubin), mangled);
-  return function ? std::optional(function->bytes) : std::nullopt;
-}
 
 bool has_line_table(std::string_view cubin, const std::string& mangled) {
   const ElfFile elf(cubin);
@@ -46,15 +41,6 @@ void set_ptx(LinedFunction& function, std::shared_ptr<const LinedPtx> ptx) {
 
 }  // namespace
 
-const Compile* LineFinder::compile_of(const UnitKey& unit) {
-  const Compile* compile = recorded_compile(*measured_, unit);
-  if (compile == nullptr || compile->invocation.is_cuda()) return compile;
-  const auto [known, is_new] = unwrapped_.try_emplace(unit);
-  std::optional<Compile>& unwrapped = known->second;
-  if (is_new) unwrapped = compile_behind_wrapper(*probes_, *compile);
-  return unwrapped ? &*unwrapped : nullptr;
-}
-
 bool LineFinder::has_seen(const Module& module, const UnitKey& unit) const {
   const auto next = functions_.lower_bound({module.id, unit, ""});
   return next != functions_.end() && next->second.id.module == &module &&
@@ -67,14 +53,14 @@ ProbeResult LineFinder::run(const Probe& probe) {
   return result;
 }
 
-ProbeResult LineFinder::run_pass(const Invocation& command, const TextPass& pass,
-                                 std::string text) {
+std::optional<std::string> LineFinder::run_pass(const Invocation& command, const TextPass& pass,
+                                                std::string text) {
   const auto probe = text_probe(*probes_, command, pass, std::move(text));
-  return probe ? run(*probe) : ProbeResult{{}, {{1, 0}, {}}, {}};
+  return probe ? run(*probe).file(kernel_probe_output) : std::nullopt;
 }
 
 std::optional<std::string> LineFinder::preprocessed(const Compile& compile, const Arch& arch) {
-  return run(declarations_probe(compile, arch)).file(kernel_probe_output);
+  return run(preprocessing_probe(compile, arch)).file(kernel_probe_output);
 }
 
 LinedFunction& LineFinder::find(const FunctionId& function) {
@@ -123,15 +109,17 @@ LinedFunction& LineFinder::with_ptx(LinedFunction& function) {
 Obstacle LineFinder::why_no_ptx(const LinedFunction& function) const {
   if (function.cubin.empty() && function.obstacle) return *function.obstacle;
   if (function.command == nullptr) return Obstacle::no_command;
-  return is_made_by_link(*measured_, function.id) && !may_repeat_lto() ? Obstacle::lto_forbidden
-                                                                       : failure();
+  return is_made_by_link(*measured_, function.id) && !probes_->may_repeat_lto()
+             ? Obstacle::lto_forbidden
+             : failure();
 }
 
 const LineFinder::Rebuilt* LineFinder::build_again(const LinedFunction& function, bool has_lines) {
   if (function.command == nullptr) return nullptr;
   if (!is_made_by_link(*measured_, function.id))
     return &compile_again(function.id, *compile_of(function.id.unit));
-  return may_repeat_lto() ? &link_again(function.id, *function.command, has_lines) : nullptr;
+  return probes_->may_repeat_lto() ? &link_again(function.id, *function.command, has_lines)
+                                   : nullptr;
 }
 
 const LineFinder::Rebuilt& LineFinder::compile_again(const FunctionId& function,
@@ -139,12 +127,10 @@ const LineFinder::Rebuilt& LineFinder::compile_again(const FunctionId& function,
   const auto [known, is_new] = rebuilt_.try_emplace({function.module->id, function.unit});
   if (!is_new) return known->second;
   const Arch& arch = function.module->arch;
-  // Fixes are tried on the preprocessed text. Starting from it here proves that it stands for the
-  // file.
   auto source = preprocessed(compile, arch);
   if (!source) return known->second;
   const TextPass pass{arch, DeviceProduct::preprocessed, DeviceProduct::ptx, true};
-  auto ptx = run_pass(compile.invocation, pass, std::move(*source)).file(kernel_probe_output);
+  auto ptx = run_pass(compile.invocation, pass, std::move(*source));
   if (ptx) known->second.ptx = std::make_shared<const LinedPtx>(std::move(*ptx));
   return known->second;
 }
@@ -168,7 +154,9 @@ const LineFinder::Rebuilt& LineFinder::link_again(const FunctionId& function,
         !(all_files || unit.origin.unit() == function.unit))
       continue;
     compiles.push_back(compile);
-    batch.push_back(lines_object_probe(*compile));
+    Words options = compile->invocation.arch_flags;
+    append(options, {"-dc", "-lineinfo", "-w"});
+    batch.push_back(object_probe("an LTO object with source lines", *compile, options));
   }
   std::map<Path, Replacement> objects;
   std::vector<ProbeResult> results = probes_->run_all(batch);
@@ -197,9 +185,10 @@ void LineFinder::prove(LinedFunction& function, const Rebuilt& rebuilt,
       function.obstacle = failure();
     } else if (!built && measured_->complete) {
       function.obstacle = Obstacle::tool_failed;
-    } else if (const auto bytes = code_bytes(*cubin, id.mangled);
-               // A compile that failed left nothing to compare with, so its own flags must do.
-               !bytes || (built && bytes != code_bytes(built->cubin, id.mangled))) {
+    } else if (built
+                   ? !has_same_code(built->cubin, *cubin, id.mangled)
+                   // A compile that failed left nothing to compare with, so its own flags must do.
+                   : !find_function(ElfFile(*cubin), id.mangled)) {
       function.obstacle = Obstacle::other_code;
     } else {
       function.obstacle.reset();
@@ -213,7 +202,7 @@ void LineFinder::prove(LinedFunction& function, const Rebuilt& rebuilt,
   const auto assemble = [&](const std::optional<std::string>& only_kernel) {
     const TextPass pass{id.module->arch, DeviceProduct::ptx, DeviceProduct::cubin, true,
                         only_kernel};
-    accept(run_pass(*function.command, pass, rebuilt.ptx->text).file(kernel_probe_output));
+    accept(run_pass(*function.command, pass, rebuilt.ptx->text));
   };
   const PtxDefinition* definition = rebuilt.ptx->outline.find(id.mangled);
   if (definition != nullptr && definition->kernel && !function.command->relocatable) {

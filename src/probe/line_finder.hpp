@@ -11,10 +11,9 @@
 #include <tuple>
 
 #include "binary/device/ptx_outline.hpp"
-#include "compiler/toolchain.hpp"
+#include "experiment/experiment.hpp"
 #include "lines/liveness.hpp"
 #include "model/where.hpp"
-#include "probe/built_code.hpp"
 
 namespace cuda_budget {
 
@@ -59,14 +58,14 @@ struct LinedFunction {
 class LineFinder {
  public:
   LineFinder(const Measured& measured, ProbeRunner& probes)
-      : measured_(&measured), probes_(&probes) {}
+      : measured_(&measured), probes_(&probes), experiments_(measured, probes) {}
 
   [[nodiscard]] const Measured& measured() const { return *measured_; }
-  [[nodiscard]] bool may_repeat_lto() const { return probes_->may_repeat_lto(); }
+  ExperimentRunner& experiments() { return experiments_; }
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 
   /// Returns the CUDA compiler's command that compiled the unit, or null if it is not known.
-  const Compile* compile_of(const UnitKey& unit);
+  const Compile* compile_of(const UnitKey& unit) { return experiments_.compile_of(unit); }
   /// Whether the unit's lines have been found before, so that another kernel of it costs little.
   [[nodiscard]] bool has_seen(const Module& module, const UnitKey& unit) const;
 
@@ -82,11 +81,8 @@ class LineFinder {
   std::optional<FlagChange> optimising_change(const Invocation& command, const Arch& arch) {
     return toolchain_of(command).optimising_change(*probes_, command, arch);
   }
-  /// Takes PTX or preprocessed text through one pass, with the flags of `command`.
-  ProbeResult run_pass(const Invocation& command, const TextPass& pass, std::string text);
   /// Returns the file as it is preprocessed for one architecture.
   std::optional<std::string> preprocessed(const Compile& compile, const Arch& arch);
-  ProbeResult run(const Probe& probe);
 
  private:
   /// What building one file or LTO link again gave.
@@ -95,6 +91,10 @@ class LineFinder {
     std::optional<std::string> linked;
   };
 
+  ProbeResult run(const Probe& probe);
+  /// Takes PTX or preprocessed text through one pass with the flags of `command`.
+  std::optional<std::string> run_pass(const Invocation& command, const TextPass& pass,
+                                      std::string text);
   void fill(LinedFunction& function);
   /// Returns null if the function cannot or may not be built again.
   const Rebuilt* build_again(const LinedFunction& function, bool has_lines);
@@ -108,10 +108,10 @@ class LineFinder {
 
   const Measured* measured_;
   ProbeRunner* probes_;
+  ExperimentRunner experiments_;
   bool ran_out_of_time_ = false;
   std::map<std::tuple<ModuleKey, UnitKey, std::string>, LinedFunction> functions_;
   std::map<std::pair<ModuleKey, UnitKey>, Rebuilt> rebuilt_;
-  std::map<UnitKey, std::optional<Compile>> unwrapped_;
 };
 
 }  // namespace cuda_budget

@@ -35,7 +35,7 @@ Path ScratchRunner::new_folder() {
 
 std::vector<ProbeResult> ScratchRunner::run_all(const std::vector<Probe>& probes) {
   if (probes.empty()) return {};
-  if (!announcement_.empty()) print_notice(std::exchange(announcement_, {}));
+  for (const std::string& notice : std::exchange(announcements_, {})) print_notice(notice);
   if (!deadline_ && !std::ranges::all_of(probes, &Probe::measures)) {
     deadline_ = std::chrono::steady_clock::now() + settings_.time_limit;
   }
@@ -66,12 +66,13 @@ ProbeResult ScratchRunner::run_in(const Path& folder, const Probe& probe, const 
   }
   if (!probe.notice.empty()) print_notice(probe.notice);
   for (const auto& [name, content] : probe.files) write_atomically(folder / name, content);
+  if (probe.prepare) probe.prepare(folder);
   trace("probe for {}: {}", probe.purpose, join(result.command.words, " "));
   result.run = capture(result.command, deadline);
   const auto took = (Clock::now() - start) / std::chrono::milliseconds(1);
   if (result.run.exit.ok()) {
     trace("probe for {}: done in {} ms", probe.purpose, took);
-    keep_in_cache(cache, probe, result);
+    keep_in_cache(cache, probe, result, probe.finish ? probe.finish(result) : std::vector<Path>{});
   } else {
     trace("probe for {}: {} after {} ms: {}", probe.purpose,
           result.run.out_of_time ? "out of time" : "failed", took, trim(result.run.output));

@@ -70,6 +70,23 @@ TEST(Runner, AResultIsReusedUntilItsFingerprintChangesOrItIsTrimmed) {
   EXPECT_EQ(runs_after("two"), 3U);
 }
 
+TEST(Runner, AResultIsNotReusedOnceAFileThatItReadHasChanged) {
+  const TemporaryFolder outside;
+  const Path header = outside.path() / "a header";
+  const Path runs = outside.path() / "runs";
+  Probe probe = shell_probe("printf x >> " + runs.string());
+  probe.fingerprint = "";
+  probe.finish = [&](const ProbeResult& /*result*/) { return std::vector{header}; };
+  ScratchRunner runner;
+  write_atomically(header, "old");
+  runner.run(probe);
+  runner.run(probe);
+  EXPECT_EQ(read_file(runs), "x");
+  write_atomically(header, "newer");
+  runner.run(probe);
+  EXPECT_EQ(read_file(runs), "xx");
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

@@ -48,8 +48,8 @@ struct Dropped {
 /// It stands for every GPU that is still to come.
 constexpr unsigned future_gpu = 999;
 
-void note_lost_gpus(const StoredUnit& unit, const StoredImage& ptx, Dropped& dropped) {
-  const auto note = [&](unsigned gpu) {
+void add_lost_gpus(const StoredUnit& unit, const StoredImage& ptx, Dropped& dropped) {
+  const auto consider = [&](unsigned gpu) {
     const auto still_serves = [&](const StoredImage& other) {
       return &other != &ptx && serves(other.entry, gpu);
     };
@@ -57,8 +57,8 @@ void note_lost_gpus(const StoredUnit& unit, const StoredImage& ptx, Dropped& dro
       dropped.lost_gpus.insert(gpu);
     }
   };
-  for (const ArchLimits& gpu : known_archs()) note(gpu.number);
-  note(future_gpu);
+  for (const ArchLimits& gpu : known_archs()) consider(gpu.number);
+  consider(future_gpu);
 }
 
 std::string cost_of_dropping_ptx(const std::set<unsigned>& lost_gpus) {
@@ -162,7 +162,7 @@ class SavingFinder {
         dropped.bytes += entry.stored_size;
         if (entry.code == Code::ptx) {
           dropped.is_needed |= !is_fallback(*unit, entry);
-          note_lost_gpus(*unit, image, dropped);
+          add_lost_gpus(*unit, image, dropped);
         } else if (const auto neighbour = neighbour_of(*unit, image)) {
           dropped.neighbours.insert(*neighbour);
         } else {

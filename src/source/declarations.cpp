@@ -1,6 +1,6 @@
 // This is no C++ parser. After preprocessing, `__constant__` and its kin read
-// `__attribute__((constant))`. From each such mark the scan walks to the names being defined, and
-// it follows braces to know their scopes. What it does not understand it leaves out, and a name
+// `__attribute__((constant))`. From each such attribute the scan walks to the names being defined,
+// and it follows braces to know their scopes. What it does not understand it leaves out, and a name
 // that is not found has no line.
 #include "source/declarations.hpp"
 
@@ -25,31 +25,27 @@ bool is_identifier(std::string_view word) {
          !word.ends_with('"');
 }
 
-/// Words that take brackets but name no function.
-bool is_specifier(std::string_view word) {
-  return one_of(word, {"__attribute__", "alignas", "decltype", "__typeof__", "noexcept", "throw",
-                       "requires", "__asm__", "asm"});
-}
-
 class DeclarationScanner {
  public:
   explicit DeclarationScanner(std::string_view text) : source_(tokenise(text)) {}
 
   std::vector<Declaration> scan() && {
     std::size_t statement = 0;
-    bool marked = false;
+    bool is_read = false;
     for (std::size_t i = 0; i < source_.tokens.size(); ++i) {
       const std::string_view word = at(i);
-      if (!marked && word == "__attribute__" &&
-          one_of(at(i + 3), {"constant", "device", "shared", "managed", "global"})) {
-        marked = true;
+      const bool names_space =
+          word == "__attribute__" &&
+          one_of(at(i + 3), {"constant", "device", "shared", "managed", "global"});
+      if (!is_read && (names_space || word == "__global__")) {
+        is_read = true;
         read_declarators(statement, i);
       }
       if (word == "{") scopes_.push_back(scope_opened_by(statement, i));
       if (word == "}" && !scopes_.empty()) scopes_.pop_back();
       if (one_of(word, {";", "{", "}"})) {
         statement = i + 1;
-        marked = false;
+        is_read = false;
       }
     }
     return std::move(found_);
@@ -127,6 +123,26 @@ class DeclarationScanner {
     found_.push_back(std::move(declaration));
   }
 
+  void add_function(const std::string& name, std::size_t first, std::size_t token,
+                    std::size_t end) {
+    const bool kernel = holds(first, token, "__global__") || has_attribute(first, token, "global");
+    if (at(end).empty() || (at(end) != "{" && !kernel)) return;
+    add(name, token, true);
+    Declaration& declaration = found_.back();
+    if (holds(first, token, "\"C\"")) declaration.name = name;
+    declaration.kernel = kernel;
+    declaration.defines = at(end) == "{";
+    declaration.has_register_limit =
+        has_attribute(first, end, "launch_bounds") || has_attribute(first, end, "maxnreg");
+    declaration.first_line = source_.tokens[first].line;
+    declaration.last_line = source_.tokens[end].line;
+  }
+
+  [[nodiscard]] bool has_attribute(std::size_t from, std::size_t to, std::string_view name) const {
+    while (from < to && (at(from) != "__attribute__" || at(from + 3) != name)) ++from;
+    return from < to;
+  }
+
   [[nodiscard]] std::size_t after_specifiers(std::size_t i) const {
     while (is_specifier(at(i)) && at(i + 1) == "(") i = after_group(i + 1);
     return i;
@@ -145,10 +161,10 @@ class DeclarationScanner {
     return from < to;
   }
 
-  void read_declarators(std::size_t statement, std::size_t mark) {
+  void read_declarators(std::size_t statement, std::size_t attribute) {
     std::string name;
     std::size_t last = 0;
-    for (std::size_t i = after_specifiers(mark); !one_of(at(i), {"", ";", "}"});
+    for (std::size_t i = after_specifiers(attribute); !one_of(at(i), {"", ";", "}"});
          i = after_specifiers(i)) {
       if (at(i) == "operator") return;
       if (at(i) == "(" && at(i + 1) == "*") {  // as in `float (*table[4])(int)`
@@ -163,7 +179,11 @@ class DeclarationScanner {
                               one_of(at(i - 1), {"struct", "class", "union", "enum"});
       i = after_specifiers(read_name(i, name, last));
       if (at(i) == "(" && at(i + 1) != "*") {
-        if (at(skip_to(i, {";", "{", "}", "="})) == "{") add(name, last, true);
+        // In a file as it was written, a macro with arguments can stand before the name.
+        if (at(attribute) == "__global__" && is_identifier(at(after_specifiers(after_group(i)))) &&
+            at(after_group(i)) != "noexcept" && at(after_group(i)) != "requires")
+          continue;
+        add_function(name, statement, last, skip_to(i, {";", "{", "}", "="}));
         return;
       }
       if (names_type || !one_of(at(i), {"[", "=", ",", ";", "{", ")"})) continue;
@@ -185,8 +205,13 @@ class DeclarationScanner {
 
 }  // namespace
 
-std::vector<Declaration> find_declarations(std::string_view preprocessed) {
-  return DeclarationScanner(preprocessed).scan();
+bool is_specifier(std::string_view word) {
+  return one_of(word, {"__attribute__", "alignas", "decltype", "__typeof__", "noexcept", "throw",
+                       "requires", "__asm__", "asm"});
+}
+
+std::vector<Declaration> find_declarations(std::string_view text) {
+  return DeclarationScanner(text).scan();
 }
 
 const Declaration* only_declaration(const std::vector<Declaration>& declarations,
@@ -194,7 +219,8 @@ const Declaration* only_declaration(const std::vector<Declaration>& declarations
   const std::string wanted = without_template_arguments(name);
   const Declaration* only = nullptr;
   for (const Declaration& declaration : declarations) {
-    if (declaration.function != function || declaration.name != wanted) continue;
+    if (!declaration.defines || declaration.function != function || declaration.name != wanted)
+      continue;
     if (only != nullptr && only->at != declaration.at) {
       return nullptr;
     }

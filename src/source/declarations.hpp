@@ -1,4 +1,5 @@
-// Finds where device variables and functions are defined, in the output of `nvcc -E`.
+// Finds where device variables and functions are defined, in the output of `nvcc -E`. Kernels are
+// also found in a file as it was written, and where they are only declared.
 #pragma once
 
 #include <optional>
@@ -19,9 +20,19 @@ struct Declaration {
   /// For a toolkit header: the project's `file:line` that includes it, and the header named there.
   std::optional<Location> included_at;
   std::optional<std::string> included_header;
+
+  bool kernel = false;
+  bool defines = true;
+  bool has_register_limit = false;  ///< It has a launch bound or a cap on registers.
+  /// A function's declaration spans these lines, up to its body or its semicolon.
+  std::uint32_t first_line = 0;
+  std::uint32_t last_line = 0;
 };
 
-std::vector<Declaration> find_declarations(std::string_view preprocessed);
+/// Whether the word takes brackets but names no function.
+bool is_specifier(std::string_view word);
+
+std::vector<Declaration> find_declarations(std::string_view text);
 
 /// The definition of `name`. Null if there is none, or overloads or specialisations leave a doubt.
 const Declaration* only_declaration(const std::vector<Declaration>& declarations,

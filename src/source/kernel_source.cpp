@@ -1,102 +1,208 @@
 #include "source/kernel_source.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <map>
+#include <set>
+#include <span>
 
 #include <fmt/format.h>
 
 #include "names/names.hpp"
+#include "source/declarations.hpp"
 #include "source/tokens.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
 
-/// The tokens of one declaration of a kernel.
-struct KernelTokens {
-  std::size_t first = 0;
-  std::size_t mark = 0;  ///< The `__global__`, or the attribute that it has become.
-  std::size_t name = 0;
-  std::size_t parameters = 0;  ///< The opening bracket.
-  std::size_t last = 0;        ///< The `;`, or the `{` of its body.
-};
-
-/// Replaces the bytes from `begin` up to `end`.
-struct TextEdit {
-  std::size_t begin = 0;
-  std::size_t end = 0;
+struct WrittenFile {
+  Path path;
   std::string text;
+  TokenisedSource source;
 };
 
-class KernelFinder {
+/// A token, and what the brackets after it hold if it has any: `void`, or `k(float* v)`.
+struct Phrase {
+  std::string_view word;
+  std::string_view whole;
+  std::span<const SourceToken> arguments;
+  [[nodiscard]] bool has_brackets() const { return whole.size() > word.size(); }
+};
+
+/// What stands in one declaration before its body or its semicolon.
+struct Head {
+  const WrittenFile* file = nullptr;
+  std::vector<Phrase> phrases;
+  std::span<const SourceToken> parameters;  ///< Those of the macro that it stands in.
+
+  [[nodiscard]] Edit before(std::string_view part, std::string text) const {
+    const auto begin = static_cast<std::size_t>(part.data() - file->text.data());
+    return {file->path, begin, begin, std::move(text)};
+  }
+};
+
+/// Returns the line breaks of a text, each with the backslash that continues a macro.
+std::string line_breaks_in(std::string_view text) {
+  std::string breaks;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (contains("\\\r\n", text.substr(i, 1))) breaks += text[i];
+  }
+  return breaks;
+}
+
+class KernelEditor {
  public:
-  explicit KernelFinder(std::string_view text) : text_(text), tokens_(tokenise(text).tokens) {}
+  /// It returns false if it cannot edit the head, in which the last part of the name is at `name`.
+  using HeadEdit = std::function<bool(const Declaration&, const Head&, std::size_t name)>;
 
-  [[nodiscard]] std::string_view at(std::size_t i) const {
-    return i < tokens_.size() ? tokens_[i].text : std::string_view{};
-  }
-  [[nodiscard]] std::size_t line(std::size_t i) const { return tokens_[i].line; }
-  /// The bracket that closes the one at `i`. For any other token it is `i`.
-  [[nodiscard]] std::size_t partner(std::size_t i) const {
-    return i < tokens_.size() ? tokens_[i].partner : i;
-  }
-  [[nodiscard]] std::size_t offset(std::size_t i) const {
-    return i < tokens_.size() ? static_cast<std::size_t>(at(i).data() - text_.data())
-                              : text_.size();
-  }
-  [[nodiscard]] bool is_attribute(std::size_t i, std::string_view name) const {
-    return at(i) == "__attribute__" && at(i + 3) == name;
+  explicit KernelEditor(const KernelSource& source) : source_(&source) {
+    for (const IncludedFile& included : included_files(source.preprocessed)) {
+      if (included.is_system) continue;
+      const WrittenFile& file = written(included.path);
+      for (const std::string_view macro : file.source.macros) {
+        const auto end = std::ranges::find_if_not(macro, is_name_char);
+        macros_.emplace(std::string_view(macro.begin(), end), std::pair(&file, macro));
+      }
+    }
   }
 
-  [[nodiscard]] std::vector<KernelTokens> declarations(std::string_view kernel) const {
-    const std::string plain = without_template_arguments(kernel);
-    const std::string name = plain.substr(plain.rfind(':') + 1);
-    std::vector<KernelTokens> found;
-    for (std::size_t i = 0, first = 0; i < tokens_.size(); ++i) {
-      if (ends_declaration(i)) first = i + 1;
-      if (at(i) != "__global__" && !is_attribute(i, "global")) continue;
-      KernelTokens declaration{first, i, 0, 0, i};
-      for (std::size_t& next = declaration.last; !ends_declaration(next);
-           next = partner(next) + 1) {
-        if (declaration.name == 0 && at(next) == name) declaration.name = next;
-        if (declaration.name != 0 && declaration.parameters == 0 && at(next) == "(") {
-          declaration.parameters = next;
+  std::vector<Edit> edit_each(const HeadEdit& edit) {
+    const std::string wanted = without_template_arguments(source_->kernel);
+    name_ = wanted.substr(wanted.rfind(':') + 1);
+    for (const Declaration& declaration : find_declarations(source_->preprocessed)) {
+      if (!declaration.kernel || declaration.name != wanted) continue;
+      const WrittenFile& file = written(declaration.at.file);
+      const auto& tokens = file.source.tokens;
+      const auto first =
+          std::ranges::lower_bound(tokens, declaration.first_line, {}, &SourceToken::line);
+      const auto last =
+          std::ranges::upper_bound(tokens, declaration.last_line, {}, &SourceToken::line);
+      std::set<std::string_view> entered;
+      if (!edit_heads(heads_in({&file, {}, {}}, tokens, first, last), declaration, edit, entered))
+        return {};
+    }
+    return edits_;
+  }
+
+  void add(const Edit& edit) {
+    if (!is_among(edit, edits_)) edits_.push_back(edit);
+  }
+
+  /// Whether the word is `wanted`, or a macro that can expand to it.
+  bool leads_to(std::string_view word, std::string_view wanted) {
+    std::vector<std::string_view> pending{word};
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+      if (pending[i] == wanted) return true;
+      for (auto [macro, end] = macros_.equal_range(pending[i]); macro != end; ++macro) {
+        for (const SourceToken& token : tokens_of(macro->second.second)) {
+          if (!is_among(token.text, pending)) pending.push_back(token.text);
         }
       }
-      if (declaration.parameters != 0) found.push_back(declaration);
-      i = declaration.last - 1;
     }
-    return found;
-  }
-
-  /// The edits must not overlap. The line breaks in what they replace are kept.
-  [[nodiscard]] std::optional<std::string> edited(std::vector<TextEdit> edits) const {
-    if (edits.empty()) return std::nullopt;
-    std::ranges::stable_sort(edits, {},
-                             [](const TextEdit& edit) { return std::pair(edit.begin, edit.end); });
-    std::string result;
-    std::size_t done = 0;
-    for (const TextEdit& edit : edits) {
-      if (edit.begin < done) continue;
-      result.append(text_.substr(done, edit.begin - done)).append(edit.text);
-      const auto breaks = std::ranges::count(text_.substr(edit.begin, edit.end - edit.begin), '\n');
-      result.append(static_cast<std::size_t>(breaks), '\n');
-      done = edit.end;
-    }
-    return result.append(text_.substr(done));
+    return false;
   }
 
  private:
-  [[nodiscard]] bool ends_declaration(std::size_t i) const {
-    return at(i).empty() || at(i) == ";" || at(i) == "{" || at(i) == "}";
+  using Tokens = std::vector<SourceToken>;
+
+  const WrittenFile& written(const std::string& name) {
+    const auto [known, is_new] = files_.try_emplace(real_path(source_->folder / name));
+    WrittenFile& file = known->second;
+    if (is_new) {
+      file = {known->first, source_->read(known->first), {}};
+      file.source = tokenise(file.text);
+    }
+    return file;
   }
 
-  std::string_view text_;
-  std::vector<SourceToken> tokens_;
+  const Tokens& tokens_of(std::string_view macro) {
+    const auto [known, is_new] = macro_tokens_.try_emplace(macro.data());
+    if (is_new) known->second = tokenise(macro).tokens;
+    return known->second;
+  }
+
+  static std::vector<Head> heads_in(const Head& blank, const Tokens& tokens,
+                                    Tokens::const_iterator next, Tokens::const_iterator last) {
+    std::vector<Head> heads{blank};
+    for (; next < last; ++next) {
+      Phrase phrase{next->text, next->text, {}};
+      if (phrase.word == ";" || phrase.word == "{" || phrase.word == "}") {
+        heads.push_back(blank);
+        continue;
+      }
+      // In `NAME(k)(float* v)`, the second brackets are a phrase with no word.
+      const auto open = phrase.word == "(" ? next : next + 1;
+      if (open != tokens.end() && open->text == "(") {
+        if (open == next) phrase.word = phrase.word.substr(0, 0);
+        next = tokens.begin() + static_cast<std::ptrdiff_t>(open->partner);
+        phrase.whole = {phrase.whole.begin(), next->text.end()};
+        phrase.arguments = {std::min(open + 1, next), next};
+      }
+      heads.back().phrases.push_back(phrase);
+    }
+    return heads;
+  }
+
+  /// Whether a piece of a name that a macro may paste together can belong to the kernel's.
+  [[nodiscard]] bool fits_name(const Head& head, std::string_view piece) const {
+    return piece == name_ || piece.empty() || piece == ">" || macros_.contains(piece) ||
+           std::ranges::count(head.parameters, piece, &SourceToken::text) != 0 ||
+           (!head.parameters.empty() && contains(name_, piece));
+  }
+
+  bool edit_heads(const std::vector<Head>& heads, const Declaration& declaration,
+                  const HeadEdit& edit, std::set<std::string_view>& entered) {
+    bool any = false;
+    for (const Head& head : heads) {
+      std::optional<std::size_t> global;
+      std::optional<std::size_t> name;
+      for (std::size_t i = 0; i < head.phrases.size(); ++i) {
+        const Phrase& phrase = head.phrases[i];
+        if (leads_to(phrase.word, "__global__")) {
+          global = i;
+          name.reset();
+          // The name and arguments can be the macro's, or can follow it.
+          if (i + 1 == head.phrases.size() || leads_to(head.phrases[i + 1].word, "__global__"))
+            any |= edit_macro(phrase.word, declaration, edit, entered);
+        } else if (global && phrase.has_brackets() && !is_specifier(phrase.word)) {
+          name = i;
+        }
+      }
+      if (!name || !fits_name(head, head.phrases[*name].word)) continue;
+      if (!edit(declaration, head, *name)) return false;
+      any = true;
+    }
+    return any;
+  }
+
+  bool edit_macro(std::string_view name, const Declaration& declaration, const HeadEdit& edit,
+                  std::set<std::string_view>& entered) {
+    if (!entered.insert(name).second) return false;
+    bool any = false;
+    for (auto [macro, end] = macros_.equal_range(name); macro != end; ++macro) {
+      const auto [file, text] = macro->second;
+      const Tokens& tokens = tokens_of(text);
+      const std::size_t body =
+          text.substr(name.size()).starts_with('(') ? tokens[1].partner + 1 : 1;
+      const Head blank{file, {}, std::span(tokens).subspan(1, body - 1)};
+      const auto first = tokens.begin() + static_cast<std::ptrdiff_t>(body);
+      any |= edit_heads(heads_in(blank, tokens, first, tokens.end()), declaration, edit, entered);
+    }
+    return any;
+  }
+
+  const KernelSource* source_;
+  std::string name_;
+  std::map<Path, WrittenFile> files_;
+  std::multimap<std::string_view, std::pair<const WrittenFile*, std::string_view>> macros_;
+  std::map<const char*, Tokens> macro_tokens_;
+  std::vector<Edit> edits_;
 };
 
-/// The attribute's name and arguments, without its underscores.
-std::pair<std::string_view, std::string> attribute_parts(const LaunchAttributes& attributes) {
-  if (attributes.max_registers) return {"maxnreg", std::to_string(*attributes.max_registers)};
+}  // namespace
+
+std::string attribute_text(const LaunchAttributes& attributes) {
+  if (attributes.max_registers) return fmt::format("__maxnreg__({})", *attributes.max_registers);
   if (!attributes.max_threads) return {};
   std::string arguments = std::to_string(*attributes.max_threads);
   if (attributes.min_blocks || attributes.max_cluster_blocks) {
@@ -104,84 +210,55 @@ std::pair<std::string_view, std::string> attribute_parts(const LaunchAttributes&
   }
   if (attributes.max_cluster_blocks)
     arguments += fmt::format(", {}", *attributes.max_cluster_blocks);
-  return {"launch_bounds", arguments};
+  return fmt::format("__launch_bounds__({})", arguments);
 }
 
-/// Turns comments into blanks. Line breaks stay.
-std::string without_comments(std::string_view source) {
-  std::string text(source);
-  for (std::size_t at = 0; at + 1 < text.size(); ++at) {
-    if (text[at] == '"') {
-      at = std::min(text.find_first_of("\"\n", at + 1), text.size());
-    } else if (text[at] == '/' && (text[at + 1] == '/' || text[at + 1] == '*')) {
-      const std::string_view closer = text[at + 1] == '/' ? "\n" : "*/";
-      const std::size_t end = std::min(text.find(closer, at + 2), text.size()) + closer.size();
-      for (; at < std::min(end, text.size()); ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
-      --at;
+std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttributes& attributes) {
+  KernelEditor editor(source);
+  const std::string attribute = attribute_text(attributes);
+  return editor.edit_each([&](const Declaration& declaration, const Head& head, std::size_t name) {
+    const std::vector<Phrase>& phrases = head.phrases;
+    if (!declaration.has_register_limit) {
+      // It goes after the return type. If a macro hides that, it goes before the name.
+      std::size_t place = name;
+      while (place > 0 && phrases[place - 1].word != "void" &&
+             !editor.leads_to(phrases[place - 1].word, "__global__"))
+        --place;
+      editor.add(head.before(phrases[place].whole, attribute + " "));
+      return true;
     }
-  }
-  return text;
-}
-
-}  // namespace
-
-std::string attribute_text(const LaunchAttributes& attributes) {
-  const auto [name, arguments] = attribute_parts(attributes);
-  return name.empty() ? "" : fmt::format("__{}__({})", name, arguments);
-}
-
-std::optional<std::string> with_kernel_attributes(std::string_view preprocessed,
-                                                  std::string_view kernel,
-                                                  const LaunchAttributes& attributes) {
-  const KernelFinder source(preprocessed);
-  const auto [name, arguments] = attribute_parts(attributes);
-  std::vector<TextEdit> edits;
-  for (const KernelTokens& declaration : source.declarations(kernel)) {
-    const std::size_t mark = source.offset(declaration.mark);
-    edits.push_back(
-        {mark, mark, name.empty() ? "" : fmt::format("__attribute__(({}({}))) ", name, arguments)});
-    for (std::size_t i = declaration.first; i < declaration.last; ++i) {
-      if (source.is_attribute(i, "launch_bounds") || source.is_attribute(i, "maxnreg")) {
-        edits.push_back({source.offset(i), source.offset(source.partner(i + 1)) + 1, ""});
-      }
+    bool replaced = false;
+    for (const Phrase& phrase : phrases) {
+      const bool is_limit = editor.leads_to(phrase.word, "__launch_bounds__") ||
+                            editor.leads_to(phrase.word, "__maxnreg__");
+      if (!is_limit || editor.leads_to(phrase.word, "__global__")) continue;
+      Edit edit = head.before(phrase.whole, attribute + line_breaks_in(phrase.whole));
+      edit.end += phrase.whole.size();
+      editor.add(edit);
+      replaced = true;
     }
-  }
-  std::erase_if(edits, [&](const TextEdit& edit) { return edit.end > preprocessed.size(); });
-  return source.edited(std::move(edits));
+    return replaced;
+  });
 }
 
-std::optional<std::string> with_grid_constant(std::string_view preprocessed,
-                                              std::string_view kernel, Size argument) {
-  const KernelFinder source(preprocessed);
-  std::vector<TextEdit> edits;
-  for (const KernelTokens& declaration : source.declarations(kernel)) {
-    std::optional<std::size_t> start;
+std::vector<Edit> grid_constant_edits(const KernelSource& source, Size argument) {
+  KernelEditor editor(source);
+  return editor.edit_each([&](const Declaration&, const Head& head, std::size_t name) {
+    std::optional<std::string_view> start;
     bool is_const = false;
     Size number = 1;
-    int angles = 0;
-    for (std::size_t i = declaration.parameters + 1; i < source.partner(declaration.parameters);
-         i = source.partner(i) + 1) {
-      if (number == argument && !start) start = source.offset(i);
-      if (source.at(i) == "<") ++angles;
-      if (source.at(i) == ">") --angles;
-      if (source.at(i) == "," && angles == 0) ++number;
-      is_const |= number == argument && angles == 0 && source.at(i) == "const";
+    int depth = 0;
+    for (const SourceToken& token : head.phrases[name].arguments) {
+      if (number == argument && !start) start = token.text;
+      if (contains("<([{", token.text)) ++depth;
+      if (contains(">)]}", token.text)) --depth;
+      if (token.text == "," && depth == 0) ++number;
+      is_const |= number == argument && depth == 0 && token.text == "const";
     }
-    if (!start) continue;
-    edits.push_back({*start, *start,
-                     fmt::format("{}__attribute__((grid_constant)) ", is_const ? "" : "const ")});
-  }
-  return source.edited(std::move(edits));
-}
-
-std::optional<Size> kernel_line(std::string_view source, std::string_view kernel) {
-  const std::string text = without_comments(source);
-  const KernelFinder finder(text);
-  std::vector<KernelTokens> definitions = finder.declarations(kernel);
-  std::erase_if(definitions,
-                [&](const KernelTokens& found) { return finder.at(found.last) != "{"; });
-  if (definitions.size() != 1) return std::nullopt;
-  return finder.line(definitions.front().name);
+    if (start)
+      editor.add(head.before(*start, is_const ? "__grid_constant__ " : "const __grid_constant__ "));
+    return true;  // An overload may have fewer arguments.
+  });
 }
 
 }  // namespace cuda_budget

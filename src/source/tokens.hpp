@@ -1,4 +1,4 @@
-// Preprocessed C++ as tokens, each with the file and line that the line markers give it.
+// C++ as tokens, each with its line. In preprocessed text, the line markers give the file and line.
 #pragma once
 
 #include <cstdint>
@@ -28,10 +28,19 @@ struct SourceToken {
 
 struct TokenisedSource {
   std::vector<SourceFile> files;
-  std::vector<SourceToken> tokens;
+  std::vector<SourceToken> tokens;       ///< Comments and directives have none.
+  std::vector<std::string_view> macros;  ///< The text of each `#define`, from its name on.
 };
 
 /// The tokens point into `text`.
 TokenisedSource tokenise(std::string_view text);
+
+struct IncludedFile {
+  std::string path;        ///< It is spelled as the preprocessor found it.
+  bool is_system = false;  ///< It is a system header, or the toolkit's.
+};
+
+/// Returns each file that went into a preprocessed text, starting with the source.
+std::vector<IncludedFile> included_files(std::string_view preprocessed);
 
 }  // namespace cuda_budget

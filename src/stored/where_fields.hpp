@@ -115,7 +115,7 @@ void fields(auto& v, Is<LineActivity> auto& x) {
   v.sparse("text", x.text);
 }
 
-void fields(auto& v, Is<KernelTrace> auto& x) {
+void fields(auto& v, Is<SourceProfile> auto& x) {
   v("registers", x.registers);
   v("spills", x.spills);
   v("stack", x.stack);

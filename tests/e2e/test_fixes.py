@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import CHURN, NVCC, cli, compile_files, messages, resource_usage, run
+from clangs import CLANG_19
+from harness import CHURN, NVCC, cli, compile_files, messages, resource_usage, run, write
 
 KERNEL = '#include "churn.cuh"\nextern "C" __global__ void ATTRIBUTE k(float* v, int n) {{ v[threadIdx.x] = churn<{}>(v, n); }}\n'
 CALLER = '__device__ float leaf(float*, int);\nextern "C" __global__ void ATTRIBUTE k(float* v, int n) { *v = leaf(v, n); }\n'
@@ -142,6 +143,87 @@ def test_every_fix_builds_and_meets_the_budget(tmp_path, trouble):
             assert "ignored" not in log
         else:
             cli("check", *link, *objects, *trouble.rule.split(), cwd=folder).ok()
+
+
+# The stack holds the name of the file, so a build from another path would have another figure.
+IN_A_HEADER = """#pragma once
+#include <cassert>
+#include "../churn.cuh"
+#define KERNEL(name) \\
+  template <int N> __global__ void BOUND name##_step(float* v, int n)
+KERNEL(heat) {
+  volatile char name[4 * sizeof(__FILE__)];
+  name[n] = 1;
+  assert(name[n + 1]);
+  v[threadIdx.x] = churn<N>(v, n);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("clang", "include"),
+    [
+        (None, '"ROOT/parts/heat.cuh"'),
+        (CLANG_19, "<heat.cuh>"),
+        pytest.param(None, "<heat.cuh>", marks=pytest.mark.full),
+        pytest.param(CLANG_19, '"ROOT/parts/heat.cuh"', marks=pytest.mark.full),
+    ],
+    ids=str,
+)
+def test_a_macro_in_a_header_is_edited_in_an_overlay(tmp_path, clang, include):
+    folder = tmp_path / "Zoë"
+    source = f'#include {include}\n#include "parts/heat.cuh"\n'.replace("ROOT", str(folder))
+    files = {"k.cu": source + "template __global__ void heat_step<72>(float*, int);\n"}
+
+    def build(bound):
+        header = IN_A_HEADER.replace("BOUND", bound).replace("\n", "\r\n")
+        write(folder, {"churn.cuh": CHURN, "parts/heat.cuh": ""})
+        (folder / "parts/heat.cuh").write_bytes(header.encode())
+        if clang:
+            clang.compile(folder, files, "-O3", "--offload-arch=sm_80", "-Iparts", recorded=True)
+        else:
+            compile_files(folder, files, "-arch=sm_80", "-c", "-Iparts", recorded=True)
+
+    def sources_now():
+        return {file: file.read_bytes() for file in folder.rglob("*.cu*") if file.is_file()}
+
+    build("__launch_bounds__(128)")
+    before = sources_now()
+    report = cli("check", "k.o", "--regs", "64", "--format", "json", cwd=folder).json()
+    assert sources_now() == before
+    (fix,) = report["violations"][0]["fixes"]
+    assert (fix["change"], fix.get("estimated")) == ("__launch_bounds__(128, 8)", None)
+    build(fix["change"])
+    functions = resource_usage(folder / "k.o")[0]["functions"]
+    (figures,) = (functions[name] for name in functions if "heat_step" in name)
+    assert (fix["registers"], fix["stack"]) == (int(figures["REG"]), int(figures["STACK"]))
+
+
+def test_nothing_is_tried_once_a_header_has_changed(tmp_path):
+    """With -lineinfo the rows come from the object, so only the experiment sees the change."""
+    files = sources(TROUBLES[0], {})
+    compile_files(tmp_path, files, "-arch=sm_80", "-c", "-lineinfo", recorded=True)
+    assert "tried: __maxnreg__(64)" in cli("check", "k.o", "--regs", "64", cwd=tmp_path).out
+    write(tmp_path, {"churn.cuh": "template <int> __device__ float churn(float*, int) { return 1; }"})
+    said = cli("check", "k.o", "--regs", "64", cwd=tmp_path).failed().out
+    assert "gave other machine code" in said
+    assert "tried" not in said
+
+
+def test_a_fix_under_lto_is_linked_from_the_edited_source(project):
+    lists = """
+        set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+        add_executable(app main.cpp k.cu leaf.cu)
+        cuda_budget(app REGS 48)
+        """
+    caller = CALLER.replace("ATTRIBUTE ", "") + "void go() { k<<<1, 1>>>(nullptr, 0); }\n"
+    project.define(lists, {"churn.cuh": CHURN, "leaf.cu": LEAF, "k.cu": caller}).build().failed()
+    fix = project.report()["violations"][0]["fixes"][0]
+    assert "estimated" not in fix
+    project.edit("k.cu", "void k(", f"void {fix['change']} k(")
+    project.build().ok()
+    figures = resource_usage(project.output("app"))[0]["functions"]["k"]
+    assert (fix["registers"], fix["stack"]) == (int(figures["REG"]), int(figures["STACK"]))
 
 
 def test_a_fix_says_which_other_budget_it_breaks(tmp_path):

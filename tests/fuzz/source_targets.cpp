@@ -9,9 +9,11 @@ namespace cuda_budget {
 
 void fuzz_sources(std::string_view input) {
   find_declarations(input);
-  kernel_line(input, "k");
-  with_kernel_attributes(input, "k", {128, {}, {}, {}});
-  with_grid_constant(input, "k", 1);
+  // The input serves as the preprocessed text and as every file that it names.
+  const KernelSource source{
+      "k", input, {}, [&](const Path& /*file*/) { return std::string(input); }};
+  attribute_edits(source, {128, {}, {}, {}});
+  grid_constant_edits(source, 1);
   find_lambda(input, "f()::{lambda(int)#1}");
   const ReadableName name = readable(input);
   parameter_types(name.signature);

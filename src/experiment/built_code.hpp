@@ -47,8 +47,13 @@ struct BuiltCode {
 };
 
 /// Returns the cubin as ptxas wrote it, if that is still there. Under `-rdc` that is the link's
-/// input, because the link patches addresses into the code.
+/// input, because the link patches addresses into the code. With no name, it finds the unit's
+/// cubin.
 std::optional<BuiltCode> find_built_code(const Measured& measured, const FunctionId& function);
+
+/// Whether two cubins have the same machine code for one function. With no name, it compares all
+/// their functions and the sizes of their constant banks, and it also takes fatbins.
+bool has_same_code(std::string_view cubin, std::string_view other, const std::string& mangled = {});
 
 /// Finds the unit of the module that defines a callee. It looks in that of `caller` first.
 std::optional<FunctionId> find_callee(const Measured& measured, const FunctionId& caller,

@@ -1,8 +1,7 @@
-#include "probe/built_code.hpp"
+#include "experiment/built_code.hpp"
 
 #include <algorithm>
-
-#include <fmt/format.h>
+#include <set>
 
 #include "binary/device/fatbin.hpp"
 #include "binary/device/function_code.hpp"
@@ -15,7 +14,28 @@ namespace {
 
 bool holds_function(std::string_view cubin, const std::string& mangled) {
   // The search for the name spares most cubins of a library from being parsed.
-  return contains(cubin, mangled) && ElfFile(cubin).find(".text." + mangled) != nullptr;
+  return mangled.empty() ||
+         (contains(cubin, mangled) && ElfFile(cubin).find(".text." + mangled) != nullptr);
+}
+
+/// Names are left out, since those that are private to a file hold a hash of its path.
+void add_code_of(std::string_view cubin, std::multiset<std::string>& code) {
+  const ElfFile elf(cubin);
+  for (const ElfSection& section : elf.sections()) {
+    if (section.name.starts_with(".text.")) code.insert(digest(section.bytes));
+    if (section.name == ".nv.constant3") code.insert(std::to_string(section.bytes.size()));
+  }
+}
+
+std::multiset<std::string> code_of(std::string_view bytes) {
+  std::multiset<std::string> code;
+  if (is_cubin(bytes)) add_code_of(bytes, code);
+  Unpacker unpacker;
+  for (const FatbinEntry& entry :
+       has_entries(bytes) ? read_entries(bytes) : std::vector<FatbinEntry>{}) {
+    if (entry.code == Code::machine) add_code_of(unpacker.unpack(entry), code);
+  }
+  return code;
 }
 
 std::optional<BuiltCode> find_in(const DeviceCode& code, const FunctionId& function) {
@@ -93,6 +113,13 @@ std::optional<BuiltCode> find_built_code(const Measured& measured, const Functio
   return second_best;
 }
 
+bool has_same_code(std::string_view cubin, std::string_view other, const std::string& mangled) {
+  if (mangled.empty()) return code_of(cubin) == code_of(other);
+  const auto first = find_function(ElfFile(cubin), mangled);
+  const auto second = find_function(ElfFile(other), mangled);
+  return first && second && first->bytes == second->bytes;
+}
+
 std::optional<FunctionId> find_callee(const Measured& measured, const FunctionId& caller,
                                       const std::string& mangled) {
   FunctionId callee{caller.module, caller.unit, mangled};
@@ -106,11 +133,6 @@ std::optional<FunctionId> find_callee(const Measured& measured, const FunctionId
 
 LinkFiles inputs_with(const Invocation& link, const std::map<Path, Replacement>& replacements) {
   LinkFiles files;
-  const auto bring = [&](const std::string& extension, std::string_view bytes) {
-    const std::string name = fmt::format("input{}{}", files.brought.size(), extension);
-    files.paths.emplace_back(name);
-    files.brought[name] = bytes;
-  };
   std::map<std::string, const Replacement*, std::less<>> by_content;
   for (const auto& [object, replacement] : replacements)
     by_content[read_file(object)] = &replacement;
@@ -129,9 +151,9 @@ LinkFiles inputs_with(const Invocation& link, const std::map<Path, Replacement>&
     for (const DeviceObject& object : objects) {
       const auto found = by_content.find(object.bytes);
       if (found == by_content.end()) {
-        bring(".o", object.bytes);
+        files.bring(".o", object.bytes);
       } else {
-        bring(found->second->extension, found->second->bytes);
+        files.bring(found->second->extension, found->second->bytes);
       }
     }
   }

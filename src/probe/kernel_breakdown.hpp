@@ -1,4 +1,4 @@
-// Traces the figures of one kernel to source lines, through the functions that it calls.
+// Attributes the figures of one kernel to source lines, through the functions that it calls.
 #pragma once
 
 #include <optional>
@@ -12,9 +12,9 @@ namespace cuda_budget {
 
 /// The locations in its results are absolute. Rows add up to the kernel's figure, or there are
 /// none.
-class KernelTracer {
+class KernelBreakdown {
  public:
-  KernelTracer(LineFinder& finder, const Module& module, const Kernel& kernel);
+  KernelBreakdown(LineFinder& finder, const Module& module, const Kernel& kernel);
 
   /// The kernel's own code.
   LinedFunction& own_code() { return finder_->find(id_of(*module_, *kernel_)); }
@@ -28,7 +28,7 @@ class KernelTracer {
   /// There are rows only if the variables can be named.
   std::vector<WhereRow> shared_memory();
   /// Its lines cover the kernel and the first few functions that it calls by name.
-  KernelTrace everything();
+  SourceProfile everything();
   /// The line of the last call through a pointer on the path of the kernel's stack.
   std::optional<Location> call_through_pointer();
 
@@ -41,8 +41,8 @@ class KernelTracer {
   FunctionContext context_of(const LinedFunction& function, const std::vector<Share>& path);
   /// Whether ptxas compiled the kernel and its callees as one function, with one frame.
   bool is_self_contained();
-  /// Whether the function has PTX to show its variables. If not, this notes the obstacle.
-  bool can_be_traced(LinedFunction& function);
+  /// Whether the function has PTX to show its variables. If not, this sets the obstacle.
+  bool has_ptx(LinedFunction& function);
   void add_activity(LinedFunction& function, const AnalysedCode& analysed, LineTally& tally);
   void add_frame(LinedFunction& function, Size bytes, RowTally& tally);
   void add_whole(const Share& function, Size amount, RowTally& tally) const;

@@ -1,4 +1,4 @@
-#include "probe/kernel_tracer.hpp"
+#include "probe/kernel_breakdown.hpp"
 
 #include <algorithm>
 
@@ -51,31 +51,31 @@ std::optional<Size> own_registers(const LinedFunction& function) {
 
 }  // namespace
 
-KernelTracer::KernelTracer(LineFinder& finder, const Module& module, const Kernel& kernel)
+KernelBreakdown::KernelBreakdown(LineFinder& finder, const Module& module, const Kernel& kernel)
     : finder_(&finder),
       module_(&module),
       kernel_(&kernel),
       owner_of_(owners_for(finder.measured().roots, finder.compile_of(kernel.origin.unit()))) {}
 
-LinedFunction& KernelTracer::code_of(const Share& function) {
+LinedFunction& KernelBreakdown::code_of(const Share& function) {
   return is_kernel(function) ? own_code() : finder_->find(id_of(*module_, function));
 }
 
-const AnalysedCode* KernelTracer::instructions_of(LinedFunction& function) {
+const AnalysedCode* KernelBreakdown::instructions_of(LinedFunction& function) {
   const AnalysedCode* analysed = finder_->instructions_of(function);
   if (!obstacle_) obstacle_ = function.obstacle;
   return analysed;
 }
 
-bool KernelTracer::is_self_contained() {
+bool KernelBreakdown::is_self_contained() {
   return (module_->kind == ModuleKind::whole_program ||
           is_made_by_link(finder_->measured(), id_of(*module_, *kernel_))) &&
          !own_code().debug;
 }
 
 /// The calls along `path` are looked for only in the PTX of the kernel's own file.
-FunctionContext KernelTracer::context_of(const LinedFunction& function,
-                                         const std::vector<Share>& path) {
+FunctionContext KernelBreakdown::context_of(const LinedFunction& function,
+                                            const std::vector<Share>& path) {
   FunctionContext context;
   context.is_kernel = function.id.mangled == kernel_->mangled;
   if (!function.bodies.empty()) context.calls = function.bodies.front().calls;
@@ -91,7 +91,7 @@ FunctionContext KernelTracer::context_of(const LinedFunction& function,
   return context;
 }
 
-void KernelTracer::add_whole(const Share& function, Size amount, RowTally& tally) const {
+void KernelBreakdown::add_whole(const Share& function, Size amount, RowTally& tally) const {
   WhereRow row;
   row.amount = amount;
   row.kind = RowKind::rest;
@@ -102,7 +102,7 @@ void KernelTracer::add_whole(const Share& function, Size amount, RowTally& tally
   tally.add(row, chain);
 }
 
-std::vector<WhereRow> KernelTracer::registers() {
+std::vector<WhereRow> KernelBreakdown::registers() {
   const std::vector<Share>& chain = kernel_->register_chain;
   LinedFunction& function = chain.empty() ? own_code() : code_of(chain.back());
   const AnalysedCode* analysed = instructions_of(function);
@@ -122,7 +122,7 @@ std::vector<WhereRow> KernelTracer::registers() {
   return rows;
 }
 
-std::vector<WhereRow> KernelTracer::spills() {
+std::vector<WhereRow> KernelBreakdown::spills() {
   const Size total = kernel_->spill_stores.value_or(0);
   if (total == 0) return {};
   RowTally tally(owner_of_);
@@ -157,7 +157,7 @@ std::vector<WhereRow> KernelTracer::spills() {
   return tally.rows();
 }
 
-void KernelTracer::add_frame(LinedFunction& function, Size bytes, RowTally& tally) {
+void KernelBreakdown::add_frame(LinedFunction& function, Size bytes, RowTally& tally) {
   StackFrame frame{bytes, 0, function.bodies, context_of(function, kernel_->stack_path).called_at};
   if (!is_self_contained()) frame.bodies.resize(std::min<std::size_t>(frame.bodies.size(), 1));
   if (kernel_->spill_stores != 0) {
@@ -167,13 +167,13 @@ void KernelTracer::add_frame(LinedFunction& function, Size bytes, RowTally& tall
   add_stack_rows(frame, tally);
 }
 
-bool KernelTracer::can_be_traced(LinedFunction& function) {
+bool KernelBreakdown::has_ptx(LinedFunction& function) {
   if (!finder_->with_ptx(function).bodies.empty()) return true;
   if (!obstacle_) obstacle_ = finder_->why_no_ptx(function);
   return false;
 }
 
-std::optional<Location> KernelTracer::call_through_pointer() {
+std::optional<Location> KernelBreakdown::call_through_pointer() {
   const std::vector<Share>& path = kernel_->stack_path;
   for (std::size_t i = path.size(); i-- > 1;) {
     if (path[i].call == CallKind::direct) continue;
@@ -187,7 +187,7 @@ std::optional<Location> KernelTracer::call_through_pointer() {
   return std::nullopt;
 }
 
-std::vector<WhereRow> KernelTracer::stack() {
+std::vector<WhereRow> KernelBreakdown::stack() {
   const Size total = kernel_->stack.value_or(0);
   if (total == 0) return {};
   RowTally tally(owner_of_);
@@ -195,26 +195,26 @@ std::vector<WhereRow> KernelTracer::stack() {
   Size listed = 0;
   for (const Share& frame : frames) listed += frame.amount.value_or(0);
   if (frames.empty() || listed > total) {
-    if (!can_be_traced(own_code())) return {};
+    if (!has_ptx(own_code())) return {};
     add_frame(own_code(), total, tally);
     return tally.rows();
   }
-  bool any_traced = false;
+  bool any_with_ptx = false;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    if (i < most_functions && can_be_traced(code_of(frames[i]))) {
+    if (i < most_functions && has_ptx(code_of(frames[i]))) {
       add_frame(code_of(frames[i]), frames[i].amount.value_or(0), tally);
-      any_traced = true;
+      any_with_ptx = true;
     } else {
       add_whole(frames[i], frames[i].amount.value_or(0), tally);
     }
   }
   tally.add_rest(total - listed, "unattributed");
-  return any_traced ? tally.rows() : std::vector<WhereRow>{};
+  return any_with_ptx ? tally.rows() : std::vector<WhereRow>{};
 }
 
-std::vector<Share> KernelTracer::shared_variables_in_ptx() {
+std::vector<Share> KernelBreakdown::shared_variables_in_ptx() {
   const LinedFunction& function = own_code();
-  if (!can_be_traced(own_code())) return {};
+  if (!has_ptx(own_code())) return {};
   Unit unit;
   unit.images = {read_ptx(function.ptx->text, false)};
   const Module module = analyse(whole_program_source(unit, unit.images.front()));
@@ -235,7 +235,7 @@ std::vector<Share> KernelTracer::shared_variables_in_ptx() {
   return variables;
 }
 
-std::vector<WhereRow> KernelTracer::shared_memory() {
+std::vector<WhereRow> KernelBreakdown::shared_memory() {
   const Size total = kernel_->shared.value_or(0);
   if (total == 0) return {};
   RowTally tally(owner_of_);
@@ -265,8 +265,8 @@ std::vector<WhereRow> KernelTracer::shared_memory() {
   return tally.rows();
 }
 
-void KernelTracer::add_activity(LinedFunction& function, const AnalysedCode& analysed,
-                                LineTally& tally) {
+void KernelBreakdown::add_activity(LinedFunction& function, const AnalysedCode& analysed,
+                                   LineTally& tally) {
   FunctionContext context;
   context.is_kernel = function.id.mangled == kernel_->mangled;
   tally.add_instructions(analysed.flow, context);
@@ -278,9 +278,9 @@ void KernelTracer::add_activity(LinedFunction& function, const AnalysedCode& ana
   for (const PtxBody& body : function.bodies) tally.add_constants(body);
 }
 
-KernelTrace KernelTracer::everything() {
+SourceProfile KernelBreakdown::everything() {
   constexpr std::size_t most_sections = 16;
-  KernelTrace trace{registers(), spills(), stack(), {}, {}};
+  SourceProfile profile{registers(), spills(), stack(), {}, {}};
   LineTally tally(owner_of_);
   std::vector<LinedFunction*> functions{&own_code()};
   Words seen{"", kernel_->mangled};
@@ -297,12 +297,12 @@ KernelTrace KernelTracer::everything() {
       }
     }
   }
-  tally.add_rows(trace.registers, &LineActivity::registers);
-  tally.add_rows(trace.spills, &LineActivity::spill_stores);
-  tally.add_rows(trace.stack, &LineActivity::stack);
-  trace.lines = tally.lines();
-  trace.obstacle = obstacle_;
-  return trace;
+  tally.add_rows(profile.registers, &LineActivity::registers);
+  tally.add_rows(profile.spills, &LineActivity::spill_stores);
+  tally.add_rows(profile.stack, &LineActivity::stack);
+  profile.lines = tally.lines();
+  profile.obstacle = obstacle_;
+  return profile;
 }
 
 }  // namespace cuda_budget
