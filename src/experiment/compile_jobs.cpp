@@ -88,6 +88,7 @@ class JobBatch {
     if (job(i).product != JobProduct::cubin) {
       Probe probe = object_probe("an experiment", compiles_[i], object_options(job(i)));
       probe.fingerprint = probe.fingerprint.value_or("") + digest(text);
+      probe.notice = job(i).notice;
       return compile_in(overlays_[i], probe, toolchain_of(command));
     }
     const TextPass pass{job(i).arch, ptx ? DeviceProduct::ptx : DeviceProduct::preprocessed,

@@ -25,6 +25,7 @@ struct CompileJob {
   Arch arch;
   JobProduct product = JobProduct::cubin;
   std::optional<std::string> only_kernel = std::nullopt;  ///< The cubin needs no other.
+  std::string notice = {};  ///< The user is told this if an object has to be compiled.
 };
 
 struct Compiled {

@@ -40,7 +40,7 @@ struct ExperimentRunner::Build {
   Products products = {};
 };
 
-const Kernel* Outcome::version_of(const Kernel& built) const {
+const Kernel* ExperimentResult::version_of(const Kernel& built) const {
   const auto found = std::ranges::find(module.kernels, built.mangled, &Kernel::mangled);
   return found == module.kernels.end() ? nullptr : &*found;
 }
@@ -54,7 +54,8 @@ const Compile* ExperimentRunner::compile_of(const UnitKey& unit) {
   return unwrapped ? &*unwrapped : nullptr;
 }
 
-std::vector<Outcome> ExperimentRunner::run_all(const std::vector<Experiment>& experiments) {
+std::vector<ExperimentResult> ExperimentRunner::run_all(
+    const std::vector<Experiment>& experiments) {
   std::vector<Subject> subjects;
   for (const Experiment& experiment : experiments) {
     if (!starts_after_link(*measured_, experiment) &&
@@ -72,13 +73,13 @@ std::vector<Outcome> ExperimentRunner::run_all(const std::vector<Experiment>& ex
                                       : plan(experiment, control.needs_all_kernels));
   }
   build_all(builds);
-  std::vector<Outcome> outcomes;
+  std::vector<ExperimentResult> results;
   for (const Build& build : builds) {
-    outcomes.push_back({build.status});
+    results.push_back({build.status});
     if (build.status.ok())
-      outcomes.back().module = figures_of(*build.experiment->subject.module, build.products);
+      results.back().module = measure_products(*build.experiment->subject.module, build.products);
   }
-  return outcomes;
+  return results;
 }
 
 void ExperimentRunner::run_controls(std::vector<Subject> subjects) {

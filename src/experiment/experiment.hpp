@@ -32,7 +32,7 @@ struct Experiment {
   Variant variant;
 };
 
-struct Outcome {
+struct ExperimentResult {
   Status status;
   /// The figures, if the variant was built. A kernel that the built module has too is given that
   /// kernel's origin and mangled name.
@@ -47,10 +47,12 @@ class ExperimentRunner {
   ExperimentRunner(const Measured& measured, ProbeRunner& probes)
       : measured_(&measured), probes_(&probes) {}
 
-  /// Runs the experiments side by side, and returns their outcomes in the same order. All are
+  /// Runs the experiments side by side, and returns their results in the same order. All are
   /// compiled before any is linked, so a search that may run out of time should send small batches.
-  std::vector<Outcome> run_all(const std::vector<Experiment>& experiments);
-  Outcome run(const Experiment& experiment) { return std::move(run_all({experiment}).front()); }
+  std::vector<ExperimentResult> run_all(const std::vector<Experiment>& experiments);
+  ExperimentResult run(const Experiment& experiment) {
+    return std::move(run_all({experiment}).front());
+  }
 
   /// Returns the CUDA compiler's command that compiled the unit, or null if it is not known.
   const Compile* compile_of(const UnitKey& unit);

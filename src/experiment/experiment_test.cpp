@@ -55,17 +55,17 @@ class Experiments : public testing::Test {
 };
 
 TEST_F(Experiments, ABatchTellsHowEachOneEnded) {
-  const auto outcomes =
+  const auto results =
       runner.run_all({with("-DREFUSED"), with("-DFINE"), with("-DSLOW"), with("-DKILLED")});
-  EXPECT_EQ(outcomes[0].status.ending, Ending::did_not_compile);
-  EXPECT_EQ(outcomes[0].status.output, "error: no");
-  EXPECT_EQ(outcomes[0].version_of(*subject.kernel), nullptr);
-  ASSERT_NE(outcomes[1].version_of(*subject.kernel), nullptr);
-  EXPECT_EQ(outcomes[1].version_of(*subject.kernel)->registers, subject.kernel->registers);
-  EXPECT_EQ(outcomes[2].status.ending, Ending::not_run);
-  EXPECT_EQ(outcomes[2].status.obstacle, Obstacle::out_of_time);
-  EXPECT_EQ(outcomes[3].status.ending, Ending::not_run);
-  EXPECT_EQ(outcomes[3].status.obstacle, Obstacle::tool_failed);
+  EXPECT_EQ(results[0].status.ending, Ending::did_not_compile);
+  EXPECT_EQ(results[0].status.output, "error: no");
+  EXPECT_EQ(results[0].version_of(*subject.kernel), nullptr);
+  ASSERT_NE(results[1].version_of(*subject.kernel), nullptr);
+  EXPECT_EQ(results[1].version_of(*subject.kernel)->registers, subject.kernel->registers);
+  EXPECT_EQ(results[2].status.ending, Ending::not_run);
+  EXPECT_EQ(results[2].status.obstacle, Obstacle::out_of_time);
+  EXPECT_EQ(results[3].status.ending, Ending::not_run);
+  EXPECT_EQ(results[3].status.obstacle, Obstacle::tool_failed);
 }
 
 TEST_F(Experiments, TheUnchangedBuildRunsFirstAndOnce) {

@@ -82,7 +82,7 @@ class BuiltKernels {
 
 }  // namespace
 
-Module figures_of(const Module& built, const Products& products) {
+Module measure_products(const Module& built, const Products& products) {
   std::set<UnitKey> changed;
   std::vector<Unit> units;
   for (const auto& [key, product] : products.units) {

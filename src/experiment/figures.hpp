@@ -22,6 +22,6 @@ struct Products {
 };
 
 /// Returns the figures of the products, which stand in for parts of `built`.
-Module figures_of(const Module& built, const Products& products);
+Module measure_products(const Module& built, const Products& products);
 
 }  // namespace cuda_budget

@@ -72,17 +72,19 @@ std::optional<Size> relinked_size(const SizeLedger& ledger, const StoredUnit& re
 
 std::map<const StoredUnit*, Size> stored_sizes(const SizeLedger& ledger,
                                                const std::map<const StoredUnit*, Variant>& variants,
-                                               ProbeRunner& probes) {
+                                               ProbeRunner& probes, const std::string& notice) {
   // A unit's two jobs lie side by side, so that some pairs finish even if the time runs out.
   const Variant unchanged;
   std::vector<const StoredUnit*> units;
   std::vector<CompileJob> jobs;
   for (const auto& [unit, variant] : variants) {
-    if (!unit->compile || unit->images.empty()) continue;
+    const std::optional<Compile>& compile = unit->compile;
+    if (!compile || unit->images.empty()) continue;
     units.push_back(unit);
     for (const Variant* each : {&unchanged, &variant})
-      jobs.push_back({&*unit->compile, each, unit->images.front().entry.arch, JobProduct::object});
+      jobs.push_back({&*compile, each, unit->images.front().entry.arch, JobProduct::object});
   }
+  if (!jobs.empty()) jobs.front().notice = notice;
   const std::vector<Compiled> compiled = compile_all(jobs, probes);
   std::map<const StoredUnit*, Size> sizes;
   std::map<const StoredUnit*, Path> objects;

@@ -14,9 +14,9 @@ namespace cuda_budget {
 ///
 /// It returns the bytes that those units and the links' results then store. A unit is left out if
 /// its variant was not built, or if its unchanged build does not give the code that it has. A link
-/// is left out if one of its inputs is.
+/// is left out if one of its inputs is. The user is told `notice` before the first compile.
 std::map<const StoredUnit*, Size> stored_sizes(const SizeLedger& ledger,
                                                const std::map<const StoredUnit*, Variant>& variants,
-                                               ProbeRunner& probes);
+                                               ProbeRunner& probes, const std::string& notice);
 
 }  // namespace cuda_budget

@@ -16,11 +16,11 @@ std::optional<SizeTrial> try_without_debug(const SizeLedger& ledger, ProbeRunner
       variants[&unit].flags = toolchain_of(unit.compile->invocation).without_debug_info;
   }
   if (variants.empty()) return std::nullopt;
-  probes.announce_first(
+  const std::string notice =
       fmt::format("compiling {} {} in a temporary folder, to see what that saves",
                   counted(variants.size(), "file"),
-                  terms_of(variants.begin()->first->code.compiler).without_debug_info));
-  const std::map<const StoredUnit*, Size> sizes = stored_sizes(ledger, variants, probes);
+                  terms_of(variants.begin()->first->code.compiler).without_debug_info);
+  const std::map<const StoredUnit*, Size> sizes = stored_sizes(ledger, variants, probes, notice);
   Size all = 0;
   Size before = 0;
   Size after = 0;

@@ -179,7 +179,7 @@ class FixFinder {
     auto variant = variant_for(remedy, subject, level);
     if (!variant && finder_->ran_out_of_time()) return {not_run(Obstacle::out_of_time)};
     if (!variant) return {{Ending::not_run}};
-    const Outcome outcome = finder_->experiments().run(
+    const ExperimentResult outcome = finder_->experiments().run(
         {{subject.module, {remedy.unit.value_or(kernel_->origin.unit())}, subject.kernel},
          std::move(*variant)});
     const Kernel* found = outcome.version_of(*subject.kernel);
@@ -217,7 +217,9 @@ class FixFinder {
     Words breaks;
     for (const KernelBuild& build : *builds_) {
       const Case& subject = build.referee.subject();
-      const auto [status, result, level] = run(remedy, subject);
+      const Trial trial = run(remedy, subject);
+      const Status& status = trial.status;
+      const std::optional<Kernel>& result = trial.kernel;
       if (status.ending == Ending::not_run) {
         if (!inquiry_->obstacle) inquiry_->obstacle = status.obstacle;
         break;
@@ -231,7 +233,7 @@ class FixFinder {
         return false;
       }
       fixes.push_back(fix_from(remedy, build.referee, *result));
-      fixes.back().estimated = level == TrialLevel::ptx;
+      fixes.back().estimated = trial.level == TrialLevel::ptx;
       archs.push_back(subject.module->arch.name());
       for (const Resource resource : broken) add_once(breaks, std::string(info(resource).keyword));
     }

@@ -35,7 +35,7 @@ Path ScratchRunner::new_folder() {
 
 std::vector<ProbeResult> ScratchRunner::run_all(const std::vector<Probe>& probes) {
   if (probes.empty()) return {};
-  for (const std::string& notice : std::exchange(announcements_, {})) print_notice(notice);
+  if (!announcement_.empty()) print_notice(std::exchange(announcement_, {}));
   if (!deadline_ && !std::ranges::all_of(probes, &Probe::measures)) {
     deadline_ = std::chrono::steady_clock::now() + settings_.time_limit;
   }

@@ -33,9 +33,7 @@ class ScratchRunner : public ProbeRunner {
   std::vector<ProbeResult> run_all(const std::vector<Probe>& probes) override;
   Path new_folder() override;
   [[nodiscard]] bool may_repeat_lto() const override { return settings_.may_repeat_lto; }
-  void announce_first(const std::string& notice) override {
-    if (!notice.empty()) announcements_.push_back(notice);
-  }
+  void announce_first(const std::string& notice) override { announcement_ = notice; }
 
  private:
   [[nodiscard]] ProbeResult run_in(const Path& folder, const Probe& probe, const Path& cache) const;
@@ -44,7 +42,7 @@ class ScratchRunner : public ProbeRunner {
   std::optional<TemporaryFolder> scratch_;  ///< A build that passes never makes one.
   std::size_t folders_made_ = 0;
   Deadline deadline_;
-  Words announcements_;
+  std::string announcement_;
 };
 
 }  // namespace cuda_budget

@@ -58,7 +58,11 @@ class KernelEditor {
   explicit KernelEditor(const KernelSource& source) : source_(&source) {
     for (const IncludedFile& included : included_files(source.preprocessed)) {
       if (included.is_system) continue;
-      const WrittenFile& file = written(included.path);
+      const auto [known, is_new] = files_.try_emplace(real_path(source.folder / included.path));
+      if (!is_new) continue;
+      WrittenFile& file = known->second;
+      file = {known->first, source.read(known->first), {}};
+      file.source = tokenise(file.text);
       for (const std::string_view macro : file.source.macros) {
         const auto end = std::ranges::find_if_not(macro, is_name_char);
         macros_.emplace(std::string_view(macro.begin(), end), std::pair(&file, macro));
@@ -71,7 +75,9 @@ class KernelEditor {
     name_ = wanted.substr(wanted.rfind(':') + 1);
     for (const Declaration& declaration : find_declarations(source_->preprocessed)) {
       if (!declaration.kernel || declaration.name != wanted) continue;
-      const WrittenFile& file = written(declaration.at.file);
+      const auto known = files_.find(real_path(source_->folder / declaration.at.file));
+      if (known == files_.end()) return {};
+      const WrittenFile& file = known->second;
       const auto& tokens = file.source.tokens;
       const auto first =
           std::ranges::lower_bound(tokens, declaration.first_line, {}, &SourceToken::line);
@@ -104,16 +110,6 @@ class KernelEditor {
 
  private:
   using Tokens = std::vector<SourceToken>;
-
-  const WrittenFile& written(const std::string& name) {
-    const auto [known, is_new] = files_.try_emplace(real_path(source_->folder / name));
-    WrittenFile& file = known->second;
-    if (is_new) {
-      file = {known->first, source_->read(known->first), {}};
-      file.source = tokenise(file.text);
-    }
-    return file;
-  }
 
   const Tokens& tokens_of(std::string_view macro) {
     const auto [known, is_new] = macro_tokens_.try_emplace(macro.data());
@@ -182,6 +178,7 @@ class KernelEditor {
     for (auto [macro, end] = macros_.equal_range(name); macro != end; ++macro) {
       const auto [file, text] = macro->second;
       const Tokens& tokens = tokens_of(text);
+      if (tokens.size() < 2) continue;
       const std::size_t body =
           text.substr(name.size()).starts_with('(') ? tokens[1].partner + 1 : 1;
       const Head blank{file, {}, std::span(tokens).subspan(1, body - 1)};

@@ -204,10 +204,13 @@ def test_nothing_is_tried_once_a_header_has_changed(tmp_path):
     files = sources(TROUBLES[0], {})
     compile_files(tmp_path, files, "-arch=sm_80", "-c", "-lineinfo", recorded=True)
     assert "tried: __maxnreg__(64)" in cli("check", "k.o", "--regs", "64", cwd=tmp_path).out
-    write(tmp_path, {"churn.cuh": "template <int> __device__ float churn(float*, int) { return 1; }"})
+    write(
+        tmp_path, {"churn.cuh": "template <int> __device__ float churn(float*, int) { return 1; }"}
+    )
     said = cli("check", "k.o", "--regs", "64", cwd=tmp_path).failed().out
     assert "gave other machine code" in said
-    assert "tried" not in said
+    assert "tried: " not in said
+    assert "in vain" not in said
 
 
 def test_a_fix_under_lto_is_linked_from_the_edited_source(project):
