@@ -81,8 +81,10 @@ std::map<const StoredUnit*, Size> stored_sizes(const SizeLedger& ledger,
     const std::optional<Compile>& compile = unit->compile;
     if (!compile || unit->images.empty()) continue;
     units.push_back(unit);
-    for (const Variant* each : {&unchanged, &variant})
-      jobs.push_back({&*compile, each, unit->images.front().entry.arch, JobProduct::object});
+    CompileJob job{&*compile, &unchanged, unit->images.front().entry.arch, JobProduct::object};
+    jobs.push_back(job);
+    job.variant = &variant;
+    jobs.push_back(job);
   }
   if (!jobs.empty()) jobs.front().notice = notice;
   const std::vector<Compiled> compiled = compile_all(jobs, probes);

@@ -1,6 +1,7 @@
 #include "probe/fix_finder.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -40,13 +41,15 @@ struct Trial {
   TrialLevel level = TrialLevel::source;
 };
 
+using Builds = std::span<const KernelBuild>;
+
 Remedy register_attribute(Size registers) { return {.attributes = {{}, {}, {}, registers}}; }
 
 class FixFinder {
  public:
   FixFinder(LineFinder& finder, const std::vector<KernelBuild>& builds)
       : finder_(&finder),
-        builds_(&builds),
+        builds_(builds),
         module_(builds.front().referee.subject().module),
         kernel_(builds.front().referee.subject().kernel),
         violation_(builds.front().referee.subject().violation),
@@ -116,7 +119,7 @@ class FixFinder {
   /// The most registers with which the kernel meets its budget on every architecture.
   [[nodiscard]] Size most_registers() const {
     Size most = hardware::registers_per_thread;
-    for (const KernelBuild& build : *builds_) {
+    for (const KernelBuild& build : builds_) {
       if (build.inquiry != nullptr)
         most = std::min(most, build.inquiry->most_registers.value_or(0));
     }
@@ -175,16 +178,28 @@ class FixFinder {
     return finder_->with_ptx(finder_->find(id_of(*subject.module, *subject.kernel)));
   }
 
-  Trial run(const Remedy& remedy, const Case& subject, TrialLevel level) {
-    auto variant = variant_for(remedy, subject, level);
-    if (!variant && finder_->ran_out_of_time()) return {not_run(Obstacle::out_of_time)};
-    if (!variant) return {{Ending::not_run}};
-    const ExperimentResult outcome = finder_->experiments().run(
-        {{subject.module, {remedy.unit.value_or(kernel_->origin.unit())}, subject.kernel},
-         std::move(*variant)});
-    const Kernel* found = outcome.version_of(*subject.kernel);
+  /// Tries the change on the architectures side by side.
+  std::vector<Trial> run(const Remedy& remedy, Builds builds, TrialLevel level) {
+    const UnitKey unit = remedy.unit.value_or(kernel_->origin.unit());
+    std::vector<Experiment> experiments;
+    for (const KernelBuild& build : builds) {
+      const Case& subject = build.referee.subject();
+      auto variant = variant_for(remedy, subject, level);
+      if (!variant) break;
+      experiments.push_back({{subject.module, {unit}, subject.kernel}, std::move(*variant)});
+    }
+    std::vector<Trial> trials;
+    for (const ExperimentResult& result : finder_->experiments().run_all(experiments))
+      trials.push_back(trial_from(result, builds[trials.size()].referee.subject(), level));
+    trials.resize(builds.size(), {finder_->ran_out_of_time() ? not_run(Obstacle::out_of_time)
+                                                             : Status{Ending::not_run}});
+    return trials;
+  }
+
+  Trial trial_from(const ExperimentResult& result, const Case& subject, TrialLevel level) {
+    const Kernel* found = result.version_of(*subject.kernel);
     if (found == nullptr)
-      return {outcome.status.ok() ? not_run(Obstacle::tool_failed) : outcome.status};
+      return {result.status.ok() ? not_run(Obstacle::tool_failed) : result.status};
     Kernel kernel = *found;
     // A warning that names no function is about a `setmaxnreg`, which another kernel may hold.
     if (has_doubtful_warning(kernel) && kernel.perf_warnings) {
@@ -196,17 +211,20 @@ class FixFinder {
                       [](const PerfWarning& warning) { return !warning.function; });
       }
     }
-    return {outcome.status, std::move(kernel), level};
+    return {result.status, std::move(kernel), level};
   }
 
   /// An attribute is tried on the PTX where it cannot be tried on the source. Under LTO that comes
   /// first, since the time may not last for a link.
-  Trial run(const Remedy& remedy, const Case& subject) {
-    if (remedy.kind != FixKind::attribute) return run(remedy, subject, TrialLevel::source);
-    const Trial estimate = by_link_ ? run(remedy, subject, TrialLevel::ptx) : Trial{};
-    Trial exact = run(remedy, subject, TrialLevel::source);
-    if (exact.status.ending != Ending::not_run) return exact;
-    return by_link_ ? estimate : run(remedy, subject, TrialLevel::ptx);
+  std::vector<Trial> run(const Remedy& remedy, Builds builds) {
+    if (remedy.kind != FixKind::attribute) return run(remedy, builds, TrialLevel::source);
+    const auto estimates = by_link_ ? run(remedy, builds, TrialLevel::ptx) : std::vector<Trial>{};
+    std::vector<Trial> trials = run(remedy, builds, TrialLevel::source);
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      if (trials[i].status.ending != Ending::not_run) continue;
+      trials[i] = by_link_ ? estimates[i] : run(remedy, builds.subspan(i, 1), TrialLevel::ptx)[0];
+    }
+    return trials;
   }
 
   /// Tries the change on each architecture, and returns whether it meets the budget on all.
@@ -215,9 +233,12 @@ class FixFinder {
     std::vector<Fix> fixes;
     Words archs;
     Words breaks;
-    for (const KernelBuild& build : *builds_) {
+    // The others are compiled only once the change has worked on the worst.
+    std::vector<Trial> trials = run(remedy, builds_.first(1));
+    for (const KernelBuild& build : builds_) {
+      if (fixes.size() == 1) append(trials, run(remedy, builds_.subspan(1)));
       const Case& subject = build.referee.subject();
-      const Trial trial = run(remedy, subject);
+      const Trial& trial = trials[fixes.size()];
       const Status& status = trial.status;
       const std::optional<Kernel>& result = trial.kernel;
       if (status.ending == Ending::not_run) {
@@ -240,7 +261,7 @@ class FixFinder {
     for (std::size_t i = 0; i < fixes.size(); ++i) {
       fixes[i].archs = archs;
       fixes[i].breaks = breaks;
-      if (Inquiry* inquiry = (*builds_)[i].inquiry) inquiry->fixes.push_back(std::move(fixes[i]));
+      if (Inquiry* inquiry = builds_[i].inquiry) inquiry->fixes.push_back(std::move(fixes[i]));
     }
     return !fixes.empty();
   }
@@ -306,10 +327,10 @@ class FixFinder {
     }
     if (remedies.empty() || !can_apply(remedies.front())) return;
     // Quick trials on the PTX find the least change, and only that one is compiled from source.
-    const Referee& referee = builds_->front().referee;
+    const Referee& referee = builds_.front().referee;
     const auto least = std::ranges::partition_point(
         remedies.begin(), remedies.end() - 1, [&](const Remedy& remedy) {
-          const auto result = run(remedy, referee.subject(), TrialLevel::ptx).kernel;
+          const auto result = run(remedy, builds_.first(1), TrialLevel::ptx)[0].kernel;
           return !result || !referee.meets_budget(*result);
         });
     if (offer(*least) || least + 1 == remedies.end() || offer(*(least + 1))) return;
@@ -347,7 +368,7 @@ class FixFinder {
     if (!attributes_.max_threads) return;
     const Size threads = std::min(*attributes_.max_threads, hardware::threads_per_block);
     Size most = most_blocks(*limits_, threads);
-    for (const KernelBuild& build : *builds_) {
+    for (const KernelBuild& build : builds_) {
       if (const ArchLimits* limits = limits_of(build.referee.subject().module->arch))
         most = std::min(most, most_blocks(*limits, threads));
     }
@@ -360,7 +381,7 @@ class FixFinder {
   }
 
   LineFinder* finder_;
-  const std::vector<KernelBuild>* builds_;
+  Builds builds_;
   const Module* module_;
   const Kernel* kernel_;
   const Violation* violation_;

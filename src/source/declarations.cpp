@@ -12,6 +12,7 @@
 #include "names/demangle.hpp"
 #include "names/names.hpp"
 #include "source/tokens.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -24,6 +25,9 @@ bool is_identifier(std::string_view word) {
   return !word.empty() && is_name_char(word.front()) && !is_digit(word.front()) &&
          !word.ends_with('"');
 }
+
+/// It stands among the scopes for a block of `extern "C"`, in which a kernel's name has none.
+constexpr std::string_view c_linkage = "\"C\"";
 
 class DeclarationScanner {
  public:
@@ -81,6 +85,7 @@ class DeclarationScanner {
 
   /// The name that the scope has in a demangled symbol; empty for a plain block.
   [[nodiscard]] std::string scope_opened_by(std::size_t i, std::size_t brace) const {
+    if (at(brace - 1) == c_linkage) return std::string(c_linkage);
     std::string scope;
     std::string name;
     std::size_t last = 0;
@@ -105,7 +110,7 @@ class DeclarationScanner {
   void add(const std::string& name, std::size_t token, bool function) {
     Declaration declaration;
     for (const std::string& scope : scopes_) {
-      if (!scope.empty()) declaration.name += scope + "::";
+      if (!scope.empty() && scope != c_linkage) declaration.name += scope + "::";
     }
     declaration.name += name;
     declaration.function = function;
@@ -129,7 +134,8 @@ class DeclarationScanner {
     if (at(end).empty() || (at(end) != "{" && !kernel)) return;
     add(name, token, true);
     Declaration& declaration = found_.back();
-    if (holds(first, token, "\"C\"")) declaration.name = name;
+    if (holds(first, token, c_linkage) || (kernel && is_among(c_linkage, scopes_)))
+      declaration.name = name;
     declaration.kernel = kernel;
     declaration.defines = at(end) == "{";
     declaration.has_register_limit =

@@ -226,8 +226,9 @@ std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttrib
     }
     bool replaced = false;
     for (const Phrase& phrase : phrases) {
-      const bool is_limit = editor.leads_to(phrase.word, "__launch_bounds__") ||
-                            editor.leads_to(phrase.word, "__maxnreg__");
+      const bool is_limit = std::ranges::any_of(
+          Words{"__launch_bounds__", "launch_bounds", "__maxnreg__", "maxnreg"},
+          [&](const std::string& limit) { return editor.leads_to(phrase.word, limit); });
       if (!is_limit || editor.leads_to(phrase.word, "__global__")) continue;
       Edit edit = head.before(phrase.whole, attribute + line_breaks_in(phrase.whole));
       edit.end += phrase.whole.size();

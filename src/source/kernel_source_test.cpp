@@ -97,6 +97,7 @@ TEST(KernelSource, AFileAsItWasWrittenGivesALineOnlyForTheOneDefinition) {
             4U);
   EXPECT_EQ(line("__global__ void k(int) {}\n__global__ void k(float) {}", "k"), std::nullopt);
   EXPECT_EQ(line("namespace heat { __global__ void k() {} }", "fluid::k"), std::nullopt);
+  EXPECT_EQ(line("namespace heat { extern \"C\" { __global__ void k() {} } }", "k"), 1U);
 }
 
 TEST(Lambdas, AreFoundByParametersAndNumber) {
