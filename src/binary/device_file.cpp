@@ -13,7 +13,6 @@
 #include "binary/host/elf_file.hpp"
 #include "names/demangle.hpp"
 #include "support/error.hpp"
-#include "support/per_thread.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -152,7 +151,7 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
   if (is_elf(code.bytes)) return {read_cubin(code.bytes)};
   if (!has_entries(code.bytes)) return {read_ptx(code.bytes, code.relocatable)};
 
-  auto& unpacker = of_this_thread<Unpacker>();
+  Unpacker unpacker;
   const std::vector<FatbinEntry> entries = read_entries(code.bytes);
   Unit unit;
   for (const FatbinEntry& entry : entries) {

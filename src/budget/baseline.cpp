@@ -32,7 +32,7 @@ std::optional<double> amount_of(const Figure& figure) {
   return figure.value ? std::optional(static_cast<double>(*figure.value)) : std::nullopt;
 }
 
-/// A baseline of format version 1 does not describe the launch, so today's stands in.
+/// Where the baseline does not describe the launch, today's stands in.
 std::optional<Demand> earlier_demand(const Snapshot::Kernel& before, const Kernel& today) {
   const auto registers = before.figures[Resource::regs].value;
   const auto shared = before.figures[Resource::smem].value;
@@ -134,7 +134,7 @@ class BaselineJudge {
   void hold_figure(const Violation& subject, Resource resource, const Figure& before,
                    const Figure& now) {
     // The guard is newer than the file.
-    if (before == Figure{} && now != Figure{} && !info(resource).in_first_format)
+    if (before == Figure{} && now != Figure{} && !info(resource).in_every_baseline)
       add_once(lacking_, std::string(info(resource).keyword));
     hold(subject, resource, amount_of(before), amount_of(now), now.unbounded);
   }
@@ -255,7 +255,7 @@ Snapshot baseline_of(const Measured& measured, const std::vector<Rule>& rules, c
     const auto guards_it = [&](const Rule& rule) {
       return rule.baseline == file && rule.guards(resource.id);
     };
-    if (resource.in_first_format || std::ranges::any_of(rules, guards_it)) continue;
+    if (resource.in_every_baseline || std::ranges::any_of(rules, guards_it)) continue;
     if (resource.id == Resource::fatbin) snapshot.size.reset();
     for (Snapshot::Module& module : snapshot.modules) module.figures[resource.id] = {};
     for (Snapshot::Kernel& kernel : snapshot.kernels) kernel.figures[resource.id] = {};

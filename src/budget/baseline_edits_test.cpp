@@ -71,7 +71,7 @@ class RandomEditor {
     OutlinedKernel& kernel = any(file.kernels);
     kernel.name = replace_all(kernel.name, "<1>", "<200>");
     kernel.code = fresh("");
-    // A lambda that has just the figures and code mark of a new one is known by having doubled.
+    // A lambda that has just the figures and code checksum of a new one is known by having doubled.
     (below(2) == 0 ? kernel.registers : kernel.stack) += 48;
   }
 

@@ -84,7 +84,6 @@ class ModuleJudge {
       judge_figure(winner(rules, resource.id), nullptr,
                    gauge_of(resource.id, figure_of(*module_, resource.id)));
     }
-    result_.readings.occupancies.reserve(module_->kernels.size());
     for (const Kernel& kernel : module_->kernels) {
       result_.readings.occupancies.push_back(kernel.occupancy);
       if (kernel.origin.toolkit) continue;
@@ -103,19 +102,12 @@ class ModuleJudge {
             {},       hardware_limits_[resource], {}};
   }
 
-  /// Most figures have no limit and are not the largest so far, and need no closer look.
-  [[nodiscard]] bool may_be_fullest(Resource resource, const Figure& figure) const {
-    const auto& fullest = fullest_[resource];
-    return !fullest || !figure.value || as_double(figure.value) > fullest->gauge.used;
-  }
-
   void judge_kernel(const Kernel& kernel, const std::vector<const Rule*>& rules) {
     for (const ResourceInfo& resource : resources()) {
-      if (!resource.per_kernel() || resource.at_least) continue;
-      const Rule* rule = winner(rules, resource.id);
-      const Figure figure = figure_of(kernel, resource.id);
-      if (rule != nullptr || may_be_fullest(resource.id, figure))
-        judge_figure(rule, &kernel, gauge_of(resource.id, figure));
+      if (resource.per_kernel() && !resource.at_least) {
+        judge_figure(winner(rules, resource.id), &kernel,
+                     gauge_of(resource.id, figure_of(kernel, resource.id)));
+      }
     }
     judge_launch(kernel, rules);
   }

@@ -88,7 +88,7 @@ Survey survey_of(const std::vector<Module>& modules, const ResourceInfo& resourc
     if (!is_measured(module, resource))
       std::erase_if(survey.archs, [&](const Arch& arch) { return arch.selects(module.arch); });
   }
-  const auto note = [&](const std::string& glob, const Figure& figure) {
+  const auto include = [&](const std::string& glob, const Figure& figure) {
     if (figure.unbounded) survey.unbounded.insert(glob);
     survey.most[glob] = std::max(survey.most[glob], figure.value.value_or(0));
   };
@@ -96,10 +96,10 @@ Survey survey_of(const std::vector<Module>& modules, const ResourceInfo& resourc
     if (!survey.archs.contains(module.arch)) continue;
     survey.ceiling =
         std::max(survey.ceiling, hardware_limit(resource.id, module.arch, module.toolkit));
-    if (!resource.per_kernel()) note("", figure_of(module, resource.id));
+    if (!resource.per_kernel()) include("", figure_of(module, resource.id));
     for (const Kernel& kernel : module.kernels) {
       if (resource.per_kernel() && !kernel.origin.toolkit)
-        note(glob_for(kernel.name), figure_to_allow(kernel, resource.id));
+        include(glob_for(kernel.name), figure_to_allow(kernel, resource.id));
     }
   }
   return survey;

@@ -72,9 +72,8 @@ int run_report(Request request) {
   ScratchRunner probes(probe_settings_for(request));
   Input input = read_inputs(request.inputs, probes);
   Measured* measured = std::get_if<Measured>(&input);
-  // Static, and main() runs no destructors: freeing a large library's kernels would only cost time.
-  static Report report = measured != nullptr ? assess(std::move(*measured), {}, probes)
-                                             : std::get<Report>(std::move(input));
+  Report report = measured != nullptr ? assess(std::move(*measured), {}, probes)
+                                      : std::get<Report>(std::move(input));
   if (!filter.kernels.empty() ||
       (request.format == OutputFormat::text && !report.violations.empty()))
     spell_out_long_names(report.modules, probes);

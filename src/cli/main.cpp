@@ -147,7 +147,7 @@ int cli_main(int argc, char** argv) {
   }
   const CLI::App& size = add_size_command(app, request);
   why.add_option("NAME", name, "A name, a glob or a mangled name")->required();
-  why.add_flag("--lines", request.lines, "Trace each kernel to its source lines");
+  why.add_flag("--lines", request.lines, "Show what each source line of a kernel takes");
   diff.add_option("OLD_AND_NEW", request.inputs.paths, "The two things to compare")
       ->expected(2)
       ->required();

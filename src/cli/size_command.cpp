@@ -65,8 +65,7 @@ DeviceSize size_with_savings(const Request& request, const SizeLedger& ledger,
 int run_size(Request request) {
   const SizeFilter filter = size_filter_of(request);
   request.inputs.measuring.size_detail = SizeDetail::full;
-  // Static, and main() runs no destructors: freeing a large library's ledger would only cost time.
-  static const SizeInput input = read_size_inputs(request.inputs);
+  const SizeInput input = read_size_inputs(request.inputs);
   Report report;
   report.target = input.name;
   if (input.ledger) {

@@ -25,8 +25,8 @@ std::vector<FigureChange> changed_figures(const Entry* before, const Entry* afte
                               after != nullptr ? after->figures[resource.id] : absent};
     // A baseline holds the other figures only if it guards them.
     const bool stored =
-        resource.in_first_format || (before != nullptr && after != nullptr &&
-                                     change.before != Figure{} && change.after != Figure{});
+        resource.in_every_baseline || (before != nullptr && after != nullptr &&
+                                       change.before != Figure{} && change.after != Figure{});
     if (stored && change.before != change.after) changes.push_back(change);
   }
   return changes;

@@ -35,7 +35,7 @@ std::vector<KnownKernel> known_kernels(const Snapshot& snapshot) {
 
 /// What two kernels must have in common to be taken for one.
 struct Likeness {
-  enum class Name : std::uint8_t { outline, whole, of_template, unqualified };
+  enum class Name : std::uint8_t { whole, of_template, unqualified };
   Name name;
   bool signature = false;
   bool source = false;
@@ -52,8 +52,6 @@ constexpr auto likenesses = std::to_array<Likeness>({
     {.name = Likeness::Name::whole, .signature = true},
     {.name = Likeness::Name::whole, .source = true},
     {.name = Likeness::Name::whole},
-    // Format version 1 has no stable checksums, so an outline there is known only as it is spelled.
-    {.name = Likeness::Name::outline},
     {.name = Likeness::Name::of_template, .source = true},
     {.name = Likeness::Name::of_template},
     {.name = Likeness::Name::unqualified, .signature = true, .source = true},
@@ -62,8 +60,7 @@ constexpr auto likenesses = std::to_array<Likeness>({
 using LikenessKey = std::tuple<Arch, std::string, std::string_view, Location>;
 
 std::string name_by(Likeness::Name kind, const KnownKernel& one) {
-  if (kind == Likeness::Name::outline && is_outline(one.kernel->name)) return one.kernel->name;
-  if (kind == Likeness::Name::outline || kind == Likeness::Name::whole) return one.stable.name;
+  if (kind == Likeness::Name::whole) return one.stable.name;
   const std::string name = without_template_arguments(one.stable.name);
   return kind == Likeness::Name::unqualified ? name.substr(name.rfind(':') + 1) : name;
 }
@@ -77,25 +74,26 @@ LikenessKey key_by(const Likeness& likeness, const KnownKernel& one) {
 std::vector<Lookalike> lookalikes_of(const KnownKernels& kernels, bool same_toolkit) {
   std::vector<Lookalike> lookalikes;
   for (const KnownKernel* one : kernels) {
-    const bool is_lambda = !one->stable.numbers.empty() || !one->kernel->code_mark.empty() ||
+    const bool is_lambda = !one->stable.numbers.empty() || !one->kernel->code_checksum.empty() ||
                            contains(one->stable.name, "{lambda");
     lookalikes.push_back({one->stable.name, &one->kernel->figures, is_lambda,
-                          same_toolkit ? std::string_view(one->kernel->code_mark) : ""});
+                          same_toolkit ? std::string_view(one->kernel->code_checksum) : ""});
   }
   return lookalikes;
 }
 
 bool has_same_figures(const KnownKernel& a, const KnownKernel& b) {
   return std::ranges::all_of(resources(), [&](const ResourceInfo& resource) {
-    return !resource.in_first_format ||
+    return !resource.in_every_baseline ||
            a.kernel->figures[resource.id] == b.kernel->figures[resource.id];
   });
 }
 
 KernelPair paired(KnownKernel& before, KnownKernel& after) {
   before.paired = after.paired = true;
-  const bool unstable = is_outline(before.kernel->name) && !before.kernel->launch;
-  return {before.kernel, after.kernel, before.stable.name != after.stable.name && !unstable};
+  const bool is_replaced =
+      before.stable.name != after.stable.name && !before.stable.name.ends_with(unknown_arguments);
+  return {before.kernel, after.kernel, is_replaced};
 }
 
 void pair_by(const Likeness& likeness, std::vector<KnownKernel>& earlier,

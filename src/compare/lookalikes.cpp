@@ -137,11 +137,11 @@ class Pairing {
   void pair_same_code() {
     std::multimap<std::pair<std::string_view, Shape>, std::size_t> waiting;
     for (std::size_t later = 0; later < now_.size(); ++later) {
-      if (const std::string_view mark = (*after_)[later].code_mark; !mark.empty())
-        waiting.emplace(std::pair(mark, now_[later]), later);
+      if (const std::string_view checksum = (*after_)[later].code_checksum; !checksum.empty())
+        waiting.emplace(std::pair(checksum, now_[later]), later);
     }
     for (std::size_t earlier = 0; earlier < then_.size(); ++earlier) {
-      const std::pair key((*before_)[earlier].code_mark, then_[earlier]);
+      const std::pair key((*before_)[earlier].code_checksum, then_[earlier]);
       const auto same = waiting.lower_bound(key);
       if (same != waiting.end() && same->first == key)
         pair(earlier, waiting.extract(same).mapped());
@@ -201,7 +201,7 @@ class Pairing {
     const std::size_t heaviest =
         *std::ranges::max_element(open, {}, [&](std::size_t i) { return weight_of(now_[i]); });
     const auto rewritten = std::ranges::find_if(unsure, [&](std::size_t i) {
-      return !(*before_)[i].code_mark.empty() && !(*after_)[heaviest].code_mark.empty() &&
+      return !(*before_)[i].code_checksum.empty() && !(*after_)[heaviest].code_checksum.empty() &&
              weight_of(now_[heaviest]) >= weight_of(then_[i]) + doubled;
     });
     if (rewritten != unsure.end()) pair(*rewritten, heaviest);

@@ -17,8 +17,8 @@ namespace cuda_budget {
 struct Lookalike {
   std::string_view name;  ///< It holds no number that an edit elsewhere could shift.
   const PerResource<Figure>* figures = nullptr;
-  bool is_lambda = false;           ///< Lambdas are listed in the order of the source text.
-  std::string_view code_mark = {};  ///< This is empty if it is not known.
+  bool is_lambda = false;               ///< Lambdas are listed in the order of the source text.
+  std::string_view code_checksum = {};  ///< This is empty if it is not known.
 };
 
 /// Each pair holds a position in the earlier list, and one in the later list.

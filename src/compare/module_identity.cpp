@@ -37,7 +37,7 @@ std::vector<KnownModule> known_modules(const Snapshot& snapshot) {
 }
 
 /// A snapshot does not say which module a kernel is in, but without a device link its source does.
-void note_contents(std::vector<KnownModule>& modules, const Snapshot& snapshot) {
+void gather_contents(std::vector<KnownModule>& modules, const Snapshot& snapshot) {
   std::map<std::pair<Arch, std::string>, KnownModule*> by_source;
   for (KnownModule& one : modules) {
     if (one.paired) continue;
@@ -83,8 +83,8 @@ class ModuleMatcher {
       return ":" + join(one.module->part.names, ":");
     };
     pair_by(names, Groups::only_single);
-    note_contents(earlier_, *before_);
-    note_contents(later_, *after_);
+    gather_contents(earlier_, *before_);
+    gather_contents(later_, *after_);
     pair_by_content();
     pair_by(names, Groups::any);
     pair_by(

@@ -27,12 +27,12 @@ class PortableNames {
  public:
   explicit PortableNames(const std::vector<Module>& modules) {
     std::set<std::string> waiting;
-    const auto note = [&](const std::string& file) {
+    const auto add = [&](const std::string& file) {
       if (is_absolute_anywhere(file)) waiting.insert(file);
     };
     for (const Module& module : modules) {
-      std::ranges::for_each(module.part.names, note);
-      for (const UnitFigures& unit : module.units) note(source_or_object(unit.origin).file);
+      std::ranges::for_each(module.part.names, add);
+      for (const UnitFigures& unit : module.units) add(source_or_object(unit.origin).file);
     }
     for (std::size_t count = 1; !waiting.empty(); ++count) {
       std::map<std::string, Size> uses;
@@ -135,7 +135,7 @@ Snapshot snapshot_of(const std::vector<Module>& modules, const Toolkit& toolkit)
           {kernel.name, kernel.signature, portable.of(kernel.origin), module.arch,
            tracked_figures(kernel), module.id, kernel.mangled,
            Snapshot::Launch{kernel.barriers, kernel.launch_bound, kernel.required_threads},
-           kernel.code_mark});
+           kernel.code_checksum});
     }
   }
   snapshot.sources.assign(sources.begin(), sources.end());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "figures/banks.hpp"
 #include "figures/kernels.hpp"
@@ -14,10 +13,9 @@ namespace {
 
 std::vector<UnitFigures> unit_figures(const ModuleSource& source, const Module& module) {
   std::vector<UnitFigures> units;
-  // A UnitKey would copy its names for each kernel.
-  std::map<std::tuple<const ObjectName&, const std::optional<Location>&>, std::size_t> places;
+  std::map<UnitKey, std::size_t> places;
   const auto figures = [&](const Origin& origin) -> UnitFigures& {
-    const auto [place, is_new] = places.try_emplace({origin.object, origin.source}, units.size());
+    const auto [place, is_new] = places.try_emplace(origin.unit(), units.size());
     if (is_new) units.emplace_back().origin = origin;
     return units[place->second];
   };

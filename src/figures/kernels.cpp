@@ -9,24 +9,12 @@
 #include "figures/occupancy.hpp"
 #include "names/names.hpp"
 #include "support/lists.hpp"
-#include "support/per_thread.hpp"
 
 namespace cuda_budget {
 namespace {
 
-/// A library holds the same kernels for each architecture, and demangling is most of their cost.
-/// The result holds until the next call.
-const ReadableName& remembered_name(const std::string& mangled) {
-  auto& names = of_this_thread<std::unordered_map<std::string, ReadableName>>();
-  if (names.size() > 4096) names.clear();
-  const auto [entry, is_new] = names.try_emplace(mangled);
-  if (is_new) entry->second = readable(mangled);
-  return entry->second;
-}
-
 std::vector<std::vector<Index>> calls_of(const Program& program) {
   std::vector<std::vector<Index>> calls;
-  calls.reserve(program.nodes().size());
   for (const Node& node : program.nodes()) calls.push_back(node.calls);
   return calls;
 }
@@ -90,7 +78,6 @@ class KernelAnalyser {
     std::vector<Size> registers;
     std::vector<Size> frames;
     std::vector<bool> notable;
-    own_.reserve(program.nodes().size());
     for (const Node& node : program.nodes()) {
       const OwnFigures& own = own_.emplace_back(own_figures(node, is_final_and_inlined()));
       registers.push_back(own.registers.value_or(0));
@@ -167,7 +154,7 @@ class KernelAnalyser {
     kernel.name = std::move(name.name);
     kernel.signature = std::move(name.signature);
     kernel.mangled = function.mangled;
-    kernel.code_mark = function.code_mark;
+    kernel.code_checksum = function.code_checksum;
     kernel.origin = program_->origin(node.unit);
     kernel.declared_at = declaration_of(node);
     kernel.params = function.params;
@@ -185,7 +172,7 @@ class KernelAnalyser {
 
   static Share share_of(const std::string& mangled, const Unit* unit, std::optional<Size> amount) {
     Share share;
-    share.name = remembered_name(mangled).name;
+    share.name = readable(mangled).name;
     share.mangled = mangled;
     share.amount = amount;
     if (unit != nullptr) {
@@ -226,11 +213,8 @@ class KernelAnalyser {
 
   /// The largest shares of the reached functions, unless the kernel is the only one.
   template <class Amount>
-  [[nodiscard]] std::vector<Index> contributors(const std::vector<Index>& all,
-                                                Amount amount) const {
-    if (all.size() == 1) return {};
-    const Index kernel = all.front();
-    std::vector<Index> reached = all;
+  [[nodiscard]] std::vector<Index> contributors(std::vector<Index> reached, Amount amount) const {
+    const Index kernel = reached.front();
     std::erase_if(reached, [&](Index i) { return amount(i) == 0; });
     if (reached.size() == 1 && reached.front() == kernel) return {};
     const auto kept =
@@ -285,7 +269,7 @@ class KernelAnalyser {
       Share share =
           share_of(variable(use).mangled, program_->data()[use.first].unit, variable(use).size);
       share.declared_at = variable(use).declared_at;
-      share.function = remembered_name(program_->nodes()[use.second].function().mangled).name;
+      share.function = readable(program_->nodes()[use.second].function().mangled).name;
       kernel.shared_variables.push_back(std::move(share));
     }
   }
@@ -429,21 +413,19 @@ std::vector<Kernel> analyse_kernels(const Program& program) {
   struct Present {
     Index index;
     ReadableName name;
-    const std::optional<Location>* source;
+    std::optional<Location> source;
   };
-  const std::optional<Location> no_source;
   std::vector<Present> present;
-  present.reserve(program.nodes().size());
   for (Index i = 0; i < program.nodes().size(); ++i) {
     const Node& node = program.nodes()[i];
     const bool dropped = program.source().result != nullptr && node.linked == nullptr;
     if (node.is_junction() || dropped || !node.function().kernel) continue;
-    present.push_back({i, remembered_name(node.function().mangled),
-                       node.unit != nullptr ? &node.unit->origin.source : &no_source});
+    present.push_back({i, readable(node.function().mangled),
+                       node.unit != nullptr ? node.unit->origin.source : std::nullopt});
   }
   // A Kernel is large, so the order is settled before any is made.
   std::ranges::sort(present, {}, [&](const Present& one) {
-    return std::tie(one.name.name, one.name.signature, *one.source,
+    return std::tie(one.name.name, one.name.signature, one.source,
                     program.nodes()[one.index].function().mangled);
   });
   KernelAnalyser analyser(program);

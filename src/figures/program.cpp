@@ -111,10 +111,9 @@ void Program::match_with_result(const Image& result) {
   for (const Function& function : result.functions) {
     auto& slot = table.emplace_back();
     if (!function.defined) continue;
-    const auto found = waiting.empty() ? waiting.end() : waiting.find(function.mangled);
-    if (found != waiting.end() && !found->second.empty()) {
-      slot = found->second.back();
-      found->second.pop_back();
+    if (auto& candidates = waiting[function.mangled]; !candidates.empty()) {
+      slot = candidates.back();
+      candidates.pop_back();
     } else {
       slot = static_cast<Index>(nodes_.size());
       nodes_.emplace_back().unit = unit_of(function.mangled);

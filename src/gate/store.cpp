@@ -3,35 +3,21 @@
 #include "compare/diff.hpp"
 #include "compare/size_diff.hpp"
 #include "project/records.hpp"
+#include "stored/baseline_file.hpp"
 #include "stored/json.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
-namespace {
-
-/// With no report yet, the summary shows nothing wrong, which is as good as a pass.
-std::optional<Verdict> stored_verdict(const Path& report) {
-  try {
-    return is_file(report) ? parse_verdict(MappedFile(report).bytes(), report.string())
-                           : Verdict::pass;
-  } catch (const Error& error) {
-    trace("the stored report is replaced: {}", error.what());
-    return std::nullopt;
-  }
-}
-
-}  // namespace
 
 bool store_report(const Plan& plan, const Report& report) {
   const Path file = plan.paths.report();
-  const auto before = stored_verdict(file);
   try {
     write_atomically(file, to_json(report));
   } catch (const Error&) {
     discard_file(file);  // An older one must not pass for current.
     throw;
   }
-  return before != report.verdict;
+  return true;
 }
 
 std::optional<Report> read_stored_report(const Plan& plan) {
@@ -50,7 +36,7 @@ void store_as_last_pass(const Plan& plan, const Report& report) {
   // Comparing needs only the snapshot, which is far quicker to read. The report is for people.
   Snapshot snapshot = snapshot_of(report.modules, report.toolkit);
   snapshot.size = size_snapshot_of(report.size);
-  write_atomically(plan.paths.last_snapshot(), to_json(snapshot));
+  write_atomically(plan.paths.last_snapshot(), to_baseline_file(snapshot));
   const Path kept = plan.paths.last_report();
   discard_file(kept);
   std::error_code no_link;

@@ -3,7 +3,6 @@
 #include "figures/analyse.hpp"
 #include "measure/failed/refusals.hpp"
 #include "support/lists.hpp"
-#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -63,10 +62,9 @@ Measured name_modules(ModuleCollector collector, const std::string& target, cons
     if (!result.toolkit) result.toolkit = module.toolkit;
     append(result.refusals, refusals_of(measured));
     if (measured.device_link) result.device_links[module.id] = std::move(*measured.device_link);
+    make_locations_relative(module, roots);
     result.modules.push_back(std::move(module));
   }
-  for_each_index(result.modules.size(),
-                 [&](std::size_t i) { make_locations_relative(result.modules[i], roots); });
   return result;
 }
 

@@ -9,7 +9,6 @@
 #include "compiler/toolkit.hpp"
 #include "measure/device_link.hpp"
 #include "measure/roles.hpp"
-#include "os/memory.hpp"
 #include "stored/spelling.hpp"
 #include "support/parallel.hpp"
 
@@ -42,9 +41,6 @@ ModulePart part_of(const Piece& piece, const Unit& unit) {
 ReadPiece read_piece(const Context& context, const Piece& piece,
                      const std::vector<const Unit*>& link_inputs) {
   LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code, context.options.ptx_use);
-  // This comes after the first unpacking, whose buffer would otherwise take the room.
-  constexpr std::size_t large_piece = std::size_t{1} << 20U;
-  if (piece.code->bytes.size() > large_piece) make_room_on_heap();
   ReadPiece read;
   if (loaded.gap) read.collector.gaps.push_back(*loaded.gap);
   if (loaded.is_unreadable()) {
@@ -166,9 +162,6 @@ ModuleCollector measure_final_code(const Context& context, const std::vector<Pie
   std::vector<ReadPiece> read = read_pieces(
       context, pieces, roles_need_inputs ? neighbours.load().units() : std::vector<const Unit*>{});
   ModuleCollector collector;
-  std::size_t modules = 0;
-  for (const ReadPiece& one : read) modules += one.collector.modules.size();
-  collector.modules.reserve(modules);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     if (auto& result = read[i].link_result) {
       collector.absorb(

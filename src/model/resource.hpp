@@ -78,8 +78,8 @@ struct ResourceInfo {
 
   /// Its name in a report's module or kernel, and in a baseline. Without one it is not compared.
   std::string_view field = {};
-  /// The field is in every file of format version 1. Any later field is left out when unknown.
-  bool in_first_format = false;
+  /// A baseline holds any other figure only if it guards that figure.
+  bool in_every_baseline = false;
   std::string_view column = {};    ///< The title of its column in `report`, if it has one.
   std::string_view sort_key = {};  ///< The value of `--sort` that orders kernels by it.
 
@@ -95,7 +95,7 @@ struct ResourceInfo {
     return has_figure() || of_target || id == Resource::occupancy;
   }
   /// Whether a baseline with no `GUARD` fails when the figure grows.
-  [[nodiscard]] bool guarded_by_default() const { return in_first_format && !at_least; }
+  [[nodiscard]] bool guarded_by_default() const { return in_every_baseline && !at_least; }
 
   [[nodiscard]] bool per_kernel() const {
     return of_module == nullptr && !of_target && scale != Scale::gpus;

@@ -13,6 +13,9 @@
 
 namespace cuda_budget {
 
+/// A kernel's name ends in this where a stored snapshot does not tell its template arguments.
+constexpr std::string_view unknown_arguments = "<...>";
+
 /// Its locations and parts hold no absolute paths, so it reads the same wherever it was made.
 struct Snapshot {
   struct Module {
@@ -46,8 +49,8 @@ struct Snapshot {
     /// These two are known only for a snapshot that was just taken.
     std::optional<ModuleKey> module;
     std::string mangled;
-    std::optional<Launch> launch = std::nullopt;  ///< Files of format version 1 lack this.
-    std::string code_mark = {};
+    std::optional<Launch> launch = std::nullopt;  ///< A stored snapshot may not tell.
+    std::string code_checksum = {};
   };
 
   Toolkit toolkit;

@@ -9,10 +9,6 @@ namespace cuda_budget {
 /// same pages back and forth.
 void keep_freed_memory();
 
-/// Has the calling thread's heap grow at once, in huge pages, before many small allocations.
-/// Left alone, the heap of any thread but the first grows by one system call for every few pages.
-void make_room_on_heap();
-
 /// Returns untouched memory, in huge pages if it is large, or null. Free it with `std::free`.
 char* allocate_buffer(std::size_t size);
 

@@ -2,11 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
-#include <array>
 #include <cstdlib>
-#include <utility>
-
-#include "support/per_thread.hpp"
 
 namespace cuda_budget {
 
@@ -16,15 +12,6 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   mallopt(M_TOP_PAD, 4 << 20);
 #endif
-}
-
-void make_room_on_heap() {
-  struct HasRoom {};
-  if (std::exchange(of_this_thread<bool, HasRoom>(), true)) return;
-  // Each is small enough to come from the heap, and together they are few enough to stay in it.
-  std::array<char*, 4> buffers{};
-  for (char*& buffer : buffers) buffer = allocate_buffer(std::size_t{12} << 20U);
-  for (char* buffer : buffers) std::free(buffer);
 }
 
 char* allocate_buffer(std::size_t size) {

@@ -1,8 +1,8 @@
 // Running other programs, from any thread. A signal that asks us to stop is passed on to every
 // child that is running.
 //
-// Windows has no launcher, and so lacks what only that calls: run(), replace_this_process() and
-// exit_successfully_on_crash().
+// Windows has no launcher, and so lacks what only that calls: run(), replace_this_process(),
+// with_assignments_applied() and exit_successfully_on_crash().
 #pragma once
 
 #include <chrono>
@@ -31,6 +31,10 @@ struct Interrupted {
 
 /// Looks for a program as a shell in `folder` would.
 std::optional<Path> find_program(const std::string& name, const Path& folder = {});
+
+/// A shell takes leading `NAME=value` words as environment, and CMake launchers rely on that.
+/// Returns such a command with `env` before it. The functions below do this by themselves.
+Words with_assignments_applied(Words words);
 
 /// Runs the command, and hands its standard error to `on_error_output` as it comes. The other
 /// streams are ours. A program that cannot start ends with 126 or 127 and a message, as in a shell.

@@ -144,16 +144,6 @@ bool drain(int pipe, pid_t child, Deadline deadline, const OnOutput& on_output) 
   }
 }
 
-/// A shell takes leading `NAME=value` words as environment, and CMake launchers rely on that.
-Words with_assignments_applied(Words words) {
-  const auto equals = words.front().find('=');
-  if (equals != std::string::npos && equals > 0 &&
-      std::ranges::all_of(words.front().substr(0, equals), is_name_char)) {
-    words.insert(words.begin(), "env");
-  }
-  return words;
-}
-
 std::string cannot_run(const std::string& program, int code) {
   return fmt::format("cuda-budget: cannot run {}: {}\n", program,
                      std::generic_category().message(code));
@@ -232,6 +222,15 @@ Captured run_child(const Command& command, bp::group* group, Deadline deadline,
 }
 
 }  // namespace
+
+Words with_assignments_applied(Words words) {
+  const auto equals = words.front().find('=');
+  if (equals != std::string::npos && equals > 0 &&
+      std::ranges::all_of(words.front().substr(0, equals), is_name_char)) {
+    words.insert(words.begin(), "env");
+  }
+  return words;
+}
 
 // Boost's search_path() would need a compiled Boost.Filesystem before Boost 1.78.
 std::optional<Path> find_program(const std::string& name, const Path& folder) {

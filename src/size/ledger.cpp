@@ -14,7 +14,6 @@
 #include "binary/device_file.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
-#include "support/per_thread.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -104,9 +103,8 @@ std::size_t fingerprint_of(const ByteOwner& owner, Code code) {
 /// PTX numbers its labels through the file, so its copies are known by their machine code.
 using MachineFingerprints = std::unordered_map<Index, std::size_t>;
 
-void read_image(StoredUnit& unit, StoredImage& image, NameTable& names,
-                MachineFingerprints& known) {
-  auto& unpacker = of_this_thread<Unpacker, SizeLedger>();
+void read_image(StoredUnit& unit, StoredImage& image, NameTable& names, MachineFingerprints& known,
+                Unpacker& unpacker) {
   const FatbinEntry& entry = image.entry;
   const bool is_machine_code = entry.code == Code::machine;
   image.is_decoded = is_machine_code || entry.code == Code::ptx;
@@ -131,12 +129,13 @@ void read_image(StoredUnit& unit, StoredImage& image, NameTable& names,
 
 void read_unit_in_full(StoredUnit& unit, NameTable& names) {
   MachineFingerprints fingerprints;
+  Unpacker unpacker;
   Toolkit toolkit;
   for (const bool machine_turn : {true, false}) {
     for (StoredImage& image : unit.images) {
       if ((image.entry.code == Code::machine) != machine_turn) continue;
       image.toolkit = toolkit;
-      read_image(unit, image, names, fingerprints);
+      read_image(unit, image, names, fingerprints, unpacker);
       toolkit = image.toolkit;
     }
   }
@@ -164,10 +163,10 @@ void find_unmarked_link_results(SizeLedger& ledger) {
 /// nvcc puts `_<hash>_<length>_<file>` into the names of a file's statics, with `_` for each `.`.
 std::optional<std::string> source_in(std::string_view mangled) {
   constexpr std::size_t hash_length = 9;
-  for (const std::string_view marker : {"_INTERNAL_", "_GLOBAL__N__", "__nv_static_"}) {
-    auto at = mangled.find(marker);
+  for (const std::string_view prefix : {"_INTERNAL_", "_GLOBAL__N__", "__nv_static_"}) {
+    auto at = mangled.find(prefix);
     if (at == std::string_view::npos) continue;
-    at = marker == "__nv_static_" ? mangled.find("__", at + marker.size()) + 2 : at + marker.size();
+    at = prefix == "__nv_static_" ? mangled.find("__", at + prefix.size()) + 2 : at + prefix.size();
     const std::string_view rest = mangled.substr(std::min(at + hash_length, mangled.size()));
     const auto digits = rest.find('_');
     const auto length = parse_number(rest.substr(0, digits));

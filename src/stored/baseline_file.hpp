@@ -1,4 +1,5 @@
-// Baselines of format version 2, which are laid out for review.
+// The stored form of a snapshot, for baselines and the last passing build. It is laid out for
+// review.
 //
 // The file is one list with an entry on each line. An `archs`, `module` or `source` entry holds for
 // those after it. A figure is one value, or one for each of the architectures. Every line ends in a

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "compare/diff.hpp"
+#include "compare/snapshot.hpp"
 #include "unit/edited_project.hpp"
 
 namespace cuda_budget {
@@ -73,14 +74,36 @@ TEST(BaselineFile, EveryReleasedVersionOfOneProjectReadsTheSame) {
   }
 }
 
+TEST(BaselineFile, KeepsTheFilesThatWereLinked) {
+  OutlinedProject project = reviewed_project();
+  project.files.push_back({"empty.cu"});
+  const std::string text = to_baseline_file(snapshot_of(project.measured().modules, {}));
+  EXPECT_EQ(parse_snapshot(text, "f").sources,
+            (std::vector<Location>{{"a.cu"}, {"b.cu"}, {"empty.cu"}}));
+}
+
+TEST(BaselineFile, AKernelOfVersion1WithAChecksumForItsArgumentsIsFollowed) {
+  const std::string text = R"json({"schema_version": 1, "kind": "baseline", "toolkit": "",
+    "modules": [{"module": "k.cu", "arch": "sm_80", "constant": 0, "global": 0}], "symbols": [],
+    "kernels": [{"name": "scan<...#0badf00d>", "source": "k.cu", "arch": "sm_80", "registers": 8}]
+  })json";
+  OutlinedProject project{{{"k.cu", {{"scan<int>", 8}}}}};
+  const Report same = project.against(text, {"BASELINE base.json GUARD REGS NO_NEW"});
+  EXPECT_EQ(same.verdict, Verdict::pass);
+  for (const KernelChange& change : same.history.value_or(Diff{}).kernels) EXPECT_FALSE(change.was);
+  project.files[0].kernels[0].registers = 9;
+  EXPECT_EQ(project.against(text, {"BASELINE base.json GUARD REGS"}).verdict, Verdict::fail);
+}
+
 TEST(BaselineFile, AWrongEntryIsNamed) {
   const std::string text = reviewed_project().baseline();
   const auto complaint = [&](std::string_view from, std::string_view to) {
     return error_from([&] { parse_snapshot(replace_all(text, from, to), "f"); });
   };
   EXPECT_EQ(complaint("[40, 42]", "[40]"),
-            "f: entry 4: registers: it has 1 value for 2 architectures");
-  EXPECT_EQ(complaint("\"archs\"", "\"end\""), "f: entry 2: no \"archs\" entry comes before it");
+            "f: entries: entry 4: registers: it has 1 value for 2 architectures");
+  EXPECT_EQ(complaint("\"archs\"", "\"end\""),
+            "f: entries: entry 2: no \"archs\" entry comes before it");
   EXPECT_TRUE(contains(complaint("b.cu", std::string(5000, 'b')), "limit of 4,096 bytes"));
 }
 

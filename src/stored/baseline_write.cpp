@@ -30,6 +30,12 @@ std::string archs_json(const std::vector<Arch>& archs) {
   return "[" + join(names, ", ") + "]";
 }
 
+std::string sources_member(const std::vector<Location>& sources) {
+  Words names;
+  for (const Location& source : sources) names.push_back(ascii_string(to_text(source)));
+  return names.empty() ? "" : "\"sources\": [" + join(names, ", ") + "], ";
+}
+
 std::string size_entries(const SizeSnapshot& size) {
   std::string text = fmt::format("  {{\"fatbin\": {}}},\n", size.stored);
   for (const SizeEntry& row : size.rows) {
@@ -66,7 +72,7 @@ Cells cells_of(const Snapshot::Kernel& kernel) {
   cells.push_back({"launch_bound", figure_json({launch.launch_bound}), !launch.launch_bound});
   cells.push_back(
       {"required_threads", figure_json({launch.required_threads}), !launch.required_threads});
-  cells.push_back({"mark", ascii_string(kernel.code_mark), kernel.code_mark.empty()});
+  cells.push_back({"mark", ascii_string(kernel.code_checksum), kernel.code_checksum.empty()});
   return cells;
 }
 
@@ -188,8 +194,8 @@ std::string to_baseline_file(const Snapshot& snapshot) {
   std::vector<std::vector<Arch>> groups = snapshot.arch_groups;
   groups.emplace_back(unwritten.begin(), unwritten.end());
   std::string text = fmt::format(
-      "{{\"schema_version\": {}, \"kind\": \"baseline\", \"toolkit\": \"{}\", \"entries\": [\n",
-      baseline_version, to_text(snapshot.toolkit));
+      "{{\"schema_version\": {}, \"kind\": \"baseline\", \"toolkit\": \"{}\", {}\"entries\": [\n",
+      baseline_version, to_text(snapshot.toolkit), sources_member(snapshot.sources));
   for (const std::vector<Arch>& group : groups) {
     std::vector<Arch> archs;
     for (const Arch& arch : group) {

@@ -18,7 +18,6 @@ constexpr unsigned schema_version = 1;
 /// These give each symbol, kernel and the like one line. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Report& report);
 std::string to_json(const Record& record);
-std::string to_json(const Snapshot& snapshot);
 std::string to_json(const Diff& diff);
 
 using TextSink = std::function<void(std::string_view)>;
@@ -32,10 +31,9 @@ Record parse_record(std::string_view text, std::string_view name);
 /// Reads a record without its modules, which are most of the file and can be had from the object.
 Record parse_record_header(std::string_view text, std::string_view name);
 
-/// Returns which of our files this is, or nothing for other JSON. It reads no further than it must.
+/// Returns which of our files this is, or nothing for other JSON.
 std::optional<StoredKind> stored_kind(std::string_view text, std::string_view name);
-/// Returns a report's verdict without reading its modules. It throws if the text is not a report,
-/// or was cut short.
+/// Throws if the text is not a report, or is not valid JSON.
 Verdict parse_verdict(std::string_view text, std::string_view name);
 /// Whether the text starts like JSON, or like a JSON file that an editor or a merge has damaged.
 bool looks_like_json(std::string_view text);

@@ -1,114 +1,69 @@
-#include <algorithm>
-#include <cmath>
-
 #include "stored/baseline_entries.hpp"
 #include "stored/baseline_file.hpp"
 #include "stored/json.hpp"
 #include "stored/json_tree.hpp"
 #include "stored/record_fields.hpp"
 #include "stored/report_fields.hpp"
-#include "stored/snapshot_fields.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
 namespace {
 
+/// Serves the lists of stored/fields.hpp.
 class JsonReader {
  public:
-  explicit JsonReader(const Json& object) : object_(&object) {
-    if (!object.is_object()) fail("expected an object, not {}", object.type_name());
-  }
+  explicit JsonReader(const Json& object) : object_(&object) {}
 
   template <class T>
   void operator()(std::string_view name, T& value) {
-    if (!object_->contains(std::string(name))) fail("\"{}\" is missing", name);
-    sparse(name, value);
+    read(member_of(*object_, name), value);
   }
 
   template <class T>
   void sparse(std::string_view name, T& value) {
-    const auto found = object_->find(std::string(name));
-    if (found == object_->end()) return;
-    try {
-      read(*found, value);
-    } catch (const Error& error) {
-      fail("{}: {}", name, error.what());
-    }
+    if (const Json* found = find_member(*object_, name)) read(*found, value);
   }
 
-  template <class T>
-  void or_empty(std::string_view name, std::optional<T>& value) {
-    std::string text;
-    (*this)(name, text);
-    if constexpr (std::is_same_v<T, Version>) {
-      value = Version::parse(text);
-    } else {
-      value = parse_module_key(text);
-    }
+  void or_empty(std::string_view name, Toolkit& value) {
+    value = Version::parse(text_in(member_of(*object_, name)));
+  }
+  void or_empty(std::string_view name, std::optional<ModuleKey>& value) {
+    value = parse_module_key(text_in(member_of(*object_, name)));
   }
 
   template <class T, class Derive>
   void derived(std::string_view /*name*/, const T& /*owner*/, Derive /*derive*/) {}
 
  private:
-  static std::string text_of(const Json& json) {
-    expect(json.is_string(), "a string", json);
-    return json.get<std::string>();
-  }
-
-  static void expect(bool holds, std::string_view wanted, const Json& json) {
-    if (!holds) {
-      fail("expected {}, not {}", wanted, json.is_structured() ? json.type_name() : json.dump());
-    }
+  template <class T>
+  static T understood(std::optional<T> value, const Json& json, std::string_view wanted) {
+    if (!value) refuse_as_not(json, wanted);
+    return std::move(*value);
   }
 
   static void read(const Json& json, bool& value) {
-    expect(json.is_boolean(), "true or false", json);
+    if (!json.is_boolean()) refuse_as_not(json, "true or false");
     value = json.get<bool>();
   }
-  static void read(const Json& json, double& value) {
-    constexpr double largest = 0x1p53;
-    expect(json.is_number() && json.get<double>() >= 0 && json.get<double>() <= largest,
-           "a number of 0 or more", json);
-    value = json.get<double>();
-  }
-  static void read(const Json& json, Size& value) {
-    double number = 0;
-    read(json, number);
-    expect(number == std::floor(number), "a whole number", json);
-    value = static_cast<Size>(number);
-  }
-  static void read(const Json& json, std::string& value) { value = text_of(json); }
-  static void read(const Json& json, Location& value) { value = parse_location(text_of(json)); }
+  static void read(const Json& json, double& value) { value = number_in(json); }
+  static void read(const Json& json, Size& value) { value = whole_number_in(json); }
+  static void read(const Json& json, Figure& value) { value = figure_in(json); }
+  static void read(const Json& json, Arch& value) { value = arch_in(json); }
+  static void read(const Json& json, std::string& value) { value = text_in(json); }
+  static void read(const Json& json, Path& value) { value = text_in(json); }
+  static void read(const Json& json, Location& value) { value = parse_location(text_in(json)); }
+  static void read(const Json& json, Reference& value) { value = parse_reference(text_in(json)); }
   static void read(const Json& json, ObjectName& value) {
-    value = parse_object_name(text_of(json));
+    value = parse_object_name(text_in(json));
   }
   static void read(const Json& json, ModulePart& value) {
-    value = parse_module_part(text_of(json));
+    value = parse_module_part(text_in(json));
   }
-  static void read(const Json& json, Reference& value) { value = parse_reference(text_of(json)); }
   static void read(const Json& json, ModuleKey& value) {
-    const auto key = parse_module_key(text_of(json));
-    expect(key.has_value(), "a module such as \"app:sm_90\"", json);
-    value = key.value_or(ModuleKey{});
-  }
-  static void read(const Json& json, Path& value) {
-    expect(json.is_string(), "a path", json);
-    value = json.get<std::string>();
-  }
-  static void read(const Json& json, Arch& value) {
-    const auto arch = json.is_string() ? Arch::parse(json.get<std::string>()) : std::nullopt;
-    expect(arch.has_value(), "an architecture such as \"sm_90\"", json);
-    value = arch.value_or(Arch{});
+    value = understood(parse_module_key(text_in(json)), json, "a module such as \"app:sm_90\"");
   }
   static void read(const Json& json, CodeFor& value) {
-    const auto code = parse_code_for(text_of(json));
-    expect(code.has_value(), "a kind of code such as \"compute_90\"", json);
-    value = code.value_or(CodeFor{});
-  }
-  static void read(const Json& json, Figure& figure) {
-    figure.unbounded = json.is_string() && json.get<std::string>() == "unbounded";
-    if (!figure.unbounded) read(json, figure.value);
+    value = understood(parse_code_for(text_in(json)), json, "a kind of code such as \"lto_90\"");
   }
 
   template <class T>
@@ -118,21 +73,13 @@ class JsonReader {
 
   template <class T>
   static void read(const Json& json, std::vector<T>& values) {
-    expect(json.is_array(), "a list", json);
-    values.reserve(json.size());
-    try {
-      for (const Json& element : json) read(element, values.emplace_back());
-    } catch (const Error& error) {
-      fail("entry {}: {}", values.size(), error.what());
-    }
+    for (const Json& element : list_in(json)) read(element, values.emplace_back());
   }
 
   template <class T>
   static void read(const Json& json, T& value) {
     if constexpr (std::is_enum_v<T>) {
-      const auto found = enum_named<T>(json.is_string() ? json.get<std::string>() : "");
-      expect(found.has_value(), "a known name", json);
-      value = found.value_or(T{});
+      value = understood(enum_named<T>(text_in(json)), json, "a known name");
     } else {
       JsonReader reader(json);
       stored::fields(reader, value);
@@ -144,11 +91,9 @@ class JsonReader {
 
 /// Refuses a file of a version that this release cannot read, and returns the file's `kind`.
 std::string checked_kind(const Json& json) {
-  Size version = 0;
-  JsonReader reader(json);
-  reader("schema_version", version);
+  const Size version = whole_number_in(member_of(json, "schema_version"));
   std::string kind;
-  reader.sparse("kind", kind);
+  JsonReader(json).sparse("kind", kind);
   const unsigned newest =
       enum_named<StoredKind>(kind).value_or(StoredKind::baseline) == StoredKind::baseline
           ? baseline_version
@@ -163,87 +108,82 @@ std::string checked_kind(const Json& json) {
   return kind;
 }
 
-JsonReader reader_of(StoredKind kind, const Json& json) {
+void expect_kind(StoredKind kind, const Json& json) {
   if (const std::string found = checked_kind(json); found != name_of(kind)) {
     fail("expected a CudaBudget {}, not {}", name_of(kind),
          found.empty() ? "other JSON" : "a " + found);
   }
-  return JsonReader(json);
 }
 
 template <class T>
-T read_as(StoredKind kind, const Json& json) {
+T read_as(StoredKind kind, std::string_view text, std::string_view name) {
   T value;
-  JsonReader reader = reader_of(kind, json);
-  stored::fields(reader, value);
+  read_json(text, name, [&](const Json& json) {
+    expect_kind(kind, json);
+    JsonReader reader(json);
+    stored::fields(reader, value);
+  });
   return value;
 }
 
-/// Reads only the wanted members of a file that is whole. Any other gets the parser's error.
-Json parse_front(std::string_view text, const std::vector<std::string_view>& wanted) {
-  return brackets_close(text) ? parse_json_until(text, wanted) : parse_json(text);
-}
-
-template <class Work>
-auto naming_file(std::string_view name, Work work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    throw error.within(name);
-  }
+/// Modules are most of a report or record, and to_json() puts them after all that a build needs
+/// to read back. Returns the text without them, or nothing if it is not whole and in that layout.
+std::optional<std::string> without_modules(std::string_view text) {
+  const auto modules = text.find("\n  \"modules\": ");
+  const bool is_as_written = text.starts_with("{\n  \"schema_version\": 1,\n  \"kind\": ") &&
+                             modules != std::string_view::npos && text.ends_with("\n}\n");
+  if (!is_as_written) return std::nullopt;
+  return std::string(text.substr(0, modules)) + "\"modules\": []}";
 }
 
 }  // namespace
 
 Report parse_report(std::string_view text, std::string_view name) {
-  return naming_file(name, [&] { return read_as<Report>(StoredKind::report, parse_json(text)); });
+  return read_as<Report>(StoredKind::report, text, name);
 }
 
 Snapshot parse_snapshot(std::string_view text, std::string_view name) {
-  return naming_file(name, [&] {
-    const Json json = parse_json(text);
-    Size version = 0;
-    reader_of(StoredKind::baseline, json)("schema_version", version);
-    if (version > 1) return read_baseline_entries(json);
-    auto snapshot = read_as<Snapshot>(StoredKind::baseline, json);
-    fold_toolkit_noise(snapshot);
-    return snapshot;
+  Snapshot snapshot;
+  read_json(text, name, [&](const Json& json) {
+    expect_kind(StoredKind::baseline, json);
+    snapshot = read_baseline(json);
   });
+  return snapshot;
 }
 
 Record parse_record(std::string_view text, std::string_view name) {
-  return naming_file(name, [&] { return read_as<Record>(StoredKind::record, parse_json(text)); });
+  return read_as<Record>(StoredKind::record, text, name);
 }
 
 Record parse_record_header(std::string_view text, std::string_view name) {
-  return naming_file(name, [&] {
-    Json json = parse_front(
-        text, {"schema_version", "kind", "source", "object", "hash", "toolkit", "command", "log"});
-    if (json.is_object()) json["modules"] = Json::array();
-    return read_as<Record>(StoredKind::record, json);
-  });
+  const auto header = without_modules(text);
+  Record record = parse_record(header ? *header : text, name);
+  record.modules.clear();
+  return record;
 }
 
 std::optional<StoredKind> stored_kind(std::string_view text, std::string_view name) {
-  return naming_file(name, [&] {
-    return enum_named<StoredKind>(checked_kind(parse_json_until(text, {"schema_version", "kind"})));
-  });
+  const auto header = without_modules(text);
+  std::string kind;
+  read_json(header ? *header : text, name, [&](const Json& json) { kind = checked_kind(json); });
+  return enum_named<StoredKind>(kind);
 }
 
 Verdict parse_verdict(std::string_view text, std::string_view name) {
-  return naming_file(name, [&] {
-    const Json json = parse_front(text, {"schema_version", "kind", "verdict"});
-    Verdict verdict{};
-    reader_of(StoredKind::report, json)("verdict", verdict);
-    return verdict;
+  Verdict verdict{};
+  read_json(text, name, [&](const Json& json) {
+    expect_kind(StoredKind::report, json);
+    JsonReader{json}("verdict", verdict);
   });
+  return verdict;
 }
 
 bool looks_like_json(std::string_view text) {
-  if (text.starts_with(std::string_view("\0{", 2))) return true;  // UTF-16 with no byte-order mark
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return trim(text.substr(0, 4096)).starts_with('{') || text.starts_with("\xFF\xFE") ||
-         text.starts_with("\xFE\xFF") || text.starts_with("<<<<<<<");
+  // A file in another encoding must reach the reader too, which says what is wrong with it.
+  constexpr std::string_view blanks_and_byte_order(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF", 10);
+  const auto first = text.substr(0, 4096).find_first_not_of(blanks_and_byte_order);
+  return first != std::string_view::npos &&
+         (text[first] == '{' || text.substr(first).starts_with("<<<<<<<"));
 }
 
 std::string json_string(std::string_view text) {

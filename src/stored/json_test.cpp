@@ -40,7 +40,7 @@ TEST(Json, AReportThatIsCutShortHasNoVerdict) {
 }
 
 TEST(Json, PiecesAddUpToTheWholeReport) {
-  for (const Size modules : {1U, 64U, 200U}) {
+  for (const Size modules : {1U, 200U}) {
     Report report = report_on(sample_target(), {});
     report.modules.resize(modules, Module(report.modules.front()));
     std::string text;
@@ -50,42 +50,52 @@ TEST(Json, PiecesAddUpToTheWholeReport) {
   }
 }
 
-TEST(Json, ANameIsEscapedWhereverItsOddCharacterLies) {
-  for (const std::string_view odd : {"\"", "\\", "\n", "\x1f", "é"}) {
-    for (std::size_t place = 0; place <= 40; ++place) {
-      Report report = report_on(sample_target(), {});
-      report.target = std::string(40, 'a').insert(place, odd);
-      EXPECT_EQ(parse_json(to_json(report)).at("target"), report.target);
-    }
+TEST(Json, AnOddCharacterInANameIsEscaped) {
+  for (const char* name : {"a\"b", "a\\b", "a\nb", "a\x1f", "é"}) {
+    Report report = report_on(sample_target(), {});
+    report.target = name;
+    EXPECT_EQ(parse_json(to_json(report)).at("target"), name);
   }
 }
 
-TEST(Json, ManyModulesKeepTheirOrderAndLayout) {
-  Report report = report_on(sample_target(), {});
-  report.modules.resize(200, Module(report.modules.front()));
-  for (Size i = 0; i < 200; ++i) report.modules[i].kernels[0].registers = i;
-  const std::string text = to_json(report);
-  const Json modules = parse_json(text)["modules"];
-  ASSERT_EQ(modules.size(), 200U);
-  for (Size i = 0; i < 200; ++i) EXPECT_EQ(modules[i]["kernels"][0]["registers"], i);
-  report.modules.resize(2);
-  const std::string few = to_json(report);
-  EXPECT_TRUE(text.starts_with(few.substr(0, few.rfind("\"registers\": 1,"))));
+TEST(Json, AHeaderIsReadFromAWholeRecordOnly) {
+  const std::string text = stored_sample("record.json");
+  Record record = parse_record(text, "record");
+  ASSERT_FALSE(record.modules.empty());
+  record.modules.clear();
+  EXPECT_EQ(to_json(parse_record_header(text, "record")), to_json(record));
+  for (std::size_t size = 0; size < text.size() - 1; ++size)
+    EXPECT_THROW(parse_record_header(text.substr(0, size), "record"), Error) << size;
 }
 
-TEST(Json, DamageLateInALargeTextIsNamed) {
-  std::string start = R"({"values": [)";
-  for (int i = 0; i < 1'000'001; ++i) start += "0,";
-  const auto refusal = [](const std::string& text) -> std::string {
-    try {
-      return parse_json(text).type_name();
-    } catch (const Error& error) {
-      return error.what();
-    }
+TEST(Json, DamageIsNamed) {
+  const auto refusal = [](const std::string& text) {
+    EXPECT_TRUE(looks_like_json(text));
+    return error_from([&] { parse_json(text); });
   };
-  EXPECT_TRUE(contains(refusal(start + "0"), "cut short"));
-  EXPECT_TRUE(
-      contains(refusal(start + "\n<<<<<<< ours\n0]}"), "line 2 starts an unresolved merge"));
+  EXPECT_TRUE(contains(refusal("{\"a\": [0"), "unexpected end of input"));
+  EXPECT_TRUE(contains(refusal("{\n<<<<<<< ours\n}"), "line 2 starts an unresolved merge"));
+  EXPECT_TRUE(contains(refusal({"\xFF\xFE{\0}\0", 6}), "not saved as UTF-8"));
+  EXPECT_TRUE(contains(refusal({"\0{\0}", 4}), "not saved as UTF-8"));
+}
+
+TEST(Json, OnlyBracketsOutsideStringsAndCommentsNest) {
+  const auto refusal = [](std::size_t depth, std::string_view level) {
+    std::string text;
+    for (std::size_t i = 0; i < depth; ++i) text += level;
+    return error_from([&] { parse_json(text + "0" + std::string(depth, ']')); });
+  };
+  for (const char* level : {"[", R"(["[\"[",)", R"(["]\\",)", "[/* \" ] */", "[// \" ]\n"}) {
+    EXPECT_EQ(refusal(64, level), "") << level;
+    EXPECT_EQ(refusal(65, level), "it nests deeper than the limit of 64") << level;
+  }
+}
+
+TEST(Json, AWrongValueIsNamedByTheWayToIt) {
+  Json report = parse_json(stored_sample("report.json"));
+  report["modules"][0]["kernels"][1]["stack"] = 0.5;
+  EXPECT_EQ(error_from([&] { parse_report(report.dump(), "f"); }),
+            "f: modules: entry 1: kernels: entry 2: stack: expected a whole number, not 0.5");
 }
 
 TEST(Json, ANewerFormatIsItsOwnKindOfError) {

@@ -1,36 +1,16 @@
 // Writes straight to text. A JSON tree of 10,000 kernels costs more than the link that made them,
 // and baselines need one line per entry, which nlohmann/json cannot lay out.
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include <fmt/format.h>
-#include <array>
 
 #include "stored/json.hpp"
 #include "stored/record_fields.hpp"
 #include "stored/report_fields.hpp"
-#include "stored/snapshot_fields.hpp"
-#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
-
-/// Names make up most of a large report, so this has no branch for each character.
-bool needs_no_escapes(std::string_view text) {
-  // The compiler turns a loop of a fixed length into a few vector instructions.
-  constexpr std::size_t block = 16;
-  std::array<std::uint8_t, block> found{};
-  const auto is_escaped = [](char c) {
-    return static_cast<int>(static_cast<std::uint8_t>(c - ' ') > '~' - ' ') |
-           static_cast<int>(c == '"') | static_cast<int>(c == '\\');
-  };
-  for (; text.size() >= block; text.remove_prefix(block)) {
-    for (std::size_t i = 0; i < block; ++i)
-      found[i] |= static_cast<std::uint8_t>(is_escaped(text[i]));
-  }
-  return found == decltype(found){} && std::ranges::none_of(text, is_escaped);
-}
 
 class JsonWriter {
  public:
@@ -79,6 +59,8 @@ class JsonWriter {
   }
 
  private:
+  static constexpr std::size_t piece_bytes = std::size_t{1} << 16U;
+
   struct Level {
     bool spread;
     bool empty = true;
@@ -105,25 +87,18 @@ class JsonWriter {
     out_ += bracket;
   }
 
-  void pass_on(std::string_view piece) {
-    if (!take_) {
-      out_ += piece;
-      return;
-    }
-    if (!out_.empty()) take_(std::exchange(out_, {}));
-    take_(piece);
-  }
-
   void write(bool value) { out_ += value ? "true" : "false"; }
   void write(Size value) {
     const fmt::format_int digits(value);
     out_.append(digits.data(), digits.size());
   }
-  void write(double value) { fmt::format_to(std::back_inserter(out_), "{}", value); }
+  void write(double value) { out_ += fmt::format("{}", value); }
   void write(const Path& value) { write(value.string()); }
   void write(const Arch& value) { write(value.name()); }
   void write(const std::string& value) {
-    if (needs_no_escapes(value)) {
+    // Names make up most of a large report, and the library takes far longer to find them plain.
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    if (std::ranges::all_of(value, is_plain)) {
       out_ += '"';
       out_.append(value) += '"';
     } else {
@@ -149,42 +124,16 @@ class JsonWriter {
 
   template <class T>
   void write(const std::vector<T>& values) {
-    write_list(values);
-  }
-
-  template <class T>
-  void write_list(const std::vector<T>& values) {
     open('[', !std::is_same_v<T, std::string> && !std::is_same_v<T, Location> &&
                   !std::is_same_v<T, Arch>);
     for (const T& value : values) {
       separate();
       write(value);
+      if (take_ && out_.size() > piece_bytes) {
+        take_(out_);
+        out_.clear();
+      }
     }
-    close(']');
-  }
-
-  /// A large library has over a thousand modules, which are written on all cores.
-  void write(const std::vector<Module>& modules) {
-    constexpr std::size_t worth_threads = 64;
-    if (modules.size() < worth_threads) {
-      write_list(modules);
-      return;
-    }
-    open('[', true);
-    // Buffers are reused, since fresh memory costs as much as the writing does.
-    std::vector<JsonWriter> parts(worth_threads);
-    for (std::size_t first = 0; first < modules.size(); first += parts.size()) {
-      const std::size_t count = std::min(parts.size(), modules.size() - first);
-      for_each_index(count, [&](std::size_t i) {
-        parts[i].out_.clear();
-        parts[i].levels_ = levels_;
-        parts[i].levels_.back().empty = first + i == 0;
-        parts[i].separate();
-        parts[i].write(modules[first + i]);
-      });
-      for (std::size_t i = 0; i < count; ++i) pass_on(parts[i].out_);
-    }
-    levels_.back().empty = false;
     close(']');
   }
 
@@ -216,9 +165,6 @@ void write_json(const Report& report, const TextSink& take) {
 }
 std::string to_json(const Record& record) {
   return JsonWriter().document(StoredKind::record, record);
-}
-std::string to_json(const Snapshot& snapshot) {
-  return JsonWriter().document(StoredKind::baseline, snapshot);
 }
 std::string to_json(const Diff& diff) { return JsonWriter().document(StoredKind::diff, diff); }
 

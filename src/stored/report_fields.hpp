@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/report.hpp"
+#include "stored/diff_fields.hpp"
 #include "stored/fields.hpp"
 #include "stored/size_fields.hpp"
 #include "stored/where_fields.hpp"
@@ -95,7 +96,7 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v("max_threads_per_block", x.max_threads_per_block);
   v.sparse("block_limited_by", x.block_limited_by);
   v("occupancy", x.occupancy);
-  v.sparse("code_mark", x.code_mark);
+  v.sparse("code_mark", x.code_checksum);
   v.sparse("barriers", x.barriers);
   v.sparse("register_cap", x.register_cap);
   v.sparse("launch_bound", x.launch_bound);

@@ -81,8 +81,6 @@ namespace stored {
 template <>
 inline constexpr bool spread<DeviceSize> = true;
 template <>
-inline constexpr bool spread<SizeSnapshot> = true;
-template <>
 inline constexpr bool spread<SizeDiff> = true;
 
 void fields(auto& v, Is<Bytes> auto& x) {
@@ -146,18 +144,6 @@ void fields(auto& v, Is<DeviceSize> auto& x) {
   v("savings", x.savings);
   v("symbols", x.symbols);
   v("cells", x.cells);
-}
-
-void fields(auto& v, Is<SizeEntry> auto& x) {
-  v("by", x.view);
-  v("name", x.name);
-  v("stored", x.stored);
-  v("unpacked", x.unpacked);
-}
-
-void fields(auto& v, Is<SizeSnapshot> auto& x) {
-  v("stored", x.stored);
-  v("rows", x.rows);
 }
 
 void fields(auto& v, Is<SizeChange> auto& x) {

@@ -5,17 +5,17 @@
 namespace cuda_budget {
 namespace {
 
-constexpr std::string_view build_marker = "<build>/";
-constexpr std::string_view fatbin_marker = "fatbin ";
+constexpr std::string_view build_prefix = "<build>/";
+constexpr std::string_view fatbin_prefix = "fatbin ";
 
 /// Reads a number above 0, and only if it is written as we would write it.
 std::optional<Size> plain_number(std::string_view text) {
   return text.starts_with('0') ? std::nullopt : parse_number(text);
 }
 
-/// Takes `<mark><number>` off the end of `text`, if the number is at least `least`.
-std::optional<Size> take_number_after(char mark, Size least, std::string_view& text) {
-  const auto at = text.rfind(mark);
+/// Takes `<separator><number>` off the end of `text`, if the number is at least `least`.
+std::optional<Size> take_number_after(char separator, Size least, std::string_view& text) {
+  const auto at = text.rfind(separator);
   const auto number =
       at == std::string_view::npos ? std::nullopt : plain_number(text.substr(at + 1));
   if (!number || *number < least) return std::nullopt;
@@ -26,15 +26,15 @@ std::optional<Size> take_number_after(char mark, Size least, std::string_view& t
 }  // namespace
 
 std::string to_text(const Location& location) {
-  std::string text = location.generated ? std::string(build_marker) + location.file : location.file;
+  std::string text = location.generated ? std::string(build_prefix) + location.file : location.file;
   if (location.line) text += ":" + std::to_string(*location.line);
   return text;
 }
 
 Location parse_location(std::string_view text) {
   const auto line = take_number_after(':', 1, text);
-  const bool generated = text.starts_with(build_marker);
-  return {std::string(text.substr(generated ? build_marker.size() : 0)), line, generated};
+  const bool generated = text.starts_with(build_prefix);
+  return {std::string(text.substr(generated ? build_prefix.size() : 0)), line, generated};
 }
 
 std::string to_text(const ObjectName& object) {
@@ -51,7 +51,7 @@ ObjectName parse_object_name(std::string_view text) {
 
 std::string to_text(const ModulePart& part) {
   Words names = part.names;
-  if (part.fatbin) names.push_back(fmt::format("{}{}", fatbin_marker, *part.fatbin));
+  if (part.fatbin) names.push_back(fmt::format("{}{}", fatbin_prefix, *part.fatbin));
   return join(names, ":") + (part.nth > 1 ? fmt::format("#{}", part.nth) : "");
 }
 
@@ -60,8 +60,8 @@ ModulePart parse_module_part(std::string_view text) {
   part.nth = take_number_after('#', 2, text).value_or(1);
   if (text.empty()) return part;
   part = part.within(text);
-  if (const std::string_view last = part.names.back(); last.starts_with(fatbin_marker)) {
-    part.fatbin = plain_number(last.substr(fatbin_marker.size()));
+  if (const std::string_view last = part.names.back(); last.starts_with(fatbin_prefix)) {
+    part.fatbin = plain_number(last.substr(fatbin_prefix.size()));
     if (part.fatbin) part.names.pop_back();
   }
   return part;

@@ -154,10 +154,9 @@ def test_tolerance(versions):
         lambda text: json.dumps(
             json.loads(text) | {"added later": [1]}, separators=(",", ":")
         ).encode(),
-        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-        lambda text: text.encode("utf-16-be"),
+        lambda text: ("// Reviewed.\n" + text).encode(),
     ],
-    ids=["crlf", "bom", "reformatted", "one line with another field", "powershell", "big-endian"],
+    ids=["crlf", "bom", "reformatted", "one line with another field", "comment"],
 )
 def test_other_formatting_reads_the_same(versions, tmp_path, rewrite):
     (tmp_path / "base.json").write_bytes(rewrite((versions / "base.json").read_text()))
@@ -189,6 +188,15 @@ def test_baseline_that_cannot_be_read(versions, tmp_path, old, new, complaint):
     assert (result.code, complaint in result.err, "base.json" in result.err) == (2, True, True), (
         result.err
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_utf_16_is_refused_with_its_cure(versions, tmp_path, encoding):
+    file = tmp_path / "base.json"
+    file.write_text((versions / "base.json").read_text(), encoding=encoding)
+    for words in (["check", "new.json", "--baseline", file], ["diff", file, "new.json"]):
+        result = cli(*words, cwd=versions)
+        assert (result.code, "not saved as UTF-8" in result.err) == (2, True), result.err
 
 
 def test_a_toolkit_upgrade_is_named(tmp_path, needs):

@@ -17,7 +17,7 @@ struct OutlinedKernel {
   std::string name;
   Size registers = 8;
   Size stack = 0;
-  std::string code = "0000";  ///< The mark of a lambda's machine code.
+  std::string code = "0000";  ///< The checksum of a lambda's machine code.
 };
 
 struct OutlinedFile {
@@ -90,7 +90,7 @@ struct OutlinedProject {
       kernel.registers = outline.registers + (arch.number == 80 ? 0 : 2);
       kernel.stack = outline.stack;
       kernel.max_threads_per_block = outline.registers > 64 ? 768 : 1024;
-      kernel.code_mark = is_lambda ? outline.code : "";
+      kernel.code_checksum = is_lambda ? outline.code : "";
       module.kernels.push_back(kernel);
     }
     return module;

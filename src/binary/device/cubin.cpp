@@ -20,7 +20,6 @@
 #include "binary/bytes.hpp"
 #include "binary/device/cubin_records.hpp"
 #include "binary/device/debug_info.hpp"
-#include "binary/device/frame_pointer.hpp"
 #include "binary/device/spill_marks.hpp"
 #include "binary/host/elf_file.hpp"
 #include "names/stable_names.hpp"
@@ -30,7 +29,7 @@ namespace cuda_budget {
 namespace {
 
 constexpr Index absent = ~Index{0};
-constexpr unsigned kernel_mark = 0x10;
+constexpr unsigned kernel_bit = 0x10;
 constexpr unsigned relocatable_data_type = 13;
 
 Binding binding_of(const ElfSymbol& symbol) {
@@ -66,7 +65,7 @@ class CubinReader {
       sort_unique(function.calls);
       sort_unique(function.variables);
     }
-    image_.may_use_alloca = may_have_frame_pointer(elf_.content(".debug_frame"), image_);
+    image_.may_use_alloca = image_.relocatable || may_have_frame_pointer(elf_);
     image_.has_lines = elf_.find(".debug_line") != nullptr;
     add_declarations(elf_, image_);
     return std::move(image_);
@@ -87,13 +86,12 @@ class CubinReader {
 
   static bool is_embedded(const ElfSymbol& symbol) {
     return symbol.type == elf::function_symbol && symbol.name.starts_with('$') &&
-           symbol.section != 0 && (symbol.other & kernel_mark) == 0 && symbol.name.rfind('$') > 0;
+           symbol.section != 0 && (symbol.other & kernel_bit) == 0 && symbol.name.rfind('$') > 0;
   }
 
   void read_functions() {
     image_.functions.reserve(static_cast<std::size_t>(
         std::ranges::count(symbols_, elf::function_symbol, &ElfSymbol::type)));
-    code_.reserve(image_.functions.capacity());
     for (std::size_t i = 0; i < symbols_.size(); ++i) {
       const ElfSymbol& symbol = symbols_[i];
       if (symbol.type != elf::function_symbol || is_embedded(symbol)) continue;
@@ -101,7 +99,7 @@ class CubinReader {
       Function& function = image_.functions.emplace_back();
       function.mangled = symbol.name;
       function.binding = binding_of(symbol);
-      function.kernel = (symbol.other & kernel_mark) != 0;
+      function.kernel = (symbol.other & kernel_bit) != 0;
       const ElfSection& text = section_of(symbol);
       code_.emplace_back().bytes = text.bytes;
       function.defined = text.name.starts_with(".text");
@@ -114,7 +112,7 @@ class CubinReader {
       function.barriers = (text.flags >> 20U) & 0x1fU;
       function.literals = 0;
       if (function_of_section_[symbol.section] == function_of_symbol_[i] && function.kernel)
-        function.code_mark = code_mark(symbol.name, text.bytes);
+        function.code_checksum = code_mark(symbol.name, text.bytes);
       function.code = text.size;
       if (!image_.relocatable) function.shared = 0;
     }
@@ -134,10 +132,10 @@ class CubinReader {
     if (section == ".nv.global.init") return Space::initialised;
     if (section == ".nv.global") return Space::zeroed;
     if (symbol.type != relocatable_data_type) return std::nullopt;
-    const unsigned mark = symbol.other & 0xe0U;
-    if (mark == 0x40) return Space::shared;
+    const unsigned space_bits = symbol.other & 0xe0U;
+    if (space_bits == 0x40) return Space::shared;
     if (symbol.section != 0) return std::nullopt;
-    return mark == 0x80 ? Space::constant : Space::zeroed;
+    return space_bits == 0x80 ? Space::constant : Space::zeroed;
   }
 
   void read_variables() {

@@ -18,7 +18,7 @@ constexpr std::string_view code_prefix = ".text.";
 constexpr std::string_view capmerc_prefix = ".nv.capmerc.text.";
 constexpr Size section_row = 64;
 constexpr Size symbol_row = 24;
-constexpr unsigned entry_mark = 0x10;  // In `st_other`, it marks a kernel.
+constexpr unsigned kernel_flag = 0x10;  // In `st_other`, it is set for a kernel.
 
 /// `.nv.merc.debug_line` gives `.debug_line`.
 std::string_view original_name(std::string_view name) {
@@ -116,7 +116,7 @@ class CubinMapper {
     for (const ElfSymbol& symbol : symbols_) {
       const Index owner = owner_of_section(symbol.section);
       if (owner != no_owner && symbol.type == elf::function_symbol &&
-          (symbol.other & entry_mark) != 0) {
+          (symbol.other & kernel_flag) != 0) {
         map_.owners[owner].kind = OwnerKind::kernel;
       }
     }

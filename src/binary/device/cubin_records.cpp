@@ -55,13 +55,6 @@ void for_each_record(std::string_view section, Visit visit) {
   }
 }
 
-/// The last argument comes first, so its number tells how much room all of them need.
-void add_argument(Function& kernel, const InfoRecord& record, Size size) {
-  constexpr std::uint32_t most_at_once = 64;
-  kernel.arguments.reserve(std::min((record.word(1) & 0xffffU) + 1, most_at_once));
-  kernel.arguments.push_back({record.word(1) >> 16U, size});
-}
-
 }  // namespace
 
 void read_module_records(std::string_view section,
@@ -113,10 +106,10 @@ void read_function_records(std::string_view section, Function& function,
         function.barriers = record.value & 0xffU;
         break;
       case RecordId::argument:
-        add_argument(function, record, record.word(2) >> 18U);
+        function.arguments.push_back({record.word(1) >> 16U, record.word(2) >> 18U});
         break;
       case RecordId::large_argument:
-        add_argument(function, record, record.word(2) & 0xffffU);
+        function.arguments.push_back({record.word(1) >> 16U, record.word(2) & 0xffffU});
         break;
       case RecordId::annotations:  // Pairs of a kind and an instruction's offset.
         for (std::size_t i = 0; (i + 2) * 4 <= record.payload.size(); i += 2) {
@@ -129,7 +122,6 @@ void read_function_records(std::string_view section, Function& function,
         break;  // These are in the module's section.
     }
   });
-  std::ranges::reverse(function.arguments);  // The sort then seldom has anything to move.
   std::ranges::sort(function.arguments, {}, &Argument::offset);
 }
 

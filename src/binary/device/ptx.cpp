@@ -74,7 +74,7 @@ class PtxReader {
     bool is_function;
     Index index;
   };
-  struct FunctionNotes {
+  struct FunctionFacts {
     std::string prototype;
     std::optional<std::pair<Size, Size>> first_location;
   };
@@ -231,14 +231,14 @@ class PtxReader {
     if (!symbol.is_function) {
       symbol = {true, static_cast<Index>(image_.functions.size())};
       image_.functions.emplace_back().defined = false;
-      notes_.emplace_back();
+      facts_.emplace_back();
     }
     const Index index = symbol.index;
     Function& function = image_.functions[index];
     function.mangled = name;
     function.kernel = kernel;
     function.binding = binding_of(linkage);
-    notes_[index].prototype = prototype_of(results, parameters);
+    facts_[index].prototype = prototype_of(results, parameters);
     if (kernel && !parameters.empty()) {
       function.params = parameters.back().offset + parameters.back().size;
       function.arguments = std::move(parameters);
@@ -255,18 +255,18 @@ class PtxReader {
       }
       if (token == "{") {
         function.defined = true;
-        read_body(function, notes_[index]);
+        read_body(function, facts_[index]);
         return;
       }
     }
   }
 
-  void read_body(Function& function, FunctionNotes& notes) {
+  void read_body(Function& function, FunctionFacts& facts) {
     for (std::size_t depth = 1; depth > 0 && !lexer_.done();) {
       const std::string_view token = lexer_.peek();
       const char first = token.front();
       if (first == '.') {
-        read_body_directive(lexer_.take(), function, notes);
+        read_body_directive(lexer_.take(), function, facts);
       } else if (first == 'c' && (token == "call" || token.starts_with("call."))) {
         read_call(function);
       } else if (first == '}') {
@@ -274,7 +274,7 @@ class PtxReader {
         lexer_.take();
       } else {
         if (first == '{') ++depth;
-        note_word(token, function);
+        read_word(token, function);
         lexer_.skip_plain_instructions();
       }
     }
@@ -289,16 +289,16 @@ class PtxReader {
   }
 
   /// Nearly every operation has a dot in its name, and no symbol does.
-  void note_word(std::string_view word, Function& function) {
+  void read_word(std::string_view word, Function& function) {
     if (word.find('.') != std::string_view::npos) {
       function.uses_alloca |= word.starts_with("alloca.");
       function.sets_registers |= word.starts_with("setmaxnreg.");
     } else if (const Symbol* symbol = find(word)) {
-      note_reference(*symbol, function);
+      add_reference(*symbol, function);
     }
   }
 
-  void note_reference(const Symbol& symbol, Function& from) {
+  void add_reference(const Symbol& symbol, Function& from) {
     if (!symbol.is_function) {
       if (from.variables.empty() || from.variables.back() != symbol.index) {
         from.variables.push_back(symbol.index);
@@ -308,7 +308,7 @@ class PtxReader {
     }
   }
 
-  void read_body_directive(std::string_view token, Function& function, FunctionNotes& notes) {
+  void read_body_directive(std::string_view token, Function& function, FunctionFacts& facts) {
     if (is_space(token)) {
       read_variables(token, {});
     } else if (token == ".callprototype") {
@@ -318,15 +318,15 @@ class PtxReader {
     } else if (token == ".loc") {
       const Size file = take_number();
       const Size line = take_number();
-      if (!notes.first_location) notes.first_location.emplace(file, line);
+      if (!facts.first_location) facts.first_location.emplace(file, line);
     }
   }
 
   void finish_functions() {
     for (std::size_t i = 0; i < image_.functions.size(); ++i) {
       Function& function = image_.functions[i];
-      if (function.prototype) function.prototype = notes_[i].prototype;
-      const auto& location = notes_[i].first_location;
+      if (function.prototype) function.prototype = facts_[i].prototype;
+      const auto& location = facts_[i].first_location;
       if (location && location->second != 0 && files_.contains(location->first)) {
         function.declared_at = Location{files_[location->first], location->second};
       }
@@ -335,7 +335,7 @@ class PtxReader {
 
   PtxLexer lexer_;
   Image image_;
-  std::vector<FunctionNotes> notes_;
+  std::vector<FunctionFacts> facts_;
   std::unordered_map<std::string_view, Symbol> symbols_;
   std::map<Size, std::string> files_;
 };

@@ -6,7 +6,7 @@
 
 namespace cuda_budget {
 
-/// Cuts PTX into words (`ld.const.f32`, `.align`, `%r1`, `16`), strings and single marks.
+/// Cuts PTX into words (`ld.const.f32`, `.align`, `%r1`, `16`), strings and punctuation.
 /// It is all inline because it sees every byte of PTX in a build.
 class PtxLexer {
  public:
@@ -50,9 +50,9 @@ class PtxLexer {
   }
 
  private:
-  [[nodiscard]] std::size_t after(std::string_view mark, std::size_t from) const {
-    const auto found = text_.find(mark, from);
-    return found == std::string_view::npos ? text_.size() : found + mark.size();
+  [[nodiscard]] std::size_t after(std::string_view ending, std::size_t from) const {
+    const auto found = text_.find(ending, from);
+    return found == std::string_view::npos ? text_.size() : found + ending.size();
   }
 
   void skip_blanks() {

@@ -1,5 +1,7 @@
 #include "binary/device/ptx.hpp"
 
+#include <tuple>
+
 #include <gtest/gtest.h>
 
 #include "support/text.hpp"
@@ -104,6 +106,41 @@ TEST(Ptx, FactsDoNotDependOnLayoutOrOnWhereABlockEnds) {
     }
   }
   EXPECT_FALSE(may_call_alloca(sample_ptx));
+}
+
+/// Returns all that the reader takes from the bodies of functions.
+auto facts_of_bodies(const std::string& text) {
+  const Image image = read_ptx(text, false);
+  const auto facts_of = [&](const Function& f) {
+    return std::tuple(f.calls, f.variables, f.indirect_calls, f.prototype, f.uses_alloca,
+                      f.sets_registers, f.declared_at, image.variables.size());
+  };
+  std::vector<decltype(facts_of(Function{}))> facts;
+  for (const Function& function : image.functions) facts.push_back(facts_of(function));
+  return facts;
+}
+
+// The search passes over an operation only where `;`, a line end and a tab come before it. With a
+// space for the tab, the reader sees every operation.
+TEST(Ptx, SkippingPlainOperationsChangesNothing) {
+  constexpr std::string_view operations =
+      "abs activemask add addc alloca and applypriority atom bar barrier bfe bfi bfind bmsk bra "
+      "brev brkpt brx call clusterlaunchcontrol clz cnot copysign cos cp createpolicy cvt cvta "
+      "discard div dp2a dp4a elect ex2 exit fence fma fns getctarank griddepcontrol isspacep "
+      "istypep ld ldmatrix ldu lg2 lop3 mad mad24 madc mapa match max mbarrier membar min mma mov "
+      "movmatrix mul mul24 multimem nanosleep neg not or pmevent popc prefetch prefetchu prmt rcp "
+      "red redux rem ret rsqrt sad selp set setmaxnreg setp shf shfl shl shr sin slct sqrt st "
+      "stackrestore stacksave stmatrix sub subc suld suq sured sust szext tanh tcgen05 tensormap "
+      "testp tex tld4 trap txq vote wgmma wmma xor";
+  for (const std::string_view operation : split(operations, ' ')) {
+    for (const char* rest : {".u32 %r1, %r2", ".uni leaf", ".u64 %rd1, [table+4]", " leaf"}) {
+      const std::string text =
+          ".version 8.0 .target sm_90a .const .b8 table[8]; .func leaf() { ret; }\n"
+          ".entry kernel() {\n\tmov.u32 %r1, 0;\n\t" +
+          std::string(operation) + rest + ";\n\tadd.s32 %r1, %r1, 12345678;\n\tret;\n}\n";
+      EXPECT_EQ(facts_of_bodies(text), facts_of_bodies(replace_all(text, "\t", " "))) << text;
+    }
+  }
 }
 
 }  // namespace

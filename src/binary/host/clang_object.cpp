@@ -117,8 +117,8 @@ std::set<std::string_view> names_held_by(const DeviceCode& code,
 }
 
 /// Marks the fatbin that holds most of the CUDA entries, and returns the names that it holds.
-std::set<std::string_view> mark_link_result(const std::vector<OffloadEntry>& entries,
-                                            DeviceObject& object) {
+std::set<std::string_view> identify_link_result(const std::vector<OffloadEntry>& entries,
+                                                DeviceObject& object) {
   std::set<std::string_view> wanted;
   for (const OffloadEntry& entry : entries) {
     if (!entry.is_openmp) wanted.insert(entry.name);
@@ -141,7 +141,7 @@ std::set<std::string_view> mark_link_result(const std::vector<OffloadEntry>& ent
 
 void follow_offload_entries(const ElfFile& elf, DeviceObject& object) {
   const std::vector<OffloadEntry> entries = offload_entries(elf);
-  const std::set<std::string_view> linked = mark_link_result(entries, object);
+  const std::set<std::string_view> linked = identify_link_result(entries, object);
   // OpenMP's code may be for any kind of device, so it is enough that there is some.
   const bool has_openmp_code = elf.find(offload_section) != nullptr;
   for (const OffloadEntry& entry : entries) {

@@ -60,7 +60,7 @@ std::vector<SectionRow> read_section_table(std::string_view bytes, const FileHea
   return rows;
 }
 
-/// Relocatable cubins mark their sections without content by types of their own.
+/// Relocatable cubins give their sections without content types of their own.
 bool holds_bytes(std::uint32_t type, bool cubin) {
   constexpr std::uint32_t cuda_zeroed = 0x70000007;
   constexpr std::uint32_t cuda_local = 0x70000009;

@@ -7,7 +7,6 @@
 #include "binary/bytes.hpp"
 #include "binary/embedded_code.hpp"
 #include "names/names.hpp"
-#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -39,49 +38,27 @@ std::string variable_name(std::string_view symbol) {
   return join(scopes, "::");
 }
 
-struct SectionFinds {
-  std::size_t section;
-  std::vector<std::string_view> finds = {};
-};
-
-std::vector<SectionFinds> search_sections(const HostFile& host, const DeviceObject& object) {
-  constexpr std::size_t large = std::size_t{1} << 20U;
-  std::vector<SectionFinds> searched;
-  std::size_t bytes = 0;
-  for (std::size_t i = 0; i < host.sections().size(); ++i) {
-    if (!may_hold_embedded_code(host.sections()[i])) continue;
-    searched.push_back({i});
-    bytes += host.sections()[i].bytes.size();
-    if (bytes > object.bytes.size()) fail("damaged: its sections overlap");
-  }
-  const auto search = [&](std::size_t i) {
-    const std::string_view data = host.sections()[searched[i].section].bytes;
-    searched[i].finds = find_embedded_code(data);
-    if (object.file && data.size() > large) object.file->release(data);
-  };
-  if (bytes > large) {
-    for_each_index(searched.size(), search);
-  } else {
-    for (std::size_t i = 0; i < searched.size(); ++i) search(i);
-  }
-  return searched;
-}
-
 }  // namespace
 
 void add_embedded_code(const HostFile& host, DeviceObject& object) {
   std::map<std::pair<std::size_t, Size>, std::size_t> finds_by_address;
-  for (const auto& [i, finds] : search_sections(host, object)) {
+  std::size_t scanned = 0;
+  for (std::size_t i = 0; i < host.sections().size(); ++i) {
     const ElfSection& section = host.sections()[i];
-    for (const std::string_view code : finds) {
+    if (!may_hold_embedded_code(section)) continue;
+    scanned += section.bytes.size();
+    if (scanned > object.bytes.size()) fail("damaged: its sections overlap");
+    for (const std::string_view code : find_embedded_code(section.bytes)) {
       finds_by_address[{i, section.address + offset_in(section.bytes, code)}] = object.code.size();
       DeviceCode& added = object.code.emplace_back();
       added.bytes = code;
       added.embedded_as = section.name;
     }
+    constexpr std::size_t worth_releasing = std::size_t{1} << 20U;
+    if (object.file && section.bytes.size() > worth_releasing) object.file->release(section.bytes);
   }
   if (finds_by_address.empty()) return;
-  // Where several symbols mark one place, the name must not depend on their order.
+  // Where several symbols name one place, the name must not depend on their order.
   std::map<std::size_t, std::string_view> names;
   for (const ElfSymbol& symbol : host.symbols()) {
     const auto find = finds_by_address.find({symbol.section, symbol.value});

@@ -1,5 +1,4 @@
-// The field names of diffs, and of snapshots in format version 1. That is the form of the last
-// passing build, and of older baselines. stored/fields.hpp says how these lists work.
+// The field names of a diff. stored/fields.hpp says how these lists work.
 #pragma once
 
 #include "model/snapshot.hpp"
@@ -12,51 +11,6 @@ template <>
 inline constexpr bool spread<Diff> = true;
 template <>
 inline constexpr bool spread<ModuleChange> = true;
-
-/// The resource table names the figures of a module, or those of a kernel.
-void figure_fields(auto& v, auto& figures, bool per_kernel) {
-  for (const ResourceInfo& resource : resources()) {
-    if (resource.field.empty() || resource.per_kernel() != per_kernel) continue;
-    if (resource.in_first_format) {
-      v(resource.field, figures[resource.id]);
-    } else {
-      v.sparse(resource.field, figures[resource.id]);
-    }
-  }
-}
-
-void fields(auto& v, Is<Snapshot::Module> auto& x) {
-  v("module", x.part);
-  v("arch", x.arch);
-  figure_fields(v, x.figures, false);
-}
-
-void fields(auto& v, Is<Snapshot::Symbol> auto& x) {
-  v("name", x.name);
-  v("source", x.source);
-  v("module", x.part);
-  v("arch", x.arch);
-  v("resource", x.resource);
-  v("bytes", x.bytes);
-}
-
-void fields(auto& v, Is<Snapshot::Kernel> auto& x) {
-  v("name", x.name);
-  v("signature", x.signature);
-  v("source", x.source);
-  v("arch", x.arch);
-  figure_fields(v, x.figures, true);
-  v.sparse("code_mark", x.code_mark);
-}
-
-void fields(auto& v, Is<Snapshot> auto& x) {
-  v.or_empty("toolkit", x.toolkit);
-  v.sparse("sources", x.sources);
-  v("modules", x.modules);
-  v("symbols", x.symbols);
-  v("kernels", x.kernels);
-  v.sparse("size", x.size);
-}
 
 void fields(auto& v, Is<FigureChange> auto& x) {
   v("resource", x.resource);
