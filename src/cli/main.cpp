@@ -1,8 +1,6 @@
 // cuda-budget: reads the command line and runs one of commands.hpp.
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
-#include <iostream>
 #include <limits>
 #include <map>
 
@@ -15,7 +13,6 @@
 #include "cli/output.hpp"
 #include "cli/rule_flags.hpp"
 #include "os/console.hpp"
-#include "os/memory.hpp"
 #include "os/process.hpp"
 #include "pipeline/pipeline.hpp"
 #include "support/trace.hpp"
@@ -191,12 +188,9 @@ int cli_main(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace cuda_budget;
-  keep_freed_memory();
   survive_file_size_limit();
   try {
-    const int status = cli_main(argc, argv);
-    std::cout.flush();
-    std::_Exit(status);
+    return cli_main(argc, argv);
   } catch (const Interrupted& interrupted) {
     exit_as_child_did({0, interrupted.signal});
   } catch (const std::bad_alloc&) {

@@ -93,6 +93,11 @@ Toolkit toolkit_of(const ModuleSource& source) {
 }  // namespace
 
 Module analyse(const ModuleSource& source) {
+  KnownNames names;
+  return analyse(source, names);
+}
+
+Module analyse(const ModuleSource& source, KnownNames& names) {
   const Program program(source);
   Module module;
   module.arch = source.arch;
@@ -107,7 +112,7 @@ Module analyse(const ModuleSource& source) {
   module.compiler = compiler_of(source);
   module.constant = constant_bank(program);
   module.global = global_bank(program);
-  module.kernels = analyse_kernels(program);
+  module.kernels = analyse_kernels(program, names);
   module.units = unit_figures(source, module);
   module.dropped = dropped_kernels(source, module);
   return module;

@@ -13,6 +13,12 @@
 namespace cuda_budget {
 namespace {
 
+const ReadableName& readable_name(const std::string& mangled, KnownNames& names) {
+  const auto [entry, is_new] = names.try_emplace(mangled);
+  if (is_new) entry->second = readable(mangled);
+  return entry->second;
+}
+
 std::vector<std::vector<Index>> calls_of(const Program& program) {
   std::vector<std::vector<Index>> calls;
   for (const Node& node : program.nodes()) calls.push_back(node.calls);
@@ -73,8 +79,8 @@ OwnFigures own_figures(const Node& node, bool self_contained) {
 
 class KernelAnalyser {
  public:
-  explicit KernelAnalyser(const Program& program)
-      : program_(&program), source_(&program.source()), graph_(calls_of(program)) {
+  KernelAnalyser(const Program& program, KnownNames& names)
+      : program_(&program), names_(&names), source_(&program.source()), graph_(calls_of(program)) {
     std::vector<Size> registers;
     std::vector<Size> frames;
     std::vector<bool> notable;
@@ -170,9 +176,10 @@ class KernelAnalyser {
     return kernel;
   }
 
-  static Share share_of(const std::string& mangled, const Unit* unit, std::optional<Size> amount) {
+  [[nodiscard]] Share share_of(const std::string& mangled, const Unit* unit,
+                               std::optional<Size> amount) const {
     Share share;
-    share.name = readable(mangled).name;
+    share.name = readable_name(mangled, *names_).name;
     share.mangled = mangled;
     share.amount = amount;
     if (unit != nullptr) {
@@ -269,7 +276,8 @@ class KernelAnalyser {
       Share share =
           share_of(variable(use).mangled, program_->data()[use.first].unit, variable(use).size);
       share.declared_at = variable(use).declared_at;
-      share.function = readable(program_->nodes()[use.second].function().mangled).name;
+      share.function =
+          readable_name(program_->nodes()[use.second].function().mangled, *names_).name;
       kernel.shared_variables.push_back(std::move(share));
     }
   }
@@ -399,6 +407,7 @@ class KernelAnalyser {
   }
 
   const Program* program_;
+  KnownNames* names_;
   const ModuleSource* source_;
   CallGraph graph_;
   std::vector<OwnFigures> own_;
@@ -409,7 +418,7 @@ class KernelAnalyser {
 
 }  // namespace
 
-std::vector<Kernel> analyse_kernels(const Program& program) {
+std::vector<Kernel> analyse_kernels(const Program& program, KnownNames& names) {
   struct Present {
     Index index;
     ReadableName name;
@@ -420,7 +429,7 @@ std::vector<Kernel> analyse_kernels(const Program& program) {
     const Node& node = program.nodes()[i];
     const bool dropped = program.source().result != nullptr && node.linked == nullptr;
     if (node.is_junction() || dropped || !node.function().kernel) continue;
-    present.push_back({i, readable(node.function().mangled),
+    present.push_back({i, readable_name(node.function().mangled, names),
                        node.unit != nullptr ? node.unit->origin.source : std::nullopt});
   }
   // A Kernel is large, so the order is settled before any is made.
@@ -428,7 +437,7 @@ std::vector<Kernel> analyse_kernels(const Program& program) {
     return std::tie(one.name.name, one.name.signature, one.source,
                     program.nodes()[one.index].function().mangled);
   });
-  KernelAnalyser analyser(program);
+  KernelAnalyser analyser(program, names);
   std::vector<Kernel> kernels;
   kernels.reserve(present.size());
   for (Present& one : present) kernels.push_back(analyser.analyse(one.index, std::move(one.name)));

@@ -3,6 +3,7 @@
 #include "figures/analyse.hpp"
 #include "measure/failed/refusals.hpp"
 #include "support/lists.hpp"
+#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -25,7 +26,7 @@ void make_locations_relative(Module& module, const Roots& roots) {
 
 CollectedModule& ModuleCollector::add(const ModuleSource& source, ModulePart part) {
   CollectedModule& measured = modules.emplace_back();
-  measured.module = analyse(source);
+  measured.module = analyse(source, names);
   measured.module.part = std::move(part);
   measured.messages = source.messages;
   measured.linker_crashed = source.linker_crashed;
@@ -62,9 +63,10 @@ Measured name_modules(ModuleCollector collector, const std::string& target, cons
     if (!result.toolkit) result.toolkit = module.toolkit;
     append(result.refusals, refusals_of(measured));
     if (measured.device_link) result.device_links[module.id] = std::move(*measured.device_link);
-    make_locations_relative(module, roots);
     result.modules.push_back(std::move(module));
   }
+  for_each_index(result.modules.size(),
+                 [&](std::size_t i) { make_locations_relative(result.modules[i], roots); });
   return result;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "figures/module_source.hpp"
+#include "figures/analyse.hpp"
 #include "measure/measured.hpp"
 
 namespace cuda_budget {
@@ -24,6 +24,7 @@ struct ModuleCollector {
   std::vector<Note> warnings;
   bool complete = true;
   Provenance provenance;
+  KnownNames names;
 
   /// Analyses one module and adds it.
   CollectedModule& add(const ModuleSource& source, ModulePart part = {});

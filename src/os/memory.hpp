@@ -9,7 +9,4 @@ namespace cuda_budget {
 /// same pages back and forth.
 void keep_freed_memory();
 
-/// Returns untouched memory, in huge pages if it is large, or null. Free it with `std::free`.
-char* allocate_buffer(std::size_t size);
-
 }  // namespace cuda_budget

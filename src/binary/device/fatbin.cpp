@@ -11,11 +11,8 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <new>
 
 #include "binary/bytes.hpp"
-#include "os/memory.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -116,28 +113,6 @@ std::vector<UnknownEntry> unknown_entries(std::string_view fatbin) {
   return entries;
 }
 
-struct Unpacker::State {
-  // Not a vector: pages that a false size asks for must stay untouched.
-  std::unique_ptr<char, decltype(&std::free)> buffer{nullptr, &std::free};
-  std::size_t capacity = 0;
-  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd{nullptr, &ZSTD_freeDCtx};
-
-  char* room_for(std::size_t size) {
-    constexpr std::size_t spare_bytes = 32U << 20U;
-    if (size > capacity || !buffer) {
-      buffer.reset();
-      // The next entry is often larger, and new pages would have to be cleared again.
-      capacity = size + std::min<std::size_t>(size * 4, spare_bytes);
-      buffer.reset(allocate_buffer(capacity));
-    }
-    if (!buffer) fail("not enough memory to unpack {} of device code", counted(size, "byte"));
-    return buffer.get();
-  }
-};
-
-Unpacker::Unpacker() : state_(std::make_unique<State>()) {}
-Unpacker::~Unpacker() = default;
-
 std::string_view Unpacker::unpack(const FatbinEntry& entry) {
   const std::string_view packed = entry.payload;
   const std::uint64_t size = entry.unpacked_size;
@@ -149,12 +124,15 @@ std::string_view Unpacker::unpack(const FatbinEntry& entry) {
     fail("device code of {} is over the limit of {}", counted(size, "byte"),
          commas(limits::unpacked_bytes));
   }
-  char* out = state_->room_for(size);
+  if (size >= capacity_ || !buffer_) {
+    buffer_.reset();
+    capacity_ = size + 1;
+    buffer_.reset(static_cast<char*>(std::malloc(capacity_)));
+  }
+  char* out = buffer_.get();
+  if (out == nullptr) fail("not enough memory to unpack {} of device code", counted(size, "byte"));
   if ((entry.flags & zstd_flag) != 0) {
-    if (!state_->zstd) state_->zstd.reset(ZSTD_createDCtx());
-    if (!state_->zstd) throw std::bad_alloc();
-    const auto got =
-        ZSTD_decompressDCtx(state_->zstd.get(), out, size, packed.data(), packed.size());
+    const auto got = ZSTD_decompress(out, size, packed.data(), packed.size());
     if (ZSTD_isError(got) != 0) fail("damaged zstd data: {}", ZSTD_getErrorName(got));
     if (got != size) fail("damaged zstd data: {} bytes in place of {}", got, size);
   } else if (LZ4_decompress_safe(packed.data(), out, static_cast<int>(packed.size()),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -41,16 +42,13 @@ std::vector<UnknownEntry> unknown_entries(std::string_view fatbin);
 /// Decompresses entries into one buffer that it reuses.
 class Unpacker {
  public:
-  Unpacker();
-  ~Unpacker();
-  Unpacker(const Unpacker&) = delete;
-  Unpacker& operator=(const Unpacker&) = delete;
   /// The result holds until the next call.
   std::string_view unpack(const FatbinEntry& entry);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  // Not a vector: pages that a false size asks for must stay untouched.
+  std::unique_ptr<char, decltype(&std::free)> buffer_{nullptr, &std::free};
+  std::size_t capacity_ = 0;
 };
 
 }  // namespace cuda_budget

@@ -344,7 +344,7 @@ class PtxReader {
 
 bool is_ptx(std::string_view text) { return PtxLexer(text.substr(0, 65536)).peek() == ".version"; }
 
-bool may_call_alloca(std::string_view text) { return ptx_characters::holds(text, "alloca."); }
+bool may_call_alloca(std::string_view text) { return contains(text, "alloca."); }
 
 Image read_ptx(std::string_view text, bool relocatable) {
   Image image = PtxReader(text).read(relocatable);

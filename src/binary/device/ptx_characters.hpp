@@ -36,21 +36,6 @@ inline bool belongs_in_word(char c) {
   return belongs_in_word(Block{static_cast<std::uint8_t>(c)})[0] != 0;
 }
 
-/// This is quicker than `find`, which stops at every occurrence of the first letter.
-inline bool holds(std::string_view text, std::string_view word) {
-  const auto first = static_cast<std::uint8_t>(word.front());
-  const auto middle = static_cast<std::uint8_t>(word[word.size() / 2]);
-  std::size_t at = 0;
-  for (; at + sizeof(Block) + word.size() <= text.size(); at += sizeof(Block)) {
-    const auto may_start =
-        (block_at(text, at) == first) & (block_at(text, at + word.size() / 2) == middle);
-    if (first_set(may_start) < sizeof(Block) &&
-        text.substr(at, sizeof(Block) + word.size()).find(word) != std::string_view::npos)
-      return true;
-  }
-  return text.find(word, at) != std::string_view::npos;
-}
-
 /// Returns where the word that starts at `at` ends.
 inline std::size_t end_of_word(std::string_view text, std::size_t at) {
   for (; at + sizeof(Block) <= text.size(); at += sizeof(Block)) {

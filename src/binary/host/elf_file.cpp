@@ -80,14 +80,6 @@ bool is_cubin(std::string_view bytes) {
                                               "the ELF header") == cuda_machine;
 }
 
-bool is_host_linked(std::string_view bytes) {
-  constexpr std::uint16_t executable_type = 2;
-  constexpr std::uint16_t shared_type = 3;
-  if (!is_elf(bytes) || bytes.size() < sizeof(FileHeader) || is_cubin(bytes)) return false;
-  const std::uint16_t type = load<FileHeader>(bytes, 0, "the ELF header").type;
-  return type == executable_type || type == shared_type;
-}
-
 ElfFile::ElfFile(std::string_view bytes) : file_size_(bytes.size()) {
   constexpr std::uint16_t relocatable_type = 1;
   constexpr std::uint16_t first_processor_type = 0xff00;

@@ -51,9 +51,6 @@ bool is_elf(std::string_view bytes);
 /// Whether it is GPU code rather than a host file.
 bool is_cubin(std::string_view bytes);
 
-/// Whether a host linker has made it: it is an executable or a shared library.
-bool is_host_linked(std::string_view bytes);
-
 /// Views point into the bytes given, which must outlive them.
 class ElfFile {
  public:
