@@ -33,7 +33,8 @@ Record parse_record_header(std::string_view text, std::string_view name);
 
 /// Returns which of our files this is, or nothing for other JSON.
 std::optional<StoredKind> stored_kind(std::string_view text, std::string_view name);
-/// Throws if the text is not a report, or is not valid JSON.
+/// Returns a report's verdict without reading its modules. It throws if the text is not a report,
+/// or was cut short.
 Verdict parse_verdict(std::string_view text, std::string_view name);
 /// Whether the text starts like JSON, or like a JSON file that an editor or a merge has damaged.
 bool looks_like_json(std::string_view text);

@@ -170,8 +170,9 @@ std::optional<StoredKind> stored_kind(std::string_view text, std::string_view na
 }
 
 Verdict parse_verdict(std::string_view text, std::string_view name) {
+  const auto header = without_modules(text);
   Verdict verdict{};
-  read_json(text, name, [&](const Json& json) {
+  read_json(header ? *header : text, name, [&](const Json& json) {
     expect_kind(StoredKind::report, json);
     JsonReader{json}("verdict", verdict);
   });

@@ -39,15 +39,16 @@ TEST(Json, AReportThatIsCutShortHasNoVerdict) {
   }
 }
 
-TEST(Json, PiecesAddUpToTheWholeReport) {
-  for (const Size modules : {1U, 200U}) {
-    Report report = report_on(sample_target(), {});
-    report.modules.resize(modules, Module(report.modules.front()));
-    std::string text;
-    write_json(report, [&](std::string_view piece) { text += piece; });
-    EXPECT_EQ(text, to_json(report));
-    EXPECT_EQ(parse_json(text).at("modules").size(), modules);
-  }
+TEST(Json, ManyModulesKeepTheirOrderInPieces) {
+  Report report = report_on(sample_target(), {});
+  report.modules.resize(200, Module(report.modules.front()));
+  for (Size i = 0; i < 200; ++i) report.modules[i].kernels[0].registers = i;
+  std::string text;
+  write_json(report, [&](std::string_view piece) { text += piece; });
+  EXPECT_EQ(text, to_json(report));
+  const Json modules = parse_json(text)["modules"];
+  ASSERT_EQ(modules.size(), 200U);
+  for (Size i = 0; i < 200; ++i) EXPECT_EQ(modules[i]["kernels"][0]["registers"], i);
 }
 
 TEST(Json, AnOddCharacterInANameIsEscaped) {

@@ -7,32 +7,34 @@
 
 #include "support/error.hpp"
 #include "support/limits.hpp"
-#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
+
+/// Returns the place of the quote that ends the string which opens at `at`.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+  for (++at; at < text.size() && text[at] != '"'; ++at) {
+    if (text[at] == '\\') ++at;
+  }
+  return at;
+}
 
 /// The library has no limit on depth. Its callback could keep one, but makes a list of objects
 /// take quadratic time.
 void refuse_deep_nesting(std::string_view text) {
   std::size_t depth = 0;
-  bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    if (in_string) {
-      if (c == '\\') ++i;
-      in_string = c != '"';
-    } else if (text.substr(i).starts_with("/*")) {
+    if (c == '"') {
+      i = end_of_string(text, i);
+    } else if (c == '/' && text.substr(i).starts_with("/*")) {
       i = std::min(text.find("*/", i + 2), text.size()) + 1;
     } else if (c == '/') {
       i = std::min(text.find_first_of(std::string_view("\r\n\0", 3), i), text.size());
-    } else if (c == '[' || c == '{') {
-      if (++depth > limits::json_depth)
-        fail("it nests deeper than the limit of {}", limits::json_depth);
-    } else if (c == ']' || c == '}') {
-      if (depth > 0) --depth;
-    } else {
-      in_string = c == '"';
+    } else if ((c == '[' || c == '{') && ++depth > limits::json_depth) {
+      fail("it nests deeper than the limit of {}", limits::json_depth);
+    } else if ((c == ']' || c == '}') && depth > 0) {
+      --depth;
     }
   }
 }
@@ -63,15 +65,6 @@ std::optional<std::string> way_to(const Json* value, const Json& tree) {
       return (tree.is_object() ? child.key() : fmt::format("entry {}", count)) + ": " + *rest;
   }
   return std::nullopt;
-}
-
-void gather_strings(const Json& tree, const std::vector<std::string_view>& keys,
-                    std::set<std::string_view>& strings) {
-  for (auto child = tree.begin(); tree.is_structured() && child != tree.end(); ++child) {
-    if (tree.is_object() && child->is_string() && is_among(child.key(), keys))
-      strings.insert(text_in(*child));
-    gather_strings(*child, keys, strings);
-  }
 }
 
 }  // namespace
@@ -155,9 +148,22 @@ Arch arch_in(const Json& value) {
 }
 
 Words strings_under(std::string_view text, const std::vector<std::string_view>& keys) {
-  const Json tree = parse_json(text);
-  std::set<std::string_view> strings;
-  gather_strings(tree, keys, strings);
+  std::set<std::string_view> literals;
+  for (const std::string_view key : keys) {
+    // A quote inside a string is escaped, so this finds only whole strings.
+    const std::string quoted = fmt::format("\"{}\"", key);
+    for (auto at = text.find(quoted); at != std::string_view::npos; at = text.find(quoted, at)) {
+      at += quoted.size();
+      const auto open = text.find('"', at);
+      if (open != std::string_view::npos && trim(text.substr(at, open - at)) == ":")
+        literals.insert(text.substr(open, end_of_string(text, open) + 1 - open));
+    }
+  }
+  std::set<std::string> strings;
+  for (const std::string_view literal : literals) {
+    const Json value = Json::parse(literal, nullptr, /*allow_exceptions=*/false);
+    if (value.is_string()) strings.insert(text_in(value));
+  }
   return {strings.begin(), strings.end()};
 }
 

@@ -38,7 +38,8 @@ Figure figure_in(const Json& value);
 Arch arch_in(const Json& value);
 
 /// Returns the distinct strings that members called one of `keys` hold, at any depth, in sorted
-/// order.
+/// order. It searches the text, since parsing every report for the summary would double the time of
+/// a check.
 Words strings_under(std::string_view text, const std::vector<std::string_view>& keys);
 
 }  // namespace cuda_budget

@@ -8,6 +8,7 @@
 #include "stored/json.hpp"
 #include "stored/record_fields.hpp"
 #include "stored/report_fields.hpp"
+#include "support/parallel.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -59,8 +60,6 @@ class JsonWriter {
   }
 
  private:
-  static constexpr std::size_t piece_bytes = std::size_t{1} << 16U;
-
   struct Level {
     bool spread;
     bool empty = true;
@@ -129,9 +128,25 @@ class JsonWriter {
     for (const T& value : values) {
       separate();
       write(value);
-      if (take_ && out_.size() > piece_bytes) {
-        take_(out_);
-        out_.clear();
+    }
+    close(']');
+  }
+
+  /// A large library has over a thousand modules. Writing them on one core adds a tenth to its
+  /// time.
+  void write(const std::vector<Module>& modules) {
+    constexpr std::size_t batch = 64;
+    open('[', true);
+    for (std::size_t first = 0; first < modules.size(); first += batch) {
+      std::vector<JsonWriter> parts(std::min(batch, modules.size() - first));
+      for_each_index(parts.size(), [&](std::size_t i) {
+        parts[i].levels_ = levels_;
+        parts[i].write(modules[first + i]);
+      });
+      for (const JsonWriter& part : parts) {
+        separate();
+        out_ += part.out_;
+        if (take_) take_(std::exchange(out_, {}));
       }
     }
     close(']');
