@@ -34,7 +34,7 @@ Report told_in_full(Measured measured, const Request& request, const std::string
         return answers_to(wanted, readable, mangled);
       },
       probes);
-  if (request.lines) trace_kernels(measured, probes, evidence);
+  if (request.lines) profile_kernels(measured, probes, evidence);
   Judgement judgement = judge(measured, {});
   return explain(std::move(measured), std::move(judgement), evidence);
 }
@@ -47,7 +47,7 @@ Report told_in_full(Report saved, const Request& request, const std::string& nam
   saved.history.reset();
   for (Module& module : saved.modules) {
     for (Kernel& kernel : module.kernels) {
-      if (request.lines && kernel.trace.empty()) kernel.trace.obstacle = Obstacle::no_command;
+      if (request.lines && kernel.profile.empty()) kernel.profile.obstacle = Obstacle::no_command;
     }
   }
   return saved;

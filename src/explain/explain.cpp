@@ -34,7 +34,7 @@ Module with_evidence(Module module, const Evidence& evidence) {
   for (Kernel& kernel : module.kernels) {
     kernel = with_lines(std::move(kernel), evidence);
     const auto profile = evidence.profiles.find({module.id, key_of(kernel)});
-    if (profile != evidence.profiles.end()) kernel.trace = profile->second;
+    if (profile != evidence.profiles.end()) kernel.profile = profile->second;
   }
   return module;
 }

@@ -137,7 +137,7 @@ struct Kernel {
   std::vector<Share> literal_functions;
   std::vector<Share> shared_variables;
   std::vector<Size> argument_sizes;
-  KernelTrace trace;  ///< Only `why --lines` fills this.
+  SourceProfile profile;  ///< Only `why --lines` fills this.
 };
 
 /// What one translation unit brings to the module.

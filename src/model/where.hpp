@@ -122,6 +122,5 @@ struct SourceProfile {
     return registers.empty() && stack.empty() && lines.empty() && !obstacle;
   }
 };
-using KernelTrace = SourceProfile;
 
 }  // namespace cuda_budget

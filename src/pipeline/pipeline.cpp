@@ -9,7 +9,6 @@
 #include "probe/causes.hpp"
 #include "probe/investigate.hpp"
 #include "probe/launch_checks.hpp"
-#include "probe/savings.hpp"
 #include "probe/whole_names.hpp"
 #include "support/lists.hpp"
 
@@ -47,8 +46,7 @@ Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) 
   append(judgement.warnings, missing_opt_ins(measured, judgement));
   if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
   probes.announce_first(early_verdict(measured, judgement.violations));
-  Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
-  evidence.savings = investigate_size(measured, judgement, probes);
+  const Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
   return explain(std::move(measured), std::move(judgement), evidence);
 }
 

@@ -12,7 +12,6 @@
 #include "probe/kernel_inquirer.hpp"
 #include "probe/launch_checks.hpp"
 #include "probe/referee.hpp"
-#include "probe/savings.hpp"
 #include "size/savings.hpp"
 
 namespace cuda_budget {
@@ -141,11 +140,6 @@ std::vector<Saving> savings_for(const Measured& measured, const Judgement& judge
 }
 
 }  // namespace
-
-std::vector<Saving> investigate_size(const Measured& measured, const Judgement& judgement,
-                                     ProbeRunner& probes) {
-  return savings_for(measured, judgement, probes);
-}
 
 Evidence investigate(const Measured& measured, const Judgement& judgement,
                      const std::vector<Rule>& rules, ProbeRunner& probes) {

@@ -23,6 +23,5 @@ Evidence investigate_named(const Measured& measured, const NameFilter& is_wanted
 
 /// Adds the source lines of every kernel that was measured.
 void profile_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence);
-inline constexpr auto& trace_kernels = profile_kernels;
 
 }  // namespace cuda_budget

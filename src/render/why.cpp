@@ -49,27 +49,27 @@ Section symbol_section(const Module& module, Resource resource, const SymbolGrou
 /// The rows of `why --lines` take the place of the functions behind a figure.
 Table figure_table(const Kernel& kernel, Resource resource) {
   constexpr std::size_t all_rows = 100;
-  const KernelTrace& trace = kernel.trace;
+  const SourceProfile& profile = kernel.profile;
   for (const auto& [traced, rows] :
-       {std::pair(Resource::regs, &trace.registers), std::pair(Resource::spills, &trace.spills),
-        std::pair(Resource::stack, &trace.stack)}) {
+       {std::pair(Resource::regs, &profile.registers), std::pair(Resource::spills, &profile.spills),
+        std::pair(Resource::stack, &profile.stack)}) {
     if (traced == resource && !rows->empty()) return where_table(*rows, resource, all_rows);
   }
   return kernel_table(kernel, resource, all_rows);
 }
 
-Section lines_section(const KernelTrace& trace, Compiler compiler) {
+Section lines_section(const SourceProfile& profile, Compiler compiler) {
   Section section;
-  section.table = lines_table(trace.lines);
-  if (!trace.lines.empty())
+  section.table = lines_table(profile.lines);
+  if (!profile.lines.empty())
     section.lines = {
         "by source line; what a line touches is counted in instructions, not in executions:"};
-  if (trace.obstacle) {
+  if (profile.obstacle) {
     section.notes.push_back({{},
                              fmt::format("{}, because {}",
-                                         trace.lines.empty() ? "no source lines are shown"
+                                         profile.lines.empty() ? "no source lines are shown"
                                                              : "some lines may be missing",
-                                         obstacle_text(*trace.obstacle, compiler))});
+                                         obstacle_text(*profile.obstacle, compiler))});
   }
   return section;
 }
@@ -102,7 +102,7 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
     sections.back().notes.push_back(
         {kernel.declared_at, fmt::format("ptxas says: {}.", warning.text)});
   }
-  if (!kernel.trace.empty()) sections.push_back(lines_section(kernel.trace, module.compiler));
+  if (!kernel.profile.empty()) sections.push_back(lines_section(kernel.profile, module.compiler));
 }
 
 /// Gathers accounts, and tells those that differ only in their module once.
@@ -157,7 +157,7 @@ Sections why_sections(const Report& report, const std::string& wanted, const Vie
   std::erase_if(kernels, [&](const PlacedKernel& one) { return !answers_to(wanted, *one.kernel); });
   // An account takes about a third of a screen, unless lines were asked for.
   const bool has_lines = std::ranges::any_of(
-      kernels, [](const PlacedKernel& one) { return !one.kernel->trace.empty(); });
+      kernels, [](const PlacedKernel& one) { return !one.kernel->profile.empty(); });
   const std::size_t most = std::max<std::size_t>(view.top / 3, 1);
   Accounts accounts;
   std::set<std::string_view> names;

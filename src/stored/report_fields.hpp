@@ -110,7 +110,7 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v.sparse("shared_variables", x.shared_variables);
   v.sparse("spill_functions", x.spill_functions);
   v.sparse("literal_functions", x.literal_functions);
-  v.sparse("trace", x.trace);
+  v.sparse("trace", x.profile);
 }
 
 void fields(auto& v, Is<UnitFigures> auto& x) {

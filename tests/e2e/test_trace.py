@@ -19,6 +19,6 @@ def test_trace_shows_probes_skipped_inputs_and_errors_that_were_not_fatal(tmp_pa
         ),
     ):
         assert traced.out == quiet.out
-        assert f"-E {tmp_path}/a.cu" in traced.err
+        assert "-E a.cu" in traced.err
         assert "b.o.budget.json: not valid JSON" in traced.err
         assert "lib.a(notes.txt)" in traced.err
