@@ -24,7 +24,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(support LIBRARIES dependency::fmt dependency::zlib Threads::Threads)
-add_layer(names USES support)
+add_layer(names USES support LIBRARIES dependency::demangler)
 add_layer(os USES support LIBRARIES $<TARGET_NAME_IF_EXISTS:dependency::Boost>)
 add_layer(model USES names os support)
 add_layer(source USES model names os support)

@@ -91,7 +91,6 @@ if(NOT CUDA_BUDGET_HAS_DEMANGLER)
 endif()
 add_library(dependency::demangler INTERFACE IMPORTED)
 target_link_options(dependency::demangler INTERFACE ${demangler_options})
-target_link_libraries(dependency::fmt INTERFACE dependency::demangler)
 
 # The launcher starts on every compile, and loading libstdc++ would be most of its time.
 add_library(quick_start INTERFACE)

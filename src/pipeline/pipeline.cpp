@@ -15,12 +15,16 @@
 namespace cuda_budget {
 namespace {
 
-/// Long names are spelled out only for a glob or a message, since that starts a program.
+/// Judging is a pure function, so this first finds out what only a probe can tell it. Long names
+/// are spelled out only for a glob or a message, since that starts a program.
 Judgement judge_with_probes(Measured& measured, const Criteria& criteria, ProbeRunner& probes) {
   prepare_for_globs(measured, criteria.rules, probes);
   name_warned_kernels(measured, criteria.rules, probes);
   Judgement judgement = judge(measured, criteria);
   if (!judgement.violations.empty()) spell_out_long_names(measured.modules, probes);
+  append(judgement.warnings, missing_opt_ins(measured, judgement));
+  if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
+  probes.announce_first(early_verdict(measured, judgement.violations));
   return judgement;
 }
 
@@ -43,9 +47,6 @@ void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, Probe
 
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) {
   Judgement judgement = judge_with_probes(measured, criteria, probes);
-  append(judgement.warnings, missing_opt_ins(measured, judgement));
-  if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
-  probes.announce_first(early_verdict(measured, judgement.violations));
   const Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
   return explain(std::move(measured), std::move(judgement), evidence);
 }
