@@ -54,6 +54,8 @@ set_source_files_properties(
   binary/device/spill_marks.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 )
+# Reading a command line takes no time, and optimising CLI11 takes long.
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 # Boost.Process is set up by a macro, which must come before any of its headers.
 set_source_files_properties(os/process_posix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

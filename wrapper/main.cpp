@@ -6,7 +6,6 @@
 #include "gate/after_command.hpp"
 #include "gate/libraries.hpp"
 #include "os/console.hpp"
-#include "os/memory.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -107,7 +106,6 @@ Outcome run_watched(const Wiring& wiring, Invocation command) {
 }
 
 Exit finish_link(const Wiring& wiring, const Outcome& outcome) {
-  keep_freed_memory();
   try {
     if (after_link(wiring, outcome)) return {};
   } catch (const std::exception& error) {
@@ -148,7 +146,7 @@ int launcher_main(Words words) {
   }
   // The shell would have seen to these, had we not come first.
   if (words.front() == ":") words.front() = "true";
-  if (words.front().find('=') < words.front().find('/')) words.insert(words.begin(), "env");
+  words = with_assignments_applied(std::move(words));
 
   const auto command = read_command(wiring, words);
   const auto library = command ? library_to_complete(wiring, *command) : std::nullopt;

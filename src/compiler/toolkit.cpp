@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "os/process.hpp"
-#include "support/per_thread.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -127,11 +126,7 @@ bool is_toolkit_library(const Path& archive) {
   if (archive.filename() == "cudadevrt.lib") {
     return is_file(archive.parent_path().parent_path().parent_path() / "include/cuda_runtime.h");
   }
-  if (archive.extension() != ".a") return false;
-  // This is asked for each of an archive's members in turn.
-  auto& last = of_this_thread<std::pair<Path, bool>>();
-  if (last.first != archive) last = {archive, comes_from_nvidia(archive)};
-  return last.second;
+  return archive.extension() == ".a" && comes_from_nvidia(archive);
 }
 
 bool is_device_runtime(const Path& archive) {

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "support/per_thread.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -37,12 +36,7 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
   {
     std::vector<std::jthread> helpers;
     try {
-      while (helpers.size() + 1 < threads) {
-        helpers.emplace_back([&] {
-          const ThreadScope scope;
-          drain();
-        });
-      }
+      while (helpers.size() + 1 < threads) helpers.emplace_back(drain);
     } catch (const std::system_error& error) {
       trace("going on with fewer threads: {}", error.what());
     }

@@ -14,7 +14,7 @@ from harness import ROOT, run, write
         ("#include <unistd.h>", "belongs in src/os/"),
         ("auto here = std::filesystem::current_path();", "differs on Windows"),
         ("#ifdef _WIN32", "differs on Windows"),
-        ("thread_local std::string name;", "use of_this_thread()"),
+        ("thread_local std::string name;", "pass the value as an argument"),
         ("default:", "a switch has a default"),
         ("catch (const Error&) {}", "drops its error"),
     ],
