@@ -147,7 +147,7 @@ def explaining() -> None:
     ]
     peer, first, second = compare(commands, folder, 5)
     row(
-        "Trace a kernel's registers and try a fix",
+        "Find the lines of a kernel's registers and try a fix",
         f"its compile: {peer}",
         first,
         ratios(first, peer),

@@ -54,8 +54,7 @@ set_source_files_properties(
   binary/device/spill_marks.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 )
-# Reading a command line takes no time, and optimising CLI11 takes long.
-set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
 # Boost.Process is set up by a macro, which must come before any of its headers.
 set_source_files_properties(os/process_posix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -76,6 +75,17 @@ set_source_files_properties(
 
 add_executable(cuda-budget cli/main.cpp)
 target_link_libraries(cuda-budget PRIVATE cli_layer quick_start)
+target_precompile_headers(cuda-budget REUSE_FROM support_layer)
+
+# Little of a run is spent in these folders, and optimising them fully would lengthen the build by a sixth.
+foreach(
+  name
+  IN
+  ITEMS cli gate pipeline probe experiment project compiler source lines explain budget compare os
+)
+  target_compile_options(${name}_layer PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+target_compile_options(cuda-budget PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(WIN32)
   enable_language(RC)

@@ -144,7 +144,7 @@ int launcher_main(Words words) {
     print(Stream::output, "cuda-budget-launcher " CUDA_BUDGET_VERSION "\n");
     return 0;
   }
-  // The shell would have seen to these, had we not come first.
+  // A project may set a tool such as ranlib to the shell's `:`, which is no program.
   if (words.front() == ":") words.front() = "true";
   words = with_assignments_applied(std::move(words));
 

@@ -75,8 +75,7 @@ if(missing_names)
 endif()
 
 find_package(Threads REQUIRED)
-# src/support/fmt_library.cpp compiles the body of {fmt}, whichever of its targets gave the headers.
-target_compile_options(dependency::fmt INTERFACE -UFMT_HEADER_ONLY)
+target_compile_definitions(dependency::fmt INTERFACE FMT_HEADER_ONLY=1)
 
 # The demangler's entry that can be stopped is only in GCC's static libraries. These options come before
 # any object on the link line, so the linker takes the demangler alone from libsupc++.

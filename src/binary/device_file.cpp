@@ -102,9 +102,9 @@ std::vector<DeviceObject> open_objects(const Path& path) {
 }
 
 std::string problem_of(const DeviceObject& object) {
-  return fmt::format("{}{}: {}", object.path.string(),
-                     object.member ? "(" + *object.member + ")" : "",
-                     object.problem.empty() ? why_not_device_code(object.bytes) : object.problem);
+  return formatted("{}{}: {}", object.path.string(),
+                   object.member ? "(" + *object.member + ")" : "",
+                   object.problem.empty() ? why_not_device_code(object.bytes) : object.problem);
 }
 
 std::vector<DeviceObject> open_device_file(const Path& path) {
@@ -140,8 +140,8 @@ std::optional<std::string> unknown_code_in(const DeviceCode& code) {
   }
   for (const UnknownEntry& unknown : unknown_entries(code.bytes)) {
     if (!measurable.contains(unknown.arch_number)) {
-      return fmt::format("fatbin entries of kind {} are unknown to this release of CudaBudget",
-                         unknown.kind);
+      return formatted("fatbin entries of kind {} are unknown to this release of CudaBudget",
+                       unknown.kind);
     }
   }
   return std::nullopt;

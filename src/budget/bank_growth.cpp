@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "names/stable_names.hpp"
 
 namespace cuda_budget {
@@ -61,14 +59,13 @@ BankBaseline bank_baseline(const ModulePair& pair, Resource resource) {
                               ? std::min(unexplained, most_gaps)
                               : std::clamp<SignedSize>(unexplained, 0, added > 0 ? 0 : most_gaps);
   Words parts;
-  if (moved != 0)
-    parts.push_back(fmt::format("{:+} for symbols that moved between modules", moved));
-  if (tags != 0) parts.push_back(fmt::format("{:+} for the toolkit's tag objects", tags));
-  if (gaps != 0) parts.push_back(fmt::format("{:+} for alignment", gaps));
+  if (moved != 0) parts.push_back(formatted("{:+} for symbols that moved between modules", moved));
+  if (tags != 0) parts.push_back(formatted("{:+} for the toolkit's tag objects", tags));
+  if (gaps != 0) parts.push_back(formatted("{:+} for alignment", gaps));
   if (parts.empty()) return {then, {}};
   return {{static_cast<Size>(std::max<SignedSize>(stored + tags + moved + gaps, 0))},
-          fmt::format("the baseline file has {}, which is taken with {}.",
-                      counted(*then.value, "byte"), join(parts, ", "))};
+          formatted("the baseline file has {}, which is taken with {}.",
+                    counted(*then.value, "byte"), join(parts, ", "))};
 }
 
 }  // namespace cuda_budget

@@ -5,8 +5,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "budget/bank_growth.hpp"
 #include "budget/limits.hpp"
 #include "compare/diff.hpp"
@@ -217,8 +215,8 @@ class BaselineJudge {
     if (limits == nullptr) {
       subject.resource = Resource::occupancy;
       subject.breach = Breach::not_measured;
-      subject.reason = fmt::format("this release of CudaBudget does not know the limits of {}",
-                                   before.arch.name());
+      subject.reason = formatted("this release of CudaBudget does not know the limits of {}",
+                                 before.arch.name());
       object(std::move(subject));
       return;
     }

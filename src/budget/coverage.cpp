@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -21,7 +19,7 @@ std::vector<Note> unmatched_globs(const std::vector<Module>& modules, const Rule
              });
     });
     if (!matches)
-      warnings.push_back({rule.at, fmt::format("KERNELS \"{}\" matches no kernel", glob)});
+      warnings.push_back({rule.at, formatted("KERNELS \"{}\" matches no kernel", glob)});
   }
   return warnings;
 }
@@ -89,7 +87,7 @@ std::vector<Note> idle_filters(const std::vector<Module>& modules,
       Words names;
       for (const Arch& arch : rule.archs) names.push_back(arch.name());
       warnings.push_back(
-          {rule.at, fmt::format("ARCHS {} matches no code in this build", join(names, " "))});
+          {rule.at, formatted("ARCHS {} matches no code in this build", join(names, " "))});
     }
   }
   return warnings;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "figures/occupancy.hpp"
 
 namespace cuda_budget {
@@ -23,7 +21,7 @@ std::string why_not_measured(const Module& module, Resource resource) {
            "that links them";
   }
   if (module.code == Code::ptx) {
-    return fmt::format(
+    return formatted(
         "there is only PTX for {}, which the driver compiles at run time. Build machine code for "
         "it, or narrow the rule with ARCHS",
         module.arch.name());
@@ -39,8 +37,8 @@ std::string why_not_measured(const Module& module, Resource resource) {
            "launcher, and there is none for this code";
   }
   if (limits_of(module.arch) == nullptr) {
-    return fmt::format("this release of CudaBudget does not know the limits of {}",
-                       module.arch.name());
+    return formatted("this release of CudaBudget does not know the limits of {}",
+                     module.arch.name());
   }
   return "the binary does not record it";
 }

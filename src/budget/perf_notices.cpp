@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/format.h>
-
 #include "names/names.hpp"
 
 namespace cuda_budget {
@@ -56,9 +54,9 @@ Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
   for (const auto& [file, kernels] : suspects) {
     objections.warnings.push_back(
         {file,
-         fmt::format("ptxas ignored a setmaxnreg, and does not say in which of these kernels: {}. "
-                     "With PERF_WARNINGS set, the build finds out",
-                     list_some(kernels, 3))});
+         formatted("ptxas ignored a setmaxnreg, and does not say in which of these kernels: {}. "
+                   "With PERF_WARNINGS set, the build finds out",
+                   list_some(kernels, 3))});
   }
   return objections;
 }

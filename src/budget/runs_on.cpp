@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "figures/launchability.hpp"
 #include "names/names.hpp"
 #include "stored/spelling.hpp"
@@ -91,11 +89,11 @@ std::vector<Note> dropped_kernel_warnings(const std::vector<Module>& modules,
     const auto& [files, kernels] = names;
     warnings.push_back(
         {at,
-         fmt::format("the device link for {} drops the kernels of {}{}, which {} code only for {}. "
-                     "RUNS_ON states the GPUs that must be covered.",
-                     join(key.first, ", "), list_some(files, 3),
-                     kernels.empty() ? "" : " (" + list_some(kernels, 3) + ")",
-                     files.size() == 1 ? "has" : "have", to_text(key.second))});
+         formatted("the device link for {} drops the kernels of {}{}, which {} code only for {}. "
+                   "RUNS_ON states the GPUs that must be covered.",
+                   join(key.first, ", "), list_some(files, 3),
+                   kernels.empty() ? "" : " (" + list_some(kernels, 3) + ")",
+                   files.size() == 1 ? "has" : "have", to_text(key.second))});
   }
   return warnings;
 }

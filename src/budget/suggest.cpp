@@ -5,8 +5,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "budget/rule.hpp"
 #include "names/stable_names.hpp"
 #include "support/lists.hpp"
@@ -56,7 +54,7 @@ std::string with_headroom(Resource resource, Size used, std::optional<Size> ceil
   if (!per_thread) limit = std::max(limit, step);
   limit = std::max(used, std::min(limit, ceiling.value_or(limit)));
   const bool in_kib = info(resource).scale == Scale::bytes && limit > 0 && limit % kib == 0;
-  return in_kib ? fmt::format("{}K", limit / kib) : std::to_string(limit);
+  return in_kib ? formatted("{}K", limit / kib) : std::to_string(limit);
 }
 
 /// What is known of one resource over the whole target.
@@ -163,7 +161,7 @@ std::string call_text(const std::string& target, const Words& arguments) {
   std::string text = "cuda_budget(" + target;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const bool is_glob = i > 0 && arguments[i - 1] == "KERNELS";
-    text += is_glob ? fmt::format(" \"{}\"", arguments[i]) : " " + arguments[i];
+    text += is_glob ? formatted(" \"{}\"", arguments[i]) : " " + arguments[i];
   }
   return text + ")\n";
 }

@@ -85,7 +85,7 @@ int run_report(Request request) {
   report = narrowed(std::move(report), filter);
   const bool has_tables = is_for_reading || !request.markdown_file.empty();
   return show(request, report, has_tables ? overview_sections(report, request.view) : Sections{},
-              fmt::format("No device code seen in {}.\n", join(request.inputs.paths, ", ")));
+              formatted("No device code seen in {}.\n", join(request.inputs.paths, ", ")));
 }
 
 int run_check(const Request& request, const std::vector<Words>& calls, bool accept) {

@@ -4,8 +4,6 @@
 #include <limits>
 #include <map>
 
-#include <fmt/format.h>
-
 #include "cli/cli11.hpp"
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
@@ -45,7 +43,7 @@ void show_progress(std::size_t done, std::size_t total) {
     if (last_tenth > 2) print(Stream::error, "\r\033[K");
   } else if (tenth > last_tenth) {
     last_tenth = tenth;
-    print(Stream::error, fmt::format("\rreading fatbin {} of {}", commas(done), commas(total)));
+    print(Stream::error, formatted("\rreading fatbin {} of {}", commas(done), commas(total)));
   }
 }
 

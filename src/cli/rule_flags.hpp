@@ -5,8 +5,6 @@
 #include <map>
 #include <string>
 
-#include <fmt/format.h>
-
 #include "budget/rule.hpp"
 #include "cli/cli11.hpp"
 #include "cli/request.hpp"
@@ -25,9 +23,9 @@ class RuleFlags {
       const char* type = resource.scale == Scale::bytes ? "SIZE" : "N";
       add(command, resource.keyword, Arity::one, resource.scale == Scale::percent ? "P%" : type,
           resource.of_target
-              ? fmt::format("All the {} that the inputs store, at most", resource.noun)
-              : fmt::format("Each {}'s {}, at {}", resource.per_kernel() ? "kernel" : "module",
-                            resource.noun, resource.at_least ? "least" : "most"));
+              ? formatted("All the {} that the inputs store, at most", resource.noun)
+              : formatted("Each {}'s {}, at {}", resource.per_kernel() ? "kernel" : "module",
+                          resource.noun, resource.at_least ? "least" : "most"));
     }
     for (const Modifier& modifier : modifiers()) {
       if (!modifier.help.empty())

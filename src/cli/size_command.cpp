@@ -79,7 +79,7 @@ int run_size(Request request) {
     report.size = input.saved;
   }
   const Section nothing{
-      fmt::format("No device code seen in {}.", join(request.inputs.paths, ", ")), {}, {}, {}};
+      formatted("No device code seen in {}.", join(request.inputs.paths, ", ")), {}, {}, {}};
   write_sections(request, report,
                  report.size->total.stored == 0 ? Sections{nothing}
                                                 : size_sections(report.target, *report.size,

@@ -58,14 +58,12 @@ int run_suggest(const Request& request) {
     const std::string target = printable(name);
     const std::vector<Words> calls = suggested_calls(measured);
     if (!measured.gaps.empty()) {
-      text +=
-          fmt::format("# {} gets no call: {}\n", target, printable(measured.gaps.front().reason));
+      text += formatted("# {} gets no call: {}\n", target, printable(measured.gaps.front().reason));
     } else if (!measured.complete) {
-      text += fmt::format("# {} gets no call: it does not build. `cuda-budget report` says why.\n",
-                          target);
+      text += formatted("# {} gets no call: it does not build. `cuda-budget report` says why.\n",
+                        target);
     } else if (calls.empty() && !measured.modules.empty()) {
-      text +=
-          fmt::format("# {} gets no call: its code has no figures until it is linked.\n", target);
+      text += formatted("# {} gets no call: its code has no figures until it is linked.\n", target);
     } else {
       for (const Words& call : calls) text += call_text(target, call);
     }

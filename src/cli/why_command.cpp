@@ -25,7 +25,7 @@ Figures only_named(Figures figures, const Request& request, const std::string& n
 /// `why` tells of figures, and leaves the verdict on them to `report` and `check`.
 Report told_in_full(Measured measured, const Request& request, const std::string& name,
                     ProbeRunner& probes) {
-  mark_other_readers(measured.modules);
+  find_other_readers(measured.modules);
   measured = only_named(std::move(measured), request, name, probes);
   measured.refusals.clear();
   Evidence evidence = investigate_named(

@@ -1,7 +1,5 @@
 #include "compiler/device_linker.hpp"
 
-#include <fmt/format.h>
-
 #include "binary/content.hpp"
 #include "binary/device/offload.hpp"
 #include "binary/device_file.hpp"
@@ -44,7 +42,7 @@ LinkFiles offloaded_cubins(LinkFiles files, const Arch& arch) {
 }  // namespace
 
 void LinkFiles::bring(std::string_view extension, std::string_view bytes) {
-  const std::string name = fmt::format("input{}{}", brought.size(), extension);
+  const std::string name = formatted("input{}{}", brought.size(), extension);
   paths.emplace_back(name);
   brought[name] = bytes;
 }

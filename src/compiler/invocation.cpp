@@ -255,9 +255,6 @@ class InvocationParser {
       case Role::linker:
         add_linker_words(value);
         break;
-      case Role::dependency_file:
-        result.dependency_file = path_of(value);
-        break;
       case Role::threads:
         result.threaded = value != "1";
         keep_in = &result.flags;

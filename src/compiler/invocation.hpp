@@ -42,7 +42,6 @@ struct Invocation {
   Path output_folder;
   std::string output_extension =
       ".o";  ///< What a compile puts on a file that `output` does not name.
-  std::optional<Path> dependency_file;
 
   std::vector<CodeTarget> targets;
   std::vector<Arch> ptx_only;  ///< The virtual architectures that it names.

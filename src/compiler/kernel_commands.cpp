@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "compiler/disassembly.hpp"
 #include "os/process.hpp"
 #include "source/tokens.hpp"
@@ -47,9 +45,9 @@ std::optional<Probe> text_probe(ProbeRunner& probes, const Invocation& command,
   const auto run = toolchain_of(command).text_command(probes, command, pass);
   if (!run) return std::nullopt;
   const char* product = pass.output == DeviceProduct::ptx ? "PTX" : "machine code";
-  Probe probe = compiler_probe(
-      pass.with_lines ? fmt::format("{} with source lines", product) : "an experiment",
-      run->command, {run->input});
+  Probe probe =
+      compiler_probe(pass.with_lines ? formatted("{} with source lines", product) : "an experiment",
+                     run->command, {run->input});
   probe.files[run->input] = std::move(text);
   return probe;
 }

@@ -1,7 +1,6 @@
 // The toolchain of toolchain.hpp for nvcc.
 #include <set>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "compiler/toolchain.hpp"
@@ -23,8 +22,8 @@ Words nvcc_device_pass(const Invocation& compile, const std::optional<Arch>& arc
   for (const CodeTarget& target : compile.targets) numbers.insert(target.source.number * 10);
   for (const Arch& ptx : compile.ptx_only) numbers.insert(ptx.number * 10);
   if (numbers.size() > 1) {
-    words.push_back(fmt::format("-Xcompiler=-U__CUDA_ARCH_LIST__,-D__CUDA_ARCH_LIST__={}",
-                                fmt::join(numbers, "\\,")));
+    words.push_back(formatted("-Xcompiler=-U__CUDA_ARCH_LIST__,-D__CUDA_ARCH_LIST__={}",
+                              fmt::join(numbers, "\\,")));
   }
   words.emplace_back(product == DeviceProduct::ptx ? "-ptx" : "-E");
   return words;
@@ -55,8 +54,8 @@ std::optional<FlagChange> nvcc_optimising_change(ProbeRunner& /*probes*/, const 
 }  // namespace
 
 std::string nvcc_code_option(const Invocation& command, const Arch& arch) {
-  return fmt::format("-gencode=arch={},code={}", source_arch(command, arch).virtual_name(),
-                     arch.name());
+  return formatted("-gencode=arch={},code={}", source_arch(command, arch).virtual_name(),
+                   arch.name());
 }
 
 const Toolchain& nvcc_toolchain() {

@@ -37,7 +37,6 @@ enum class Role : std::uint8_t {
   linker,
   language,
   threads,
-  dependency_file,
   dropped,  // It writes files, which a probe must not.
   kept,     // Listed only because its value could be taken for a file.
 };

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "compiler/device_linker.hpp"
 #include "compiler/kernel_commands.hpp"
 #include "compiler/toolchain.hpp"
@@ -126,14 +124,14 @@ std::vector<Declaration> declarations_from(const ProbeResult& result) {
 std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, const Path& source,
                               const Words& types) {
   if (compile.driver != Driver::nvcc || types.empty()) return {};
-  std::string text = fmt::format(
+  std::string text = formatted(
       "#include \"{}\"\n"
       "template <int Index, unsigned long Bytes> struct CudaBudgetSize {{ static_assert(Index < 0, "
       "\"\"); }};\n",
       source.string());
   for (std::size_t i = 0; i < types.size(); ++i) {
-    text += fmt::format("CudaBudgetSize<{0}, sizeof({1})> cuda_budget_size_{0};\n", i,
-                        replace_all(types[i], "(anonymous namespace)::", ""));
+    text += formatted("CudaBudgetSize<{0}, sizeof({1})> cuda_budget_size_{0};\n", i,
+                      replace_all(types[i], "(anonymous namespace)::", ""));
   }
   const auto arch =
       compile.targets.empty() ? std::nullopt : std::optional(compile.targets.front().real);
@@ -150,7 +148,7 @@ std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, co
   std::vector<Size> sizes;
   for (std::size_t i = 0; i < types.size(); ++i) {
     const auto size =
-        parse_number(between(said, fmt::format("Index={}, Bytes=", i), "U").value_or(""));
+        parse_number(between(said, formatted("Index={}, Bytes=", i), "U").value_or(""));
     if (!size) return {};
     sizes.push_back(*size);
   }
@@ -172,8 +170,8 @@ WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& comp
     const Words launchers(words.begin(),
                           words.begin() + static_cast<std::ptrdiff_t>(compile.compiler_word));
     // No wrapper can lose the options that nvcc reads from its environment.
-    const std::string keep = fmt::format("NVCC_APPEND_FLAGS={} -Xptxas=-v --keep --keep-dir {}",
-                                         environment("NVCC_APPEND_FLAGS"), folder.string());
+    const std::string keep = formatted("NVCC_APPEND_FLAGS={} -Xptxas=-v --keep --keep-dir {}",
+                                       environment("NVCC_APPEND_FLAGS"), folder.string());
     const Words files{"-c", compile.sources.at(0), "-o", folder / "probe.o"};
     const Words phase = compile.relocatable ? Words{"-rdc=true"} : Words{};
     return Command{compile.command.folder,

@@ -5,8 +5,6 @@
 #include <cstdlib>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "os/process.hpp"
 #include "support/trace.hpp"
 

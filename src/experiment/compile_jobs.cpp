@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include <fmt/format.h>
-
 #include "compiler/kernel_commands.hpp"
 #include "compiler/side_commands.hpp"
 #include "experiment/overlay.hpp"
@@ -16,7 +14,7 @@ Words object_options(const CompileJob& job) {
   if (job.product == JobProduct::lto_object) {
     const std::string source = source_arch(command, job.arch).virtual_name();
     return {"-dc",
-            fmt::format("-gencode=arch={},code={}", source, replace_all(source, "compute", "lto"))};
+            formatted("-gencode=arch={},code={}", source, replace_all(source, "compute", "lto"))};
   }
   Words options = toolchain_of(command).object_options(command.relocatable);
   options.insert(options.end(), command.arch_flags.begin(), command.arch_flags.end());

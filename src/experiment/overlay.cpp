@@ -5,8 +5,6 @@
 #include <memory>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "compiler/kernel_commands.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
@@ -149,7 +147,7 @@ Probe led_into(const std::shared_ptr<const Layout>& layout, const Overlay& overl
   probe.prepare = [layout](const Path& scratch) { layout->make(root_in(scratch)); };
   for (const auto& [file, text] : overlay.changed) {
     if (probe.fingerprint)
-      *probe.fingerprint += fmt::format("\n{} {}", file.string(), text ? digest(*text) : "removed");
+      *probe.fingerprint += formatted("\n{} {}", file.string(), text ? digest(*text) : "removed");
   }
   return probe;
 }
@@ -174,7 +172,7 @@ Probe compile_in(const Overlay& overlay, const Probe& compile, const Toolchain& 
   probe.command = [command = probe.command, &toolchain](const Path& scratch) {
     Command whole = command(scratch);
     whole.words.push_back(
-        fmt::format("{}-fmacro-prefix-map={}=", toolchain.to_preprocessor, root_in(scratch)));
+        formatted("{}-fmacro-prefix-map={}=", toolchain.to_preprocessor, root_in(scratch)));
     return whole;
   };
   return probe;

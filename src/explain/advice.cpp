@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "figures/bank_layout.hpp"
 #include "figures/symbol_groups.hpp"
 #include "names/libraries.hpp"
@@ -48,9 +46,9 @@ class Adviser {
     }
     if (constant_) {
       add(AdviceKind::move_to_global, group, group.copies,
-          fmt::format("'{}' can leave the bank, though reads then go through the data cache.\n"
-                      "{}",
-                      name, terms_of(module_->compiler).out_of_the_bank));
+          formatted("'{}' can leave the bank, though reads then go through the data cache.\n"
+                    "{}",
+                    name, terms_of(module_->compiler).out_of_the_bank));
     }
   }
 
@@ -60,9 +58,9 @@ class Adviser {
       if (symbol.origin.object == member) symbols.push_back(&symbol);
     }
     add(AdviceKind::drop_member, to_text(member), std::nullopt, symbols,
-        fmt::format("nothing refers to {}, but nvlink takes every member of an archive.\n"
-                    "Leave it out of the archive",
-                    to_text(member)));
+        formatted("nothing refers to {}, but nvlink takes every member of an archive.\n"
+                  "Leave it out of the archive",
+                  to_text(member)));
   }
 
   std::vector<Advice> finish() && {
@@ -81,25 +79,25 @@ class Adviser {
     const bool in_header = at && source && at->file != source->file;
     if (!in_header && std::ranges::none_of(group.copies, &Symbol::read_elsewhere)) {
       add(AdviceKind::remove_unread, group, group.copies,
-          fmt::format("neither device code nor host code refers to '{}'.\nRemove it", name));
+          formatted("neither device code nor host code refers to '{}'.\nRemove it", name));
       return;
     }
     const std::string file = source && group.copies.size() == 1 ? to_text(*source) : "these files";
     add(AdviceKind::unread_here, group, group.copies,
-        fmt::format("the code of {} for {} does not read '{}', though other code may.\n"
-                    "Define it only where it is read",
-                    file, module_->arch.name(), name));
+        formatted("the code of {} for {} does not read '{}', though other code may.\n"
+                  "Define it only where it is read",
+                  file, module_->arch.name(), name));
   }
 
   static std::string copies_text(const SymbolGroup& group, const std::string& name) {
     if (std::ranges::any_of(group.copies, &Symbol::dead)) {
-      return fmt::format(
+      return formatted(
           "'{}' is inline or a template, and nvlink keeps the bytes of the copies that it "
           "discards.\n"
           "Declare it extern and define it once",
           name);
     }
-    return fmt::format(
+    return formatted(
         "'{}' is static {}, so each file that {} it pays for a copy.\n"
         "If the copies hold the same data, declare it extern and define it once",
         name, group.declared_at() ? "in a header" : "in several files",
@@ -141,8 +139,8 @@ class Adviser {
            const std::vector<const Symbol*>& gone, const std::string& text) {
     const Size frees = gone.empty() ? 0 : freed_without(gone);
     if (frees == 0) return;
-    advice_.push_back({kind, subject, at, frees,
-                       fmt::format("{}: that frees {}.", text, counted(frees, "byte"))});
+    advice_.push_back(
+        {kind, subject, at, frees, formatted("{}: that frees {}.", text, counted(frees, "byte"))});
   }
 
   const Module* module_;

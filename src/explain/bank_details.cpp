@@ -4,8 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "compare/diff.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/changes.hpp"
@@ -29,17 +27,16 @@ std::string symbol_cell(const SymbolGroup& group, const SymbolChange* change) {
   Words marks;
   const auto dead = static_cast<Size>(std::ranges::count_if(group.copies, &Symbol::dead));
   if (group.copies.size() > 1) {
-    marks.push_back(
-        fmt::format("{} x {}", commas(group.copies.size()), commas(group.first().bytes)));
+    marks.push_back(formatted("{} x {}", commas(group.copies.size()), commas(group.first().bytes)));
   }
-  if (dead > 0) marks.push_back(fmt::format("{} dead", commas(dead)));
+  if (dead > 0) marks.push_back(formatted("{} dead", commas(dead)));
   if (group.first().origin.toolkit) marks.emplace_back("toolkit");
   if (group.unread()) marks.emplace_back("unread");
   if (change != nullptr && change->change != Change::more_copies) {
     marks.push_back(describe(*change));
   }
   const std::string name = shortened(group.first().name, 48);
-  return marks.empty() ? name : fmt::format("{} ({})", name, join(marks, ", "));
+  return marks.empty() ? name : formatted("{} ({})", name, join(marks, ", "));
 }
 
 /// Leaves out a folder that only repeats the library's name.
@@ -74,7 +71,7 @@ std::string origins_cell(const SymbolGroup& group, const SymbolChange* change) {
 
 std::string describe_origin(const Origin& origin) {
   if (!origin.source) return to_text(origin.object);
-  if (origin.library) return fmt::format("{}: {}", *origin.library, source_in_library(origin));
+  if (origin.library) return formatted("{}: {}", *origin.library, source_in_library(origin));
   return origin.object.member ? to_text(origin.object) : to_text(*origin.source);
 }
 
@@ -102,7 +99,7 @@ Table bank_table(const Report& report, const Module& module, Resource resource, 
   const auto add_remainder = [&](Size bytes, const std::string& label) {
     if (bytes > 0) table.rows.push_back({commas(bytes), share_text(bytes, total), label, "", ""});
   };
-  add_remainder(other_bytes, fmt::format("({})", counted(others, "other symbol")));
+  add_remainder(other_bytes, formatted("({})", counted(others, "other symbol")));
   add_remainder(bank.padding, "(alignment padding)");
   add_remainder(bank.unattributed, "(unattributed)");
   table.rows.push_back({commas(total), "total", "", "", ""});
@@ -132,8 +129,8 @@ std::vector<Note> bank_notes(const Report& report, const Module& module, Resourc
     if (!symbol.included_header) continue;
     notes.push_back(
         {symbol.included_at,
-         fmt::format("'{}' is the toolkit's. It comes with <{}>, in every file that includes that.",
-                     symbol.name, *symbol.included_header)});
+         formatted("'{}' is the toolkit's. It comes with <{}>, in every file that includes that.",
+                   symbol.name, *symbol.included_header)});
     break;
   }
   if (bank.compacted && bank.inputs && bank.inputs->pieces.size() > bank.symbols.size()) {

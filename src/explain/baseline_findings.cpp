@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "compare/diff.hpp"
 #include "explain/changes.hpp"
 #include "names/names.hpp"
@@ -20,7 +18,7 @@ std::string nonzero_figures(const Subject& subject) {
   for (const ResourceInfo& resource : resources()) {
     const Figure figure = figure_of(subject, resource.id);
     if (resource.guarded_by_default() && (figure.unbounded || figure.value > 0U))
-      parts.push_back(fmt::format("{} {}", resource.noun, to_text(figure)));
+      parts.push_back(formatted("{} {}", resource.noun, to_text(figure)));
   }
   return join(parts, "; ");
 }
@@ -48,7 +46,7 @@ void word_newcomer(const Cause& cause, Finding& finding) {
   std::string subject = "the device link";
   std::optional<Location> place;
   if (kernel != nullptr) {
-    subject = fmt::format("kernel '{}'", shortened(kernel->name));
+    subject = formatted("kernel '{}'", shortened(kernel->name));
     finding.summary = nonzero_figures(*kernel);
     place = kernel->declared_at ? kernel->declared_at : kernel->origin.source;
   } else if (module != nullptr) {
@@ -57,16 +55,16 @@ void word_newcomer(const Cause& cause, Finding& finding) {
     if (module->units.size() == 1) place = module->units.front().origin.source;
   }
   finding.headline =
-      fmt::format("{} is not in the baseline [NO_NEW, {}]", subject, join(finding.archs, " "));
+      formatted("{} is not in the baseline [NO_NEW, {}]", subject, join(finding.archs, " "));
   if (place) finding.notes.push_back({place, "it comes from here."});
 }
 
 std::string drop_headline(const Violation& violation, const std::string& kernel) {
   const Resource resource = violation.resource;
-  return fmt::format("{} has dropped from {} to {} in {}", kernel,
-                     amount_text(resource, violation.baseline.value_or(0)),
-                     amount_with_unit(resource, violation.used.value_or(0)),
-                     resource == Resource::threads ? "its largest block" : "occupancy");
+  return formatted("{} has dropped from {} to {} in {}", kernel,
+                   amount_text(resource, violation.baseline.value_or(0)),
+                   amount_with_unit(resource, violation.used.value_or(0)),
+                   resource == Resource::threads ? "its largest block" : "occupancy");
 }
 
 std::optional<Note> bank_change_note(const Report& report, const Module& module,
@@ -81,9 +79,9 @@ std::optional<Note> bank_change_note(const Report& report, const Module& module,
     return std::nullopt;
   return Note{
       place_of_change(bank_of(module, resource), *change),
-      fmt::format("since the {}, '{}' adds {} ({}).", to_text(report.history->before),
-                  shortened(change->name, 48),
-                  counted(change->bytes_after - change->bytes_before, "byte"), describe(*change))};
+      formatted("since the {}, '{}' adds {} ({}).", to_text(report.history->before),
+                shortened(change->name, 48),
+                counted(change->bytes_after - change->bytes_before, "byte"), describe(*change))};
 }
 
 void put_changes_first(std::vector<Advice>& advice, const ModuleChange* changes,

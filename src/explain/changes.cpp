@@ -2,18 +2,16 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "stored/json.hpp"
 
 namespace cuda_budget {
 
 std::string describe(const FigureChange& change) {
-  const std::string range = fmt::format("{} to {}", to_text(change.before), to_text(change.after));
+  const std::string range = formatted("{} to {}", to_text(change.before), to_text(change.after));
   const ResourceInfo& resource = info(change.resource);
   if (resource.scale == Scale::registers) return range + " registers";
-  return fmt::format("{} {}{}", resource.noun, range,
-                     resource.scale == Scale::bytes && change.after.value ? " bytes" : "");
+  return formatted("{} {}{}", resource.noun, range,
+                   resource.scale == Scale::bytes && change.after.value ? " bytes" : "");
 }
 
 std::string describe(const KernelChange& change) {
@@ -24,7 +22,7 @@ std::string describe(const KernelChange& change) {
       parts.push_back(describe(figure));
     } else if (known.value != 0 && figure.resource != Resource::threads &&
                figure.resource != Resource::params && figure.resource != Resource::code) {
-      parts.push_back(fmt::format("{} {}", info(figure.resource).noun, to_text(known)));
+      parts.push_back(formatted("{} {}", info(figure.resource).noun, to_text(known)));
     }
   }
   return join(parts, "; ");
@@ -36,17 +34,17 @@ std::string describe(const SymbolChange& change) {
     case Change::fewer_copies: {
       const Size each_before = change.bytes_before / std::max<Size>(change.copies_before, 1);
       const Size each_after = change.bytes_after / std::max<Size>(change.copies_after, 1);
-      const std::string copies = fmt::format("{}: {} to {}", name_of(change.change),
-                                             change.copies_before, change.copies_after);
+      const std::string copies = formatted("{}: {} to {}", name_of(change.change),
+                                           change.copies_before, change.copies_after);
       return each_before == each_after ? copies
-                                       : fmt::format("{}, each {} to {} bytes", copies,
-                                                     commas(each_before), commas(each_after));
+                                       : formatted("{}, each {} to {} bytes", copies,
+                                                   commas(each_before), commas(each_after));
     }
     case Change::grown:
     case Change::shrunk:
-      return fmt::format("{} from {}{}", name_of(change.change),
-                         commas(change.bytes_before / std::max<Size>(change.copies_before, 1)),
-                         change.copies_before > 1 ? " each" : "");
+      return formatted("{} from {}{}", name_of(change.change),
+                       commas(change.bytes_before / std::max<Size>(change.copies_before, 1)),
+                       change.copies_before > 1 ? " each" : "");
     case Change::added:
     case Change::removed:
     case Change::changed:
@@ -64,8 +62,8 @@ std::optional<std::string> toolkit_change(const Diff& diff) {
   if (!diff.toolkit_before || !diff.toolkit_after || diff.toolkit_before == diff.toolkit_after) {
     return std::nullopt;
   }
-  return fmt::format("the toolkit changed from CUDA {} to {}, which alone can change figures.",
-                     to_text(diff.toolkit_before), to_text(diff.toolkit_after));
+  return formatted("the toolkit changed from CUDA {} to {}, which alone can change figures.",
+                   to_text(diff.toolkit_before), to_text(diff.toolkit_after));
 }
 
 }  // namespace cuda_budget

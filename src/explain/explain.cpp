@@ -80,7 +80,7 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
   report.warnings = std::move(judgement.warnings);
   report.history = std::move(judgement.history);
   for (Violation& violation : report.violations) add_inquiry(violation, evidence);
-  mark_other_readers(measured.modules);
+  find_other_readers(measured.modules);
   report.gauges = std::move(judgement.gauges);
   report.size = std::move(measured.size);
   if (report.size && !measured.saved) report.size->savings = evidence.savings;

@@ -6,8 +6,6 @@
 #include <set>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "compare/diff.hpp"
 #include "explain/bank_details.hpp"
 #include "explain/baseline_findings.hpp"
@@ -38,26 +36,25 @@ std::string margin_text(const Violation& violation) {
   const double used = violation.used.value_or(0);
   const double limit = violation.limit.value_or(0);
   if (violation.breach == Breach::near) {
-    return fmt::format("at {} of its budget", percent(std::floor(used * 100 / limit)));
+    return formatted("at {} of its budget", percent(std::floor(used * 100 / limit)));
   }
   if (violation.baseline) {
     return amount_with_unit(violation.resource, used - *violation.baseline) + " over the baseline";
   }
   const char* what = violation.resource == Resource::regs ? "its cap" : "the hardware limit";
-  return fmt::format("{} over {}",
-                     amount_with_unit(violation.resource, std::max(used - limit, 0.0)),
-                     has_budget(violation) ? "budget" : what);
+  return formatted("{} over {}", amount_with_unit(violation.resource, std::max(used - limit, 0.0)),
+                   has_budget(violation) ? "budget" : what);
 }
 
 std::string launch_headline(const Violation& violation, const std::string& kernel) {
   const std::string limit = amount_text(violation.resource, violation.limit.value_or(0));
   if (violation.baseline) return drop_headline(violation, kernel);
   if (violation.resource == Resource::occupancy) {
-    return fmt::format("{} has {} occupancy, {} the {} asked for", kernel, used_text(violation),
-                       violation.breach == Breach::near ? "close to" : "under", limit);
+    return formatted("{} has {} occupancy, {} the {} asked for", kernel, used_text(violation),
+                     violation.breach == Breach::near ? "close to" : "under", limit);
   }
-  return fmt::format("{} {} launch with {} threads", kernel,
-                     violation.breach == Breach::near ? "can only just" : "cannot", limit);
+  return formatted("{} {} launch with {} threads", kernel,
+                   violation.breach == Breach::near ? "can only just" : "cannot", limit);
 }
 
 std::string headline_of(const Case& lead) {
@@ -65,11 +62,11 @@ std::string headline_of(const Case& lead) {
   const ResourceInfo& resource = info(violation.resource);
   if (!violation.kernel) {
     const bool named = lead.module != nullptr && !lead.module->part.is_own_link();
-    return fmt::format("{}{} is {}", resource.noun,
-                       named ? " of " + to_text(lead.module->part) : "", margin_text(violation));
+    return formatted("{}{} is {}", resource.noun, named ? " of " + to_text(lead.module->part) : "",
+                     margin_text(violation));
   }
   const bool is_spelled_out = lead.kernel != nullptr && lead.kernel->whole_name;
-  const std::string kernel = fmt::format(
+  const std::string kernel = formatted(
       "kernel '{}'", shortened(is_spelled_out ? *lead.kernel->whole_name : *violation.kernel));
   if (violation.breach == Breach::unbounded) return kernel + " has an unbounded stack";
   if (violation.breach == Breach::may_be_low) {
@@ -78,17 +75,17 @@ std::string headline_of(const Case& lead) {
   }
   if (resource.at_least) return launch_headline(violation, kernel);
   if (violation.used && is_promoted_warning(violation)) {
-    return fmt::format("{} has {}{}, which -Werror makes an error", kernel,
-                       amount_with_unit(violation.resource, *violation.used),
-                       resource.scale == Scale::bytes ? fmt::format(" of {}", resource.noun) : "");
+    return formatted("{} has {}{}, which -Werror makes an error", kernel,
+                     amount_with_unit(violation.resource, *violation.used),
+                     resource.scale == Scale::bytes ? formatted(" of {}", resource.noun) : "");
   }
   if (violation.used && resource.scale == Scale::warnings) {
-    return fmt::format("{} has {} from ptxas", kernel,
-                       amount_with_unit(violation.resource, *violation.used));
+    return formatted("{} has {} from ptxas", kernel,
+                     amount_with_unit(violation.resource, *violation.used));
   }
-  if (!violation.used) return fmt::format("{} has too many {}", kernel, resource.noun);
-  return fmt::format("{} is {}{}", kernel, margin_text(violation),
-                     resource.scale == Scale::bytes ? fmt::format(" in {}", resource.noun) : "");
+  if (!violation.used) return formatted("{} has too many {}", kernel, resource.noun);
+  return formatted("{} is {}{}", kernel, margin_text(violation),
+                   resource.scale == Scale::bytes ? formatted(" in {}", resource.noun) : "");
 }
 
 /// "72,000 used", "budget 61,440" and the like.
@@ -128,8 +125,8 @@ std::optional<std::string> module_history(const Report& report, const Module& mo
   }
   const Size before = figure->before.value.value_or(0);
   const Size after = figure->after.value.value_or(0);
-  return fmt::format("{} {} than the {}", commas(std::max(before, after) - std::min(before, after)),
-                     after > before ? "more" : "less", to_text(report.history->before));
+  return formatted("{} {} than the {}", commas(std::max(before, after) - std::min(before, after)),
+                   after > before ? "more" : "less", to_text(report.history->before));
 }
 
 std::string summary_of(const Report& report, const Case& lead, const Inquiry& inquiry) {
@@ -170,22 +167,21 @@ std::optional<std::string> kernel_history(const Report& report, const Case& lead
       lead.kernel != nullptr ? change_of(report.history, *lead.module, *lead.kernel) : nullptr;
   if (change == nullptr || !report.history) return std::nullopt;
   if (change->was) {
-    return fmt::format("since the {}, where it was '{}': {}", to_text(report.history->before),
-                       shortened(*change->was),
-                       change->figures.empty() ? "the same figures" : describe(*change));
+    return formatted("since the {}, where it was '{}': {}", to_text(report.history->before),
+                     shortened(*change->was),
+                     change->figures.empty() ? "the same figures" : describe(*change));
   }
   return change->change == Change::added
              ? "new since the " + to_text(report.history->before)
-             : fmt::format("since the {}: {}", to_text(report.history->before), describe(*change));
+             : formatted("since the {}: {}", to_text(report.history->before), describe(*change));
 }
 
 /// Gives " (78, most at k.cu:11)". The line tells apart the kernels that one library launches.
 std::string brief_figure(const Violation& violation) {
   if (!violation.used) return {};
   const bool has_line = !violation.where.empty() && !violation.where.front().at.empty();
-  return fmt::format(
-      " ({}{})", used_text(violation),
-      has_line ? ", most at " + brief_place(violation.where.front().at.front()) : "");
+  return formatted(" ({}{})", used_text(violation),
+                   has_line ? ", most at " + brief_place(violation.where.front().at.front()) : "");
 }
 
 /// What the other cases add: figures that differ by architecture, and further kernels.
@@ -198,7 +194,7 @@ Words other_cases(const Cause& cause) {
   for (const Case& other : cause.cases) {
     const Violation& violation = *other.violation;
     if (violation.mangled == lead.mangled && violation.arch) {
-      add_once(archs, fmt::format("{} on {}", used_text(violation), violation.arch->name()));
+      add_once(archs, formatted("{} on {}", used_text(violation), violation.arch->name()));
       figures_differ |= violation.used != lead.used;
     } else if (seen.insert(violation.mangled).second) {
       kernels.push_back(shortened(violation.kernel.value_or(""), 40) + brief_figure(violation));
@@ -207,8 +203,8 @@ Words other_cases(const Cause& cause) {
   Words lines;
   if (figures_differ) lines.push_back(join(archs, "; "));
   if (!kernels.empty()) {
-    lines.push_back(fmt::format("likewise {}: {}", counted(kernels.size(), "other kernel"),
-                                list_some(kernels, 3)));
+    lines.push_back(formatted("likewise {}: {}", counted(kernels.size(), "other kernel"),
+                              list_some(kernels, 3)));
   }
   return lines;
 }
@@ -219,9 +215,9 @@ void word_unmeasured(const Cause& cause, Finding& finding) {
     add_once(keywords, std::string(info(entry.violation->resource).keyword));
   }
   const Violation& lead = *cause.lead().violation;
-  finding.headline = fmt::format(
-      "{} {} not measured{}", join(keywords, ", "), keywords.size() == 1 ? "was" : "were",
-      lead.kernel ? fmt::format(" for kernel '{}'", shortened(*lead.kernel)) : "");
+  finding.headline =
+      formatted("{} {} not measured{}", join(keywords, ", "), keywords.size() == 1 ? "was" : "were",
+                lead.kernel ? formatted(" for kernel '{}'", shortened(*lead.kernel)) : "");
   finding.summary = lead.reason.value_or("") + ".";
 }
 
@@ -305,9 +301,9 @@ std::string early_verdict(const Measured& measured, const std::vector<Violation>
   }
   const auto more =
       static_cast<Size>(std::ranges::count(violations, Severity::error, &Violation::severity) - 1);
-  return fmt::format("{} fails on {} of {}{}; looking for the cause", measured.target,
-                     info(first->resource).keyword, shortened(name, 40),
-                     more > 0 ? fmt::format(" and {} more", commas(more)) : "");
+  return formatted("{} fails on {} of {}{}; looking for the cause", measured.target,
+                   info(first->resource).keyword, shortened(name, 40),
+                   more > 0 ? formatted(" and {} more", commas(more)) : "");
 }
 
 std::vector<Finding> findings_of(const Report& report, const Evidence& evidence) {
@@ -328,9 +324,9 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
     if ((lead.baseline || lead.breach == Breach::added) && !std::exchange(accepting_told, true)) {
       finding.notes.push_back(
           {{},
-           fmt::format("if the {} is intended, {} and commit the baseline.",
-                       lead.baseline ? "growth" : "addition",
-                       report.how_to_accept.empty() ? "accept it" : report.how_to_accept)});
+           formatted("if the {} is intended, {} and commit the baseline.",
+                     lead.baseline ? "growth" : "addition",
+                     report.how_to_accept.empty() ? "accept it" : report.how_to_accept)});
     }
     findings.push_back(std::move(finding));
   }

@@ -1,7 +1,5 @@
 #include "explain/fix_notes.hpp"
 
-#include <fmt/format.h>
-
 #include "explain/where_tables.hpp"
 #include "figures/register_caps.hpp"
 #include "source/kernel_source.hpp"
@@ -12,7 +10,7 @@ namespace {
 std::string change_text(const KernelCase& subject, const Fix& fix) {
   switch (fix.kind) {
     case FixKind::argument:
-      return fmt::format("making argument {} {}", fix.argument.value_or(0), fix.change);
+      return formatted("making argument {} {}", fix.argument.value_or(0), fix.change);
     case FixKind::flag:
       return "compiling this file with " + fix.change;
     case FixKind::without_flag:
@@ -24,7 +22,7 @@ std::string change_text(const KernelCase& subject, const Fix& fix) {
   }
   const std::string current =
       attribute_text(subject.inquiry.attributes.value_or(LaunchAttributes{}));
-  return current.empty() ? fix.change : fmt::format("{} in place of {}", fix.change, current);
+  return current.empty() ? fix.change : formatted("{} in place of {}", fix.change, current);
 }
 
 std::string outcome_text(const Violation& violation) {
@@ -48,18 +46,18 @@ std::string figures_text(const KernelCase& subject, const Fix& fix) {
     figures.push_back("occupancy " + percent(*fix.occupancy));
   }
   if (fix.archs.size() > 1) {
-    return fmt::format("On {}: {}. It was tried on {}", subject.module.arch.name(),
-                       join(figures, "; "), join(fix.archs, " "));
+    return formatted("On {}: {}. It was tried on {}", subject.module.arch.name(),
+                     join(figures, "; "), join(fix.archs, " "));
   }
   return "That gives " + join(figures, "; ");
 }
 
 Note fix_note(const KernelCase& subject, const Fix& fix) {
-  std::string text = fmt::format("tried{}: {} {}", fix.estimated ? " on the PTX" : "",
-                                 change_text(subject, fix), outcome_text(subject.violation));
+  std::string text = formatted("tried{}: {} {}", fix.estimated ? " on the PTX" : "",
+                               change_text(subject, fix), outcome_text(subject.violation));
   if (fix.spill_stores) {
-    text += fmt::format(", and spills {}",
-                        *fix.spill_stores == 0 ? "nothing" : counted(*fix.spill_stores, "byte"));
+    text += formatted(", and spills {}",
+                      *fix.spill_stores == 0 ? "nothing" : counted(*fix.spill_stores, "byte"));
   }
   text += ".\n" + figures_text(subject, fix) + ".";
   if (fix.estimated) text += " In the source it may spill more or less.";
@@ -69,7 +67,7 @@ Note fix_note(const KernelCase& subject, const Fix& fix) {
     text += "\nThe flag also reaches the file's other code.";
   }
   if (!fix.breaks.empty())
-    text += fmt::format("\nIt would break the budget for {}.", join(fix.breaks, " and "));
+    text += formatted("\nIt would break the budget for {}.", join(fix.breaks, " and "));
   return fix.at ? Note{fix.at, text} : subject.at_kernel(text);
 }
 
@@ -83,13 +81,13 @@ std::optional<std::string> why_no_fix(const KernelCase& subject) {
   Words reasons;
   if (inquiry.most_registers && *inquiry.most_registers < lowest_register_cap &&
       inquiry.most_registers < subject.kernel.registers) {
-    reasons.push_back(fmt::format("no cap can do it, since ptxas takes none below {} registers.",
-                                  lowest_register_cap));
+    reasons.push_back(formatted("no cap can do it, since ptxas takes none below {} registers.",
+                                lowest_register_cap));
   }
   for (const VainTrial& trial : inquiry.in_vain) {
     reasons.push_back(
-        fmt::format("tried in vain: {} {}{}.", trial.change, failure_text(trial.ending),
-                    trial.arch == subject.module.arch ? "" : " on " + trial.arch.name()));
+        formatted("tried in vain: {} {}{}.", trial.change, failure_text(trial.ending),
+                  trial.arch == subject.module.arch ? "" : " on " + trial.arch.name()));
   }
   if (inquiry.in_library && subject.violation.resource != Resource::stack) {
     reasons.emplace_back("The kernel itself is a library's, so no attribute was tried on it.");
@@ -117,8 +115,8 @@ std::vector<Note> fix_notes(const KernelCase& subject) {
     notes.push_back({{}, *reason});
   if (violation.obstacle) {
     notes.push_back({{},
-                     fmt::format("{}, because {}", what_is_missing(violation),
-                                 obstacle_text(*violation.obstacle, subject.module.compiler))});
+                     formatted("{}, because {}", what_is_missing(violation),
+                               obstacle_text(*violation.obstacle, subject.module.compiler))});
   }
   return notes;
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "figures/occupancy.hpp"
 #include "names/names.hpp"
 #include "stored/json.hpp"
@@ -45,7 +43,7 @@ Table sum_table(const std::vector<Share>& shares, const std::string& title,
     if (share.function && !name.starts_with(*share.function + "::")) {
       name += " (used by " + shortened(*share.function) + ")";
     }
-    if (share.loads) name += fmt::format(" ({} loaded back)", commas(*share.loads));
+    if (share.loads) name += formatted(" ({} loaded back)", commas(*share.loads));
     table.rows.push_back({amount_cell(share.amount), name, to_text(place_of(share))});
     listed += share.amount.value_or(0);
   }
@@ -70,7 +68,7 @@ std::vector<Share> arguments_of(const Kernel& kernel) {
   const Words types = parameter_types(kernel.signature);
   std::vector<Share> arguments(kernel.argument_sizes.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    arguments[i].name = fmt::format(
+    arguments[i].name = formatted(
         "{}: {}", i + 1, types.size() == arguments.size() ? types[i] : "(type not recorded)");
     arguments[i].amount = kernel.argument_sizes[i];
   }
@@ -101,20 +99,20 @@ std::string describe_block(const Kernel& kernel) {
   const std::string text = "largest block " + counted(*kernel.max_threads_per_block, "thread");
   return kernel.block_limited_by == Limiter::hardware
              ? text
-             : fmt::format("{} ({})", text, name_of(kernel.block_limited_by));
+             : formatted("{} ({})", text, name_of(kernel.block_limited_by));
 }
 
 std::string describe_occupancy(const Occupancy& occupancy) {
-  std::string text = fmt::format("occupancy {} with blocks of {}", percent(occupancy.percent),
-                                 commas(occupancy.threads));
+  std::string text = formatted("occupancy {} with blocks of {}", percent(occupancy.percent),
+                               commas(occupancy.threads));
   if (!occupancy.next_percent) return text;
   Words shed;
   if (occupancy.shed_registers > 0) shed.push_back(counted(occupancy.shed_registers, "register"));
   if (occupancy.shed_shared > 0) {
     shed.push_back(counted(occupancy.shed_shared, "byte") + " of shared memory");
   }
-  return fmt::format("{}; shed {} to reach {}", text, join(shed, " and "),
-                     percent(*occupancy.next_percent));
+  return formatted("{}; shed {} to reach {}", text, join(shed, " and "),
+                   percent(*occupancy.next_percent));
 }
 
 std::string describe_least_change(const KernelCase& subject) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/format.h>
-
 #include "explain/fix_notes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/register_notes.hpp"
@@ -28,8 +26,8 @@ std::vector<Note> shared_memory_notes(const KernelCase& subject) {
   for (const Share& variable : kernel.shared_variables) listed += variable.amount.value_or(0);
   if (subject.module.kind == ModuleKind::rdc && listed > 0 && kernel.shared > 2 * listed) {
     notes.push_back(subject.at_kernel(
-        fmt::format("its variables take only {}. The rest is gaps that nvlink left between them.",
-                    counted(listed, "byte"))));
+        formatted("its variables take only {}. The rest is gaps that nvlink left between them.",
+                  counted(listed, "byte"))));
   }
   const auto advice = [](const std::string& name) {
     return quoted_name(name) +
@@ -58,14 +56,14 @@ Note lambda_note(const KernelCase& subject) {
       "\nKeep large data in device memory, and capture a pointer to it.";
   const auto& lambda = subject.inquiry.lambda;
   if (!lambda) {
-    return subject.at_kernel(fmt::format(
+    return subject.at_kernel(formatted(
         "an argument holds a lambda, which is passed with a copy of all that it captures.{}",
         advice));
   }
   return {
       lambda->at,
-      fmt::format("this lambda is passed to the kernel with a copy of all that it captures{}{}.{}",
-                  lambda->captures.empty() ? "" : ": ", list_some(lambda->captures, 6), advice)};
+      formatted("this lambda is passed to the kernel with a copy of all that it captures{}{}.{}",
+                lambda->captures.empty() ? "" : ": ", list_some(lambda->captures, 6), advice)};
 }
 
 std::vector<Note> argument_notes(const KernelCase& subject) {
@@ -76,14 +74,14 @@ std::vector<Note> argument_notes(const KernelCase& subject) {
     return {subject.at_kernel("the sizes of its arguments could not be found.")};
   if (arguments.front().amount > pointer_bytes) {
     return {
-        subject.at_kernel(fmt::format("argument {} is passed by value, in constant bank 0. Pass a "
-                                      "pointer to it in device memory.",
-                                      shortened(arguments.front().name)))};
+        subject.at_kernel(formatted("argument {} is passed by value, in constant bank 0. Pass a "
+                                    "pointer to it in device memory.",
+                                    shortened(arguments.front().name)))};
   }
   return {subject.at_kernel(
       arguments.size() == 1
           ? "its one argument is no larger than a pointer."
-          : fmt::format(
+          : formatted(
                 "none of its {} arguments is larger than a pointer. One pointer to a struct in\n"
                 "device memory can stand for them all.",
                 arguments.size()))};

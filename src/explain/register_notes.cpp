@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "explain/kernel_details.hpp"
 #include "explain/where_tables.hpp"
 #include "figures/occupancy.hpp"
@@ -16,21 +14,21 @@ namespace {
 Note holder_note(const KernelCase& subject, const WhereRow& row) {
   if (row.kind == RowKind::call) {
     return subject.at_row(
-        row, fmt::format("{} takes {} by the calling convention, even if the call never runs.",
-                         row.what.value_or("this call"), counted(row.amount, "register")));
+        row, formatted("{} takes {} by the calling convention, even if the call never runs.",
+                       row.what.value_or("this call"), counted(row.amount, "register")));
   }
-  std::string text = fmt::format("this line fills {} of the registers that are live at the peak",
-                                 commas(row.amount));
+  std::string text = formatted("this line fills {} of the registers that are live at the peak",
+                               commas(row.amount));
   if (row.held_across)
-    text += fmt::format(".\n{} live through {}", row.amount == 1 ? "It stays" : "They stay",
-                        held_text(row));
+    text += formatted(".\n{} live through {}", row.amount == 1 ? "It stays" : "They stay",
+                      held_text(row));
   return subject.at_row(row, text + ".");
 }
 
 Note hungriest_callee_note(const std::vector<Share>& chain) {
   std::string text =
-      fmt::format("{} sets the count: a kernel needs the registers of its hungriest callee.\n{}",
-                  quoted_name(chain.back().name), chain_text(chain));
+      formatted("{} sets the count: a kernel needs the registers of its hungriest callee.\n{}",
+                quoted_name(chain.back().name), chain_text(chain));
   if (std::ranges::any_of(chain, [](const Share& step) { return step.call != CallKind::direct; })) {
     text +=
         "\nAn indirect or virtual call counts every function of that prototype whose address is "
@@ -59,29 +57,29 @@ std::optional<std::string> limiter_text(const KernelCase& subject, const ArchLim
     case Limiter::registers:
       if (subject.violation.resource != Resource::threads && occupancy.blocks > 0)
         return std::nullopt;
-      return fmt::format("it has {}, and a block of {} allows {}.",
-                         counted(demand.registers, "register"), commas(asked),
-                         registers_for_block(limits, asked));
+      return formatted("it has {}, and a block of {} allows {}.",
+                       counted(demand.registers, "register"), commas(asked),
+                       registers_for_block(limits, asked));
     case Limiter::launch_bounds:
-      return fmt::format("its __launch_bounds__ caps the block at {}.",
-                         counted(demand.launch_bound.value_or(0), "thread"));
+      return formatted("its __launch_bounds__ caps the block at {}.",
+                       counted(demand.launch_bound.value_or(0), "thread"));
     case Limiter::required_size:
-      return fmt::format("it requires blocks of exactly {}.",
-                         counted(demand.required_threads.value_or(0), "thread"));
+      return formatted("it requires blocks of exactly {}.",
+                       counted(demand.required_threads.value_or(0), "thread"));
     case Limiter::shared_memory:
-      return fmt::format(
+      return formatted(
           "a block takes {} static and {} dynamic bytes of shared memory. One block can have "
           "{},\nand an SM holds {}.",
           commas(demand.shared), commas(demand.dynamic_shared), commas(limits.shared_per_block),
           commas(limits.shared));
     case Limiter::barriers:
-      return fmt::format("a block takes {} of an SM's {} named barriers.", demand.barriers,
-                         limits.barriers);
+      return formatted("a block takes {} of an SM's {} named barriers.", demand.barriers,
+                       limits.barriers);
     case Limiter::hardware:
     case Limiter::block_size:
       break;
   }
-  return fmt::format(
+  return formatted(
       "an SM holds {} blocks and {} threads, and blocks of {} cannot fill it. Choose another size.",
       limits.blocks, commas(limits.threads), commas(occupancy.threads));
 }
@@ -95,16 +93,16 @@ std::optional<std::string> cap_text(const KernelCase& subject) {
                                                                 : kernel.register_cap;
   std::string source = attribute_text(attributes.value_or(LaunchAttributes{}));
   if (source.empty() && kernel.launch_bound)
-    source = fmt::format("__launch_bounds__({})", *kernel.launch_bound);
+    source = formatted("__launch_bounds__({})", *kernel.launch_bound);
   if (const CompilerTerms& terms = terms_of(subject.module.compiler); source.empty() && cap) {
-    source = fmt::format("{}{}", attributes || !terms.has_maxnreg ? "" : "__maxnreg__ or ",
-                         terms.register_cap);
+    source = formatted("{}{}", attributes || !terms.has_maxnreg ? "" : "__maxnreg__ or ",
+                       terms.register_cap);
   }
   if (source.empty()) return std::nullopt;
   if (!cap)
-    return fmt::format("the kernel has {}, and ptxas gave it {}", source,
-                       counted(kernel.registers.value_or(0), "register"));
-  return fmt::format("{} caps the kernel at {}", source, counted(*cap, "register"));
+    return formatted("the kernel has {}, and ptxas gave it {}", source,
+                     counted(kernel.registers.value_or(0), "register"));
+  return formatted("{} caps the kernel at {}", source, counted(*cap, "register"));
 }
 
 std::vector<Note> register_notes(const KernelCase& subject) {
@@ -127,8 +125,8 @@ std::vector<Note> spill_notes(const KernelCase& subject) {
   std::vector<Note> notes;
   if (const WhereRow* row = subject.leading_row()) {
     notes.push_back(subject.at_row(
-        *row, fmt::format("the values that this line fills take {} of the spilled bytes.",
-                          commas(row->amount))));
+        *row, formatted("the values that this line fills take {} of the spilled bytes.",
+                        commas(row->amount))));
   }
   if (subject.inquiry.spills_to_shared) notes.push_back(shared_spills_note(subject));
   if (subject.kernel.registers == hardware::registers_per_thread) {

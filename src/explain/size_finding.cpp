@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "explain/changes.hpp"
 #include "names/names.hpp"
 #include "stored/enum_names.hpp"
@@ -53,17 +51,17 @@ std::string growth_text(const SizeChange& row) {
   const std::string bytes = counted(static_cast<Size>(row.growth()), "byte");
   const std::string name =
       row.view == SizeView::kernel ? "'" + shortened(row.name, size_name_width) + "'" : row.name;
-  return row.before ? fmt::format("{} grew by {}", name, bytes)
-                    : fmt::format("{} is new, with {}", name, bytes);
+  return row.before ? formatted("{} grew by {}", name, bytes)
+                    : formatted("{} is new, with {}", name, bytes);
 }
 
 std::string size_margin_text(const Violation& violation) {
   const auto used = static_cast<Size>(violation.used.value_or(0));
   const auto limit = static_cast<Size>(violation.limit.value_or(0));
   if (violation.breach == Breach::near) {
-    return fmt::format("at {}% of its budget", used * 100 / std::max<Size>(limit, 1));
+    return formatted("at {}% of its budget", used * 100 / std::max<Size>(limit, 1));
   }
-  return fmt::format(
+  return formatted(
       "{} over {}",
       counted(used - static_cast<Size>(violation.baseline.value_or(violation.limit.value_or(0))),
               "byte"),
@@ -82,7 +80,7 @@ std::string view_line(std::string_view title, const std::vector<SizeRow>& rows) 
     }
   }
   if (rows.size() > size_names_shown) parts.push_back("others " + stored_text(rest));
-  return fmt::format("by {}: {}", title, join(parts, "; "));
+  return formatted("by {}: {}", title, join(parts, "; "));
 }
 
 Table growth_table(const SizeDiff& diff) {
@@ -135,11 +133,11 @@ std::vector<Note> saving_notes(const DeviceSize& size) {
     const std::string others =
         size.copies.size() == 1
             ? ""
-            : fmt::format(" In all, {} have copies.", counted(size.copies.size(), "symbol"));
+            : formatted(" In all, {} have copies.", counted(size.copies.size(), "symbol"));
     notes.push_back(
         {{},
-         fmt::format("'{}' is compiled into {}: {}.{}", shortened(largest.name, size_name_width),
-                     counted(largest.count, "file"), list_some(largest.files, 3), others)});
+         formatted("'{}' is compiled into {}: {}.{}", shortened(largest.name, size_name_width),
+                   counted(largest.count, "file"), list_some(largest.files, 3), others)});
   }
   std::size_t room = savings_shown;
   // The stronger compression saves little more and has a price, so the usual one stands for both.
@@ -150,8 +148,8 @@ std::vector<Note> saving_notes(const DeviceSize& size) {
       continue;
     --room;
     notes.push_back({{},
-                     fmt::format("{}: {}.\n{}", saving.change,
-                                 saving_text(saving, size.total.stored), saving.cost)});
+                     formatted("{}: {}.\n{}", saving.change, saving_text(saving, size.total.stored),
+                               saving.cost)});
   }
   return notes;
 }
@@ -186,8 +184,8 @@ std::string saving_text(const Saving& saving, Size total) {
   if (saving.basis == SavingBasis::compiled) how = ", by compiling";
   if (saving.basis == SavingBasis::sampled) how = ", by a sample";
   if (saving.basis == SavingBasis::estimated) how = ", by an estimate that was not tried";
-  return fmt::format("saves {}{} ({}){}", saving.basis == SavingBasis::counted ? "" : "about ",
-                     counted(*saving.saves, "byte"), rounded_share(*saving.saves, total), how);
+  return formatted("saves {}{} ({}){}", saving.basis == SavingBasis::counted ? "" : "about ",
+                   counted(*saving.saves, "byte"), rounded_share(*saving.saves, total), how);
 }
 
 void word_size_violation(const Report& report, const Violation& violation, bool detailed,
@@ -198,8 +196,8 @@ void word_size_violation(const Report& report, const Violation& violation, bool 
   const bool is_of_all = violation.summed_archs.empty();
   const SizeChange* cause = history != nullptr && is_of_all ? cause_of_growth(*history) : nullptr;
   finding.headline =
-      fmt::format("{}device code is {}", cause != nullptr ? growth_text(*cause) + ", and " : "",
-                  size_margin_text(violation));
+      formatted("{}device code is {}", cause != nullptr ? growth_text(*cause) + ", and " : "",
+                size_margin_text(violation));
   Words figures{amount_text(Resource::fatbin, violation.used.value_or(0)) + " stored"};
   if (violation.baseline)
     figures.push_back("baseline " + amount_text(Resource::fatbin, *violation.baseline));
@@ -209,9 +207,9 @@ void word_size_violation(const Report& report, const Violation& violation, bool 
   }
   if (history != nullptr && report.history && is_of_all && !violation.baseline) {
     figures.push_back(
-        fmt::format("{} since the {}", signed_difference(history->before, history->after),
-                    to_text(history->since_last_pass ? Reference{Reference::Kind::last_pass}
-                                                     : report.history->before)));
+        formatted("{} since the {}", signed_difference(history->before, history->after),
+                  to_text(history->since_last_pass ? Reference{Reference::Kind::last_pass}
+                                                   : report.history->before)));
   }
   finding.summary = join(figures, "; ");
   if (!report.size || !detailed) return;
@@ -227,10 +225,10 @@ std::optional<Finding> out_of_reach_finding(const Report& report) {
   const bool weighs = size.total.stored >= reach / 100;
   Finding finding;
   finding.at = report.declared_at;
-  finding.headline = fmt::format(
+  finding.headline = formatted(
       "{}: the host link failed on an address that is out of reach, and holds {} of device code",
       report.target, counted(size.total.stored, "byte"));
-  finding.summary = fmt::format(
+  finding.summary = formatted(
       "A 32-bit relocation reaches 2 GiB, and fatbins lie among the host's code and data. These "
       "take {} of that.",
       weighs ? rounded_share(size.total.stored, reach) : "under 1%");

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "explain/kernel_details.hpp"
 #include "explain/register_notes.hpp"
 #include "explain/where_tables.hpp"
@@ -13,7 +11,7 @@ namespace cuda_budget {
 namespace {
 
 std::string memory_text(Size bytes) {
-  return fmt::format("{} MiB", commas((bytes + (1U << 19U)) >> 20U));
+  return formatted("{} MiB", commas((bytes + (1U << 19U)) >> 20U));
 }
 
 /// The path ends in the function that repeats.
@@ -25,28 +23,27 @@ Note cycle_note(const KernelCase& subject) {
   if (through_pointer == path.end()) {
     return {
         place_of(path.back()),
-        fmt::format("{} can call itself, so the stack has no bound and may overflow at run time.\n"
-                    "Turn the recursion into a loop, or size the stack with cudaLimitStackSize.",
-                    quoted_name(path.back().name))};
+        formatted("{} can call itself, so the stack has no bound and may overflow at run time.\n"
+                  "Turn the recursion into a loop, or size the stack with cudaLimitStackSize.",
+                  quoted_name(path.back().name))};
   }
   const Share& caller = *(through_pointer - 1);
   const auto& call = subject.inquiry.pointer_call_at;
-  return {
-      call ? call : place_of(caller),
-      fmt::format("{} makes {} call, which counts as a call of every function of that prototype\n"
-                  "whose address is taken. {} is one, so the cycle may exist only by prototype.\n"
-                  "Call the function by its name, or size the stack with cudaLimitStackSize.",
-                  quoted_name(caller.name),
-                  through_pointer->call == CallKind::indirect ? "an indirect" : "a virtual",
-                  quoted_name(through_pointer->name))};
+  return {call ? call : place_of(caller),
+          formatted("{} makes {} call, which counts as a call of every function of that prototype\n"
+                    "whose address is taken. {} is one, so the cycle may exist only by prototype.\n"
+                    "Call the function by its name, or size the stack with cudaLimitStackSize.",
+                    quoted_name(caller.name),
+                    through_pointer->call == CallKind::indirect ? "an indirect" : "a virtual",
+                    quoted_name(through_pointer->name))};
 }
 
 Note unbounded_note(const KernelCase& subject) {
   const Kernel& kernel = subject.kernel;
   if (!kernel.stack_path.empty() && !kernel.uses_alloca) return cycle_note(subject);
-  return subject.at_kernel(fmt::format(
-      "{}, so the stack has no bound and may overflow at run time.",
-      kernel.uses_alloca ? "it reaches alloca()" : "the binary records no size for it"));
+  return subject.at_kernel(
+      formatted("{}, so the stack has no bound and may overflow at run time.",
+                kernel.uses_alloca ? "it reaches alloca()" : "the binary records no size for it"));
 }
 
 std::optional<std::string> frame_cause(const KernelCase& subject, const WhereRow& row) {
@@ -55,30 +52,30 @@ std::optional<std::string> frame_cause(const KernelCase& subject, const WhereRow
   const std::string place = elsewhere ? brief_place(*row.because_at) : "this line";
   switch (row.kind) {
     case RowKind::indexed:
-      return fmt::format(
+      return formatted(
           "an array of {} is on the stack, because {} indexes it at run time.\n"
           "Registers can hold an array only if every index is known at compile time.",
           bytes, place);
     case RowKind::address_taken:
-      return fmt::format("a variable of {} is on the stack, because {} passes its address on.",
-                         bytes, place);
+      return formatted("a variable of {} is on the stack, because {} passes its address on.", bytes,
+                       place);
     case RowKind::argument_copy:
-      return fmt::format(
-          "argument {} is copied to the stack, all {} of it{}.", row.argument.value_or(0), bytes,
-          row.because_at ? fmt::format(", because {} needs its address", place) : "");
+      return formatted("argument {} is copied to the stack, all {} of it{}.",
+                       row.argument.value_or(0), bytes,
+                       row.because_at ? formatted(", because {} needs its address", place) : "");
     case RowKind::printf_buffer:
-      return fmt::format(
+      return formatted(
           "printf takes its arguments in {} of stack, even if the call never runs.\n"
           "Compiling the call out frees them.",
           bytes);
     case RowKind::maths:
-      return fmt::format(
+      return formatted(
           "sin, cos and tan keep {} of stack for very large arguments, even if none occurs.\n"
           "sinpi and cospi need none.",
           bytes);
     case RowKind::spill_space: {
       const auto cap = cap_text(subject);
-      return fmt::format("{} hold spilled registers{}.", bytes, cap ? ": " + *cap : "");
+      return formatted("{} hold spilled registers{}.", bytes, cap ? ": " + *cap : "");
     }
     case RowKind::values:
     case RowKind::call:
@@ -98,10 +95,10 @@ std::optional<std::string> stack_cost(const KernelCase& subject, Size stack) {
   const std::string cost =
       limits->typical_gpu.empty()
           ? memory_text((stack - hardware::default_stack) * limits->threads) + " more for each SM"
-          : fmt::format("about {} more on a typical {} GPU, the {}",
-                        memory_text(reserved_for_stack(*limits, stack)),
-                        Arch{subject.module.arch.number}.name(), limits->typical_gpu);
-  return fmt::format("the driver reserves the stack for every thread that fits: {}.", cost);
+          : formatted("about {} more on a typical {} GPU, the {}",
+                      memory_text(reserved_for_stack(*limits, stack)),
+                      Arch{subject.module.arch.number}.name(), limits->typical_gpu);
+  return formatted("the driver reserves the stack for every thread that fits: {}.", cost);
 }
 
 }  // namespace
@@ -124,8 +121,8 @@ std::vector<Note> stack_notes(const KernelCase& subject) {
     const Share& largest = *std::ranges::max_element(path, {}, &Share::amount);
     notes.push_back(
         {place_of(largest),
-         fmt::format("{} has the largest frame, of {}, on the path {}.", quoted_name(largest.name),
-                     counted(largest.amount.value_or(0), "byte"), chain_text(path))});
+         formatted("{} has the largest frame, of {}, on the path {}.", quoted_name(largest.name),
+                   counted(largest.amount.value_or(0), "byte"), chain_text(path))});
   }
   if (const auto cost = stack_cost(subject, *kernel.stack)) notes.push_back({{}, *cost});
   return notes;

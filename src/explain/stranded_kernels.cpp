@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "names/names.hpp"
 #include "stored/spelling.hpp"
 
@@ -27,7 +25,7 @@ Table table_of(std::vector<StrandedKernels> units) {
   }
   if (units.size() > most_files) {
     table.rows.push_back(
-        {"", "", fmt::format("({})", counted(units.size() - most_files, "other file"))});
+        {"", "", formatted("({})", counted(units.size() - most_files, "other file"))});
   }
   return table;
 }
@@ -42,10 +40,10 @@ std::string advice_for(const std::vector<const Violation*>& violations) {
     }
   }
   if (libraries.empty()) {
-    return fmt::format("compile these files, and any device link of them, for sm_{} too.",
-                       join(numbers, ", sm_"));
+    return formatted("compile these files, and any device link of them, for sm_{} too.",
+                     join(numbers, ", sm_"));
   }
-  return fmt::format(
+  return formatted(
       "add {} to the CUDA_ARCHITECTURES of {}, and of any target that does their device link.",
       join(numbers, " and "), list_some(libraries, 3));
 }
@@ -57,10 +55,10 @@ void word_stranded_kernels(const std::vector<const Violation*>& violations, Find
   const bool all_named = std::ranges::none_of(
       lead.stranded, [](const StrandedKernels& unit) { return unit.kernels.empty(); });
   finding.headline =
-      fmt::format("{} cannot launch on {}",
-                  all_named ? counted(static_cast<Size>(lead.used.value_or(0)), "kernel")
-                            : "the kernels of " + counted(lead.stranded.size(), "file"),
-                  join(finding.archs, ", "));
+      formatted("{} cannot launch on {}",
+                all_named ? counted(static_cast<Size>(lead.used.value_or(0)), "kernel")
+                          : "the kernels of " + counted(lead.stranded.size(), "file"),
+                join(finding.archs, ", "));
   finding.summary =
       "a GPU runs machine code of its own generation that is not newer than itself, or PTX that is "
       "not newer";

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include "explain/where_tables.hpp"
 #include "figures/register_caps.hpp"
 #include "names/names.hpp"
@@ -22,10 +20,10 @@ struct WarningReason {
 std::vector<WarningReason> warning_reasons(const CompilerTerms& terms) {
   return {
       {"unable to determine register count",
-       fmt::format("Only a block count in __launch_bounds__{} fixes the count at entry.",
-                   terms.has_maxnreg ? ", or __maxnreg__," : "")},
+       formatted("Only a block count in __launch_bounds__{} fixes the count at entry.",
+                 terms.has_maxnreg ? ", or __maxnreg__," : "")},
       {"across compilation units",
-       fmt::format("ptxas does that in relocatable code, which {} makes.", terms.relocatable)},
+       formatted("ptxas does that in relocatable code, which {} makes.", terms.relocatable)},
       {"in divergent path",
        "ptxas had to add a wgmma.fence in a branch that it cannot prove every thread takes."},
   };
@@ -37,16 +35,16 @@ std::string ignored_bound_text(const KernelCase& subject, const ArchLimits& limi
   const auto threads =
       attributes.max_threads ? attributes.max_threads : subject.kernel.launch_bound;
   if (threads > hardware::threads_per_block) return "A block can have at most 1,024 threads.";
-  const std::string holds = fmt::format("an SM of {} holds {} threads and {} blocks", arch,
-                                        commas(limits.threads), limits.blocks);
-  if (!threads) return fmt::format("A block can have 1,024 threads, and {}.", holds);
+  const std::string holds = formatted("an SM of {} holds {} threads and {} blocks", arch,
+                                      commas(limits.threads), limits.blocks);
+  if (!threads) return formatted("A block can have 1,024 threads, and {}.", holds);
   if (!attributes.min_blocks) {
-    return fmt::format("At most {} of {} threads can be asked for: {}.",
-                       counted(most_blocks(limits, *threads), "block"), commas(*threads), holds);
+    return formatted("At most {} of {} threads can be asked for: {}.",
+                     counted(most_blocks(limits, *threads), "block"), commas(*threads), holds);
   }
-  return fmt::format("{} asks for {} threads in {}, but {}.", attribute_text(attributes),
-                     commas(*threads * *attributes.min_blocks),
-                     counted(*attributes.min_blocks, "block"), holds);
+  return formatted("{} asks for {} threads in {}, but {}.", attribute_text(attributes),
+                   commas(*threads * *attributes.min_blocks),
+                   counted(*attributes.min_blocks, "block"), holds);
 }
 
 Words consequences(const KernelCase& subject, const PerfWarning& warning) {
@@ -58,16 +56,16 @@ Words consequences(const KernelCase& subject, const PerfWarning& warning) {
   Words lines;
   if (warning.kind == PerfWarningKind::setmaxnreg_ignored) {
     lines.push_back(
-        fmt::format("So the setmaxnreg{} does nothing, and every warp keeps the same registers.",
-                    at(inquiry.setmaxnreg_at)));
+        formatted("So the setmaxnreg{} does nothing, and every warp keeps the same registers.",
+                  at(inquiry.setmaxnreg_at)));
   } else if (warning.kind == PerfWarningKind::wgmma_serialised) {
-    lines.push_back(fmt::format("So each wgmma{} finishes before the code after it starts.",
-                                at(inquiry.wgmma_at)));
+    lines.push_back(formatted("So each wgmma{} finishes before the code after it starts.",
+                              at(inquiry.wgmma_at)));
   } else if (warning.kind == PerfWarningKind::launch_bound_ignored && limits != nullptr) {
     lines.push_back(ignored_bound_text(subject, *limits));
   } else if (warning.kind == PerfWarningKind::register_cap_ignored) {
-    lines.push_back(fmt::format("A cap can be from {} to {} registers.", lowest_register_cap,
-                                hardware::registers_per_thread));
+    lines.push_back(formatted("A cap can be from {} to {} registers.", lowest_register_cap,
+                              hardware::registers_per_thread));
   }
   for (const WarningReason& reason : warning_reasons(terms_of(subject.module.compiler))) {
     if (contains(warning.text, reason.part)) lines.push_back(reason.meaning);
@@ -83,11 +81,10 @@ std::vector<Note> warning_notes(const KernelCase& subject) {
        subject.kernel.perf_warnings.value_or(std::vector<PerfWarning>{})) {
     const bool of_callee = warning.function && *warning.function != subject.kernel.mangled;
     Words lines = consequences(subject, warning);
-    lines.insert(
-        lines.begin(),
-        fmt::format("ptxas says{}: {}.",
-                    of_callee ? " of " + quoted_name(readable(*warning.function).name) : "",
-                    warning.text));
+    lines.insert(lines.begin(),
+                 formatted("ptxas says{}: {}.",
+                           of_callee ? " of " + quoted_name(readable(*warning.function).name) : "",
+                           warning.text));
     notes.push_back(subject.at_kernel(join(lines, "\n")));
   }
   return notes;

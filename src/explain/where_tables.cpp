@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "lines/where_rows.hpp"
 #include "names/names.hpp"
 #include "stored/spelling.hpp"
@@ -118,13 +116,13 @@ std::string obstacle_text(Obstacle obstacle, Compiler compiler) {
   const std::string_view line_info = terms_of(compiler).line_info;
   switch (obstacle) {
     case Obstacle::no_command:
-      return fmt::format(
+      return formatted(
           "the command that compiled this code is not known.\n"
           "Give its build folder, or compile it through the launcher. For lines alone, "
           "{} is enough.",
           line_info);
     case Obstacle::other_code:
-      return fmt::format(
+      return formatted(
           "compiling the file again gave other machine code than was built.\n"
           "If the source has changed, build again. Otherwise compile it with {}.",
           line_info);

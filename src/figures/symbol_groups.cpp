@@ -39,7 +39,7 @@ std::vector<SymbolGroup> group_symbols(const Bank& bank) {
   return groups;
 }
 
-void mark_other_readers(std::vector<Module>& modules) {
+void find_other_readers(std::vector<Module>& modules) {
   std::map<std::string_view, std::vector<Symbol*>> unread;
   const auto for_each_symbol = [&](auto visit) {
     for (Module& module : modules) {

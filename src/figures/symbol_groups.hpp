@@ -22,6 +22,6 @@ struct SymbolGroup {
 std::vector<SymbolGroup> group_symbols(const Bank& bank);
 
 /// Sets `read_elsewhere` of each symbol that another file or architecture reads, or may read.
-void mark_other_readers(std::vector<Module>& modules);
+void find_other_readers(std::vector<Module>& modules);
 
 }  // namespace cuda_budget

@@ -57,7 +57,7 @@ Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunne
     return measure(build, failure, probes,
                    {.may_repeat_lto = plan.probe && environment_allows_lto_probe()});
   } catch (const Error& error) {
-    print_warning(fmt::format("cannot explain this failure: {}", error.what()));
+    print_warning(formatted("cannot explain this failure: {}", error.what()));
     return {};
   }
 }
@@ -146,7 +146,7 @@ void after_failure(const Wiring& wiring, const Outcome& outcome) {
   bool explained = false;
   for (const Plan& plan : plans) {
     if (shows_nothing(failure)) {
-      publish_stop(plan, {{}, fmt::format("not measured, because {} failed", what)}, basis);
+      publish_stop(plan, {{}, formatted("not measured, because {} failed", what)}, basis);
       continue;
     }
     explained |= stopping_on_errors(plan, Severity::error, [&] {

@@ -26,9 +26,9 @@ std::string contents_text(const Snapshot& snapshot) {
   }
   Words names;
   for (const Arch& arch : archs) names.push_back(arch.name());
-  return fmt::format("{} and {}{}{}", counted(kernels.size(), "kernel"),
-                     counted(modules.size(), "module"), names.empty() ? "" : " for ",
-                     join(names, " "));
+  return formatted("{} and {}{}{}", counted(kernels.size(), "kernel"),
+                   counted(modules.size(), "module"), names.empty() ? "" : " for ",
+                   join(names, " "));
 }
 
 std::optional<Snapshot> earlier_baseline(const std::string& text, const Path& file) {
@@ -48,7 +48,7 @@ std::string write_baseline(Snapshot snapshot, const Path& file) {
   // Where Git checks files out with CRLF, another ending would change every line.
   if (contains(old_text, "\r\n")) text = replace_all(text, "\n", "\r\n");
   rewrite_atomically(file, text);
-  Words remarks{fmt::format("wrote {}: {}", file.string(), contents_text(snapshot))};
+  Words remarks{formatted("wrote {}: {}", file.string(), contents_text(snapshot))};
   if (old) append(remarks, accepted_remarks(compare(*old, snapshot)));
   return join(remarks, "; ");
 }
@@ -62,8 +62,8 @@ Baselines read_baselines(const std::vector<Rule>& rules, const std::string& how_
     const Path& file = *rule.baseline;
     if (!is_file(file)) {
       baselines.unreadable[file] =
-          fmt::format("the baseline {} does not exist. To make it, {} and commit the file",
-                      file.string(), how_to_accept);
+          formatted("the baseline {} does not exist. To make it, {} and commit the file",
+                    file.string(), how_to_accept);
       continue;
     }
     try {
@@ -72,7 +72,7 @@ Baselines read_baselines(const std::vector<Rule>& rules, const std::string& how_
       baselines.unreadable[file] =
           error.kind() == ErrorKind::newer_format
               ? error.what()
-              : fmt::format("{}. To write the baseline anew, {}", error.what(), how_to_accept);
+              : formatted("{}. To write the baseline anew, {}", error.what(), how_to_accept);
     }
   }
   return baselines;
@@ -89,7 +89,7 @@ std::string write_baselines(const Measured& measured, const std::vector<Rule>& r
     if (!rule.baseline || !written.insert(*rule.baseline).second) continue;
     const std::string outcome =
         write_baseline(baseline_of(measured, rules, *rule.baseline), resolve(*rule.baseline));
-    said += printable(fmt::format("cuda-budget: {}: {}", measured.target, outcome)) + "\n";
+    said += printable(formatted("cuda-budget: {}: {}", measured.target, outcome)) + "\n";
   }
   return said;
 }

@@ -84,8 +84,8 @@ Criteria criteria_of(const Plan& plan) {
 Baselines baselines_of(const Plan& plan, const std::vector<Rule>& rules) {
   const bool is_injected =
       std::ranges::any_of(rules, [](const Rule& rule) { return rule.baseline && rule.is_default; });
-  return read_baselines(rules, fmt::format("build the target {}_budget_accept",
-                                           is_injected && plan.in_all ? "cuda" : plan.name));
+  return read_baselines(rules, formatted("build the target {}_budget_accept",
+                                         is_injected && plan.in_all ? "cuda" : plan.name));
 }
 
 bool check_at_last_command(const Plan& plan, const Record* link, ProbeRunner* probes) {

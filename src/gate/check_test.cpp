@@ -22,7 +22,7 @@ class Gate : public testing::Test {
 
   /// Does as CMake: first it says what it has configured, and then it writes the plan.
   const Plan& configure(const std::string& rule, const std::string& more = {}) {
-    const std::string start = fmt::format(
+    const std::string start = formatted(
         "name app\nmode ERROR\ncall {0}/CMakeLists.txt\ncall-folder {0}\ncall-written app;{1}\n"
         "call-arguments {1}\n{2}",
         build_.path().string(), replace_all(rule, " ", ";"), more);
@@ -30,8 +30,8 @@ class Gate : public testing::Test {
     EXPECT_TRUE(after_configure(state()));
     const Path file = state().folder() / "single-config/app.plan";
     write_atomically(TargetPaths(file).shared_libraries(), "");
-    write_atomically(file, fmt::format("{0}target app\nsource {1}\nbuild {1}\nfile app\nend\n",
-                                       start, build_.path().string()));
+    write_atomically(file, formatted("{0}target app\nsource {1}\nbuild {1}\nfile app\nend\n", start,
+                                     build_.path().string()));
     return plan_ = read_plan(file);
   }
 

@@ -1,7 +1,5 @@
 #include "gate/nvlink_runs.hpp"
 
-#include <fmt/format.h>
-
 #include "compiler/device_linker.hpp"
 #include "gate/plan.hpp"
 
@@ -12,7 +10,7 @@ namespace {
 std::string kind_of_failure(const Outcome& outcome) {
   std::string text = packed_object_of(outcome.command.linked_file()).string();
   for (const Resource resource : failed_resources(outcome.log))
-    text += fmt::format(" {}", info(resource).keyword);
+    text += formatted(" {}", info(resource).keyword);
   return text + "\n";
 }
 

@@ -69,7 +69,7 @@ void announce(const Plan& plan, const Report& report) {
   if (!report.violations.empty() && !plan.hooks)
     print_notice("note: CUDA_BUDGET_HOOKS is OFF, so no command or log of a compile is known");
   if (!report.violations.empty())
-    print(Stream::error, fmt::format("report: {}\n", plan.paths.state().index().string()));
+    print(Stream::error, formatted("report: {}\n", plan.paths.state().index().string()));
 }
 
 void publish_stop(const Plan& plan, const Note& why, const Basis& basis, Severity severity) {
@@ -85,15 +85,15 @@ void publish_stop(const Plan& plan, const Note& why, const Basis& basis, Severit
 }
 
 Note note_of(const RuleError& error) {
-  return {error.at, fmt::format("cuda_budget(): {}", error.what())};
+  return {error.at, formatted("cuda_budget(): {}", error.what())};
 }
 
 void print_stop(const std::string& target, const Roots& roots, const Note& why, Severity severity) {
   const std::string place = why.at ? jumpable(*why.at, style_for(roots, false)) : "cuda-budget";
-  print(Stream::error, printable(fmt::format("{}: {}: {}: {}", place,
-                                             severity == Severity::error ? "error" : "warning",
-                                             target, why.text)) +
-                           "\n");
+  print(Stream::error,
+        printable(formatted("{}: {}: {}: {}", place,
+                            severity == Severity::error ? "error" : "warning", target, why.text)) +
+            "\n");
 }
 
 bool stopping_on_errors(const Plan& plan, Severity severity, const std::function<bool()>& step) {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "os/console.hpp"
 #include "support/error.hpp"
 
@@ -13,8 +11,8 @@ namespace cuda_budget {
 namespace {
 
 std::string heading(Verdict verdict, Finality finality) {
-  return fmt::format(CUDA_BUDGET_VERSION " {} {}\n", static_cast<int>(verdict),
-                     static_cast<int>(finality));
+  return formatted(CUDA_BUDGET_VERSION " {} {}\n", static_cast<int>(verdict),
+                   static_cast<int>(finality));
 }
 
 std::string as_make_spells_it(const Path& file) {
@@ -54,13 +52,13 @@ void write_receipt(const Plan& plan, const Receipt& receipt) {
   std::string text = heading(receipt.verdict, receipt.finality);
   const auto add = [&](std::string_view role, const std::vector<Path>& files) {
     for (const Path& file : files)
-      text += fmt::format("{} {} {}\n", role, checksum(file_state(file)), file.string());
+      text += formatted("{} {} {}\n", role, checksum(file_state(file)), file.string());
   };
   add("input", receipt.basis.inputs);
   add("library", receipt.basis.shared_libraries);
   add("baseline", receipt.basis.baselines);
   add("own", {plan.paths.plan(), plan.paths.report()});
-  if (receipt.basis.output_state) text += fmt::format("output {} \n", *receipt.basis.output_state);
+  if (receipt.basis.output_state) text += formatted("output {} \n", *receipt.basis.output_state);
   write_atomically(plan.paths.receipt(), text + "end\n");
 }
 

@@ -32,7 +32,7 @@ StaleTargets::StaleTargets(const Path& build, const std::vector<BuildTarget>& ta
         reasons_[{config, target->name}] = reason;
     }
   } catch (const Error& error) {
-    if (!of_all_) of_all_ = fmt::format("the build would stop with \"{}\"", error.what());
+    if (!of_all_) of_all_ = formatted("the build would stop with \"{}\"", error.what());
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace cuda_budget {
 
-bool store_report(const Plan& plan, const Report& report) {
+void store_report(const Plan& plan, const Report& report) {
   const Path file = plan.paths.report();
   try {
     write_atomically(file, to_json(report));
@@ -17,7 +17,6 @@ bool store_report(const Plan& plan, const Report& report) {
     discard_file(file);  // An older one must not pass for current.
     throw;
   }
-  return true;
 }
 
 std::optional<Report> read_stored_report(const Plan& plan) {

@@ -9,8 +9,7 @@
 
 namespace cuda_budget {
 
-/// Stores the target's report. The result is always true.
-bool store_report(const Plan& plan, const Report& report);
+void store_report(const Plan& plan, const Report& report);
 /// There is none if it is missing or damaged.
 std::optional<Report> read_stored_report(const Plan& plan);
 

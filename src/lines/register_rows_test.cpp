@@ -1,6 +1,5 @@
 #include "lines/register_rows.hpp"
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "lines/line_activity.hpp"
@@ -58,8 +57,8 @@ Owner owner_by_name(const std::string& file) {
 std::string in_short(const std::vector<WhereRow>& rows) {
   Words texts;
   for (const WhereRow& row : rows) {
-    std::string text = fmt::format("{} {}", row.amount, row.what.value_or("at"));
-    for (const Location& at : row.at) text += fmt::format(" {}", at.line.value_or(0));
+    std::string text = formatted("{} {}", row.amount, row.what.value_or("at"));
+    for (const Location& at : row.at) text += formatted(" {}", at.line.value_or(0));
     if (row.held_across) text += " across " + row.held_across.value_or("");
     texts.push_back(text);
   }
@@ -162,7 +161,7 @@ TEST(LineActivity, CountsSpacesConstantsAndDoubles) {
   EXPECT_EQ(lines[0].constants, Words{"ny"});
   Words spaces;
   for (const auto& use : lines[0].memory) {
-    spaces.push_back(fmt::format("{} {} {}", use.space, use.loads, use.stores));
+    spaces.push_back(formatted("{} {} {}", use.space, use.loads, use.stores));
   }
   EXPECT_EQ(spaces, (Words{"constant 1 0", "global 1 0", "shared 0 1"}));
   EXPECT_EQ(lines[1].double_precision, 1U);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/format.h>
-
 #include "figures/call_graph.hpp"
 #include "names/names.hpp"
 
@@ -21,7 +19,7 @@ std::string label_of(const FrameSlot& slot) {
   if (slot.kind == RowKind::printf_buffer) return "the arguments of printf";
   if (slot.kind == RowKind::maths) return "the slow path of sin, cos or tan";
   if (slot.kind == RowKind::argument_copy) {
-    return fmt::format("a copy of argument {}", slot.argument.value_or(0));
+    return formatted("a copy of argument {}", slot.argument.value_or(0));
   }
   if (slot.kind != RowKind::address_taken) return "a local variable";
   return slot.callee.empty()

@@ -1,6 +1,5 @@
 #include "lines/stack_rows.hpp"
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "binary/device/ptx_bodies.hpp"
@@ -48,8 +47,8 @@ Words frame_rows(Size bytes, Size spills) {
   EXPECT_EQ(tally.total(), bytes);
   Words rows;
   for (const WhereRow& row : tally.rows()) {
-    rows.push_back(fmt::format("{} {} {}", row.amount, row.what.value_or(""),
-                               row.at.empty() ? 0 : row.at.front().line.value_or(0)));
+    rows.push_back(formatted("{} {} {}", row.amount, row.what.value_or(""),
+                             row.at.empty() ? 0 : row.at.front().line.value_or(0)));
   }
   return rows;
 }

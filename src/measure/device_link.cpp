@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "figures/logged_figures.hpp"
 #include "measure/final_code.hpp"
 #include "measure/lost_kernels.hpp"
@@ -44,9 +42,9 @@ void add_links_left_to_the_runtime(const LinkUnits& inputs, const std::vector<co
     for (const Arch& arch : inputs.archs()) compiled.push_back(arch.name());
     collector.gaps.push_back(
         {GapKind::dropped, "the device link",
-         fmt::format("the device link is for {}, but the kernels were compiled for {}, so it "
-                     "dropped them all. Give the link the architectures of the compiles",
-                     join(linked, ", "), join(compiled, ", "))});
+         formatted("the device link is for {}, but the kernels were compiled for {}, so it "
+                   "dropped them all. Give the link the architectures of the compiles",
+                   join(linked, ", "), join(compiled, ", "))});
   }
   std::vector<const Unit*> units = inputs.units();
   // The runtime never uses LTO IR.

@@ -25,7 +25,7 @@ struct ReadPiece {
 
 ModulePart part_of(const Piece& piece, const Unit& unit) {
   if (piece.code->embedded_as)
-    return ModulePart{}.within(std::string(ModulePart::embedded_mark) + *piece.code->embedded_as);
+    return ModulePart{}.within(std::string(ModulePart::embedded_prefix) + *piece.code->embedded_as);
   if (unit.origin.source) return ModulePart{}.within(to_text(*unit.origin.source));
   // Nothing in an object of Microsoft's compiler names its source.
   const bool is_one_of_many = piece.object->member || unit.origin.library;

@@ -59,7 +59,7 @@ enum class Use : std::uint8_t { by_itself, in_a_link };
 
 void take_object(DeviceObject object, Use use, OpenedFiles& opened) {
   const std::string file = object.path.filename();
-  const std::string name = object.member ? fmt::format("{}({})", file, *object.member) : file;
+  const std::string name = object.member ? formatted("{}({})", file, *object.member) : file;
   // Text may be a linker script or lie in an archive, but a file that is given by itself is meant
   // to be code. Code that is hidden from us is hidden from nvlink too, and shows in a host link's
   // output.
@@ -213,7 +213,7 @@ LinkUnits load_relocatable(const Build& build, const std::vector<DeviceObject>& 
     // name.
     if (const Size nth = ++uses[one.unit.origin.unit()]; nth > 1) {
       ObjectName& name = one.unit.origin.object;
-      (name.member ? *name.member : name.file) += fmt::format(" #{}", nth);
+      (name.member ? *name.member : name.file) += formatted(" #{}", nth);
     }
     link.loaded.push_back(std::move(one.unit));
     link.provenance.merge(std::move(one.provenance));

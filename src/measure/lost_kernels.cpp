@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include <fmt/format.h>
-
 #include "names/names.hpp"
 
 namespace cuda_budget {
@@ -20,10 +18,10 @@ Gap gap_of_lost_kernels(const std::string& what, const Words& kernels) {
                 : "Clang's new offload driver compiled that code, and only `clang++ "
                   "--offload-link` links it.\n"
                   "With CUDA_SEPARABLE_COMPILATION, compile with --no-offload-new-driver";
-  return {GapKind::not_linked, what,
-          fmt::format("{} has lost the device code of {}: {}.\n{}", what,
-                      counted(names.size(), "kernel"), list_some({names.begin(), names.end()}, 3),
-                      advice)};
+  return {
+      GapKind::not_linked, what,
+      formatted("{} has lost the device code of {}: {}.\n{}", what, counted(names.size(), "kernel"),
+                list_some({names.begin(), names.end()}, 3), advice)};
 }
 
 }  // namespace cuda_budget

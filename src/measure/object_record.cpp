@@ -49,7 +49,7 @@ Record record_of(const Path& object, const std::optional<Invocation>& compile,
   try {
     record = with_figures(record, object, roots);
   } catch (const Error& error) {
-    record.note = fmt::format("not measured: {}", error.what());
+    record.note = formatted("not measured: {}", error.what());
   }
   if (!record.toolkit && compile) record.toolkit = toolkit_version(*compile);
   return record;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "binary/host/host_file.hpp"
 #include "compiler/device_linker.hpp"
 #include "compiler/side_commands.hpp"
@@ -41,9 +39,9 @@ ModuleCollector run_device_link(const Context& context, const Invocation& link) 
   if (result.exit.ok()) return measure_device_link(context, link, result.linked, result.log);
   if (auto failure = measure_failure(context, link, result.log, result.exit))
     return std::move(*failure);
-  return modelled(context.build, link,
-                  fmt::format("nvlink failed over something else: {}",
-                              trim(split(result.output, '\n').front())));
+  return modelled(
+      context.build, link,
+      formatted("nvlink failed over something else: {}", trim(split(result.output, '\n').front())));
 }
 
 ModuleCollector measure_as_link(const Context& context, const std::vector<Path>& files) {

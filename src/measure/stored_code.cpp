@@ -172,11 +172,11 @@ class LedgerWriter {
     unit.library = object.path.filename().string();
     unit.file_is_source = code.source.has_value();
     if (code.embedded_as) {
-      unit.file = std::string(ModulePart::embedded_mark) + *code.embedded_as;
+      unit.file = std::string(ModulePart::embedded_prefix) + *code.embedded_as;
     } else if (code.source) {
       unit.file = to_text(*code.source);
     } else {
-      unit.file = object.host_linked ? fmt::format("fatbin {}", number)
+      unit.file = object.host_linked ? formatted("fatbin {}", number)
                                      : to_text(name_of_object(object, build_->roots()));
     }
     if (ledger_.detail == SizeDetail::full && !object.host_linked) add_build_facts(object, unit);

@@ -80,8 +80,8 @@ ModuleCollector measure_target(const Context& context, const BuildTarget& target
 
 std::optional<ModuleCollector> compile_again(const Context& context, const Invocation& compile) {
   const Path& source = compile.sources.front();
-  const std::string notice = fmt::format("{} has no object; compiling it in a temporary folder",
-                                         to_text(context.build.roots().stored(source)));
+  const std::string notice = formatted("{} has no object; compiling it in a temporary folder",
+                                       to_text(context.build.roots().stored(source)));
   if (!compile.is_cuda()) {
     auto failure = measure_wrapped_compile(context, compile, notice);
     if (failure) failure->complete = false;
@@ -116,8 +116,8 @@ ModuleCollector measure_missing_objects(const Context& context, const BuildTarge
   }
   if (unexplained > 0) {
     collector.gaps.push_back({GapKind::not_built, "objects of " + target.name,
-                              fmt::format("{} lacks {}; build it first", target.name,
-                                          counted(unexplained, "CUDA object"))});
+                              formatted("{} lacks {}; build it first", target.name,
+                                        counted(unexplained, "CUDA object"))});
   }
   return collector;
 }
@@ -193,7 +193,7 @@ std::vector<TargetModules> measure_folder_targets(const Context& context,
     if (has_budget && budget->second.in_all && collector.gaps.empty()) {
       collector.gaps.push_back(
           {GapKind::not_built, target.name,
-           fmt::format("the build has not finished {}; build it first", target.name)});
+           formatted("the build has not finished {}; build it first", target.name)});
     }
     if (!collector.modules.empty() || !collector.gaps.empty())
       found.push_back({&target, std::move(collector), in_a_link});

@@ -80,7 +80,7 @@ struct Function {
   /// them.
   std::optional<Size> frame_stores;
 
-  std::string code_checksum;  ///< See code_mark() in names/stable_names.hpp.
+  std::string code_checksum;  ///< See checksum_of_code() in names/stable_names.hpp.
   std::optional<Size> code;   ///< The bytes of its own `.text` section.
   Size barriers = 0;
   Size params = 0;

@@ -38,10 +38,10 @@ struct ModulePart {
 
   [[nodiscard]] bool is_own_link() const { return *this == ModulePart{}; }
   /// The name of a module that a program keeps as plain data starts with this.
-  static constexpr std::string_view embedded_mark = "embedded ";
+  static constexpr std::string_view embedded_prefix = "embedded ";
   [[nodiscard]] bool is_embedded() const {
     return std::ranges::any_of(
-        names, [](const std::string& name) { return name.starts_with(embedded_mark); });
+        names, [](const std::string& name) { return name.starts_with(embedded_prefix); });
   }
   /// Returns this part as seen from outside `name`. Stored parts are joined by colons, so a name
   /// that holds one counts as several, and the part reads back as the same value.

@@ -102,7 +102,7 @@ struct Kernel {
   std::string name;
   std::string mangled;
   std::string signature;
-  std::string code_checksum;  ///< See code_mark() in names/stable_names.hpp.
+  std::string code_checksum;  ///< See checksum_of_code() in names/stable_names.hpp.
   /// The name in full, where `name` is only an outline and a glob needed it. It is not stored.
   std::optional<std::string> whole_name;
   Origin origin;

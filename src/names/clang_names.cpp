@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "names/demangle.hpp"
 #include "names/stable_names.hpp"
 
@@ -34,8 +32,8 @@ std::optional<ReadableName> readable_target_region(std::string_view rest) {
     std::string part = replace_all(tail.substr(digits), dot, "_");
     part.erase(0, part.find_first_not_of('_'));
     return ReadableName{
-        fmt::format("{}::{{omp target#{}}}{}{}", demangled_name(rest.substr(0, at)).name,
-                    tail.substr(0, digits), part.empty() ? "" : "::", part),
+        formatted("{}::{{omp target#{}}}{}{}", demangled_name(rest.substr(0, at)).name,
+                  tail.substr(0, digits), part.empty() ? "" : "::", part),
         ""};
   }
   return std::nullopt;
@@ -68,8 +66,8 @@ std::optional<ReadableName> readable_clang_name(std::string_view mangled) {
   }
   // `__const.<function>.<variable>` holds the first values of a local array.
   if (const auto end = tail.find(dot); head == "__const" && end != std::string_view::npos) {
-    return ReadableName{fmt::format("{}::{}", demangled_name(tail.substr(0, end)).name,
-                                    replace_all(tail.substr(end + dot.size()), dot, ".")),
+    return ReadableName{formatted("{}::{}", demangled_name(tail.substr(0, end)).name,
+                                  replace_all(tail.substr(end + dot.size()), dot, ".")),
                         ""};
   }
   return head.starts_with("_Z") ? std::optional(demangled_name(head)) : std::nullopt;

@@ -4,8 +4,6 @@
 #include <optional>
 #include <stdexcept>
 
-#include <fmt/format.h>
-
 #include "support/limits.hpp"
 #include "support/text.hpp"
 #include "support/trace.hpp"
@@ -46,7 +44,7 @@ std::string outline_of(std::string_view mangled) {
       stable.erase(at + start.size(), 8);
     }
   }
-  return fmt::format("{}<...#{}>", join(scopes, "::"), checksum(stable));
+  return formatted("{}<...#{}>", join(scopes, "::"), checksum(stable));
 }
 
 /// Substitutions let a short name stand for gigabytes of text, so the output is cut off.

@@ -1,6 +1,5 @@
 #include "names/names.hpp"
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace cuda_budget {
@@ -44,7 +43,7 @@ TEST(Names, OneThatStandsForTerabytesIsGivenInOutline) {
   // Each argument holds the one before it three times.
   std::string mangled = "_Z1kI1pIiiE";
   for (const char before : std::string_view("123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-    mangled += fmt::format("S0_IS{0}_S{0}_S{0}_E", before);
+    mangled += formatted("S0_IS{0}_S{0}_S{0}_E", before);
   EXPECT_TRUE(readable(mangled + "Evv").name.starts_with("k<...#"));
   EXPECT_EQ(readable(mangled.substr(0, mangled.find("S0_IS2_")) + "Evv").name,
             "k<p<int, int>, p<p<int, int>, p<int, int>, p<int, int> > >");

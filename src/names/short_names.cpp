@@ -4,8 +4,6 @@
 #include <array>
 #include <map>
 
-#include <fmt/format.h>
-
 #include "names/brackets.hpp"
 #include "names/libraries.hpp"
 #include "names/names.hpp"
@@ -56,7 +54,7 @@ Term parse_term(std::string_view text, int level) {
   const auto close = top.find('>', open);
   term.is_lambda = last.starts_with("{lambda");
   if (term.is_lambda) {
-    term.name = fmt::format(
+    term.name = formatted(
         "lambda{}",
         between(last.substr(std::min(last.rfind('#'), last.size())), "", "}").value_or(""));
   } else if (close != std::string::npos && open < top.find('(')) {
@@ -96,8 +94,8 @@ std::string spelled(const Term& term, const Detail& detail) {
       arguments.push_back(
           spelled(argument, {detail.argument_scopes, detail.argument_scopes, detail.levels - 1}));
   }
-  return fmt::format("{}<{}>{}", text, detail.levels > 0 ? join(arguments, ", ") : "...",
-                     term.suffix);
+  return formatted("{}<{}>{}", text, detail.levels > 0 ? join(arguments, ", ") : "...",
+                   term.suffix);
 }
 
 /// A library's kernel runs what comes from outside that library: the user's functor or lambda.
@@ -138,8 +136,8 @@ std::string without_middle(std::string_view text, std::size_t width,
   };
   const std::size_t kept = width - 3;
   const std::size_t tail = end_bytes.value_or(kept / 4);
-  return fmt::format("{}...{}", text.substr(0, whole_letter(kept - tail)),
-                     text.substr(whole_letter(text.size() - tail)));
+  return formatted("{}...{}", text.substr(0, whole_letter(kept - tail)),
+                   text.substr(whole_letter(text.size() - tail)));
 }
 
 /// The user's functors tell a library's kernels apart, so the kernel's own name is cut before them.
@@ -150,7 +148,7 @@ std::string with_guests_only(const Term& kernel, const std::vector<const Term*>&
   for (const int levels : {deepest_level, 1, 0}) {
     Words names;
     for (const Term* guest : guests) add_once(names, spelled(*guest, {false, false, levels}));
-    list = fmt::format("<..{}..>", join(names, ", "));
+    list = formatted("<..{}..>", join(names, ", "));
     if (kernel.name.size() + list.size() <= width) break;
   }
   const std::size_t room = std::max(width - std::min(width, list.size()), least_of_own_name);
@@ -230,8 +228,8 @@ std::string family_of(std::string_view name) {
   Words guests;
   for (const Term* guest : guests_of(term))
     add_once(guests, guest->name.substr(0, guest->name.find_first_of(" *&")));
-  return fmt::format("{}<*{}{}>", name.substr(0, name.find('<')), join(guests, "*"),
-                     guests.empty() ? "" : "*");
+  return formatted("{}<*{}{}>", name.substr(0, name.find('<')), join(guests, "*"),
+                   guests.empty() ? "" : "*");
 }
 
 Words shortened_apart(const Words& names) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "names/demangle.hpp"
 #include "names/names.hpp"
 
@@ -27,7 +25,7 @@ std::string with_fixed_namespaces(std::string_view mangled) {
     if (word.starts_with("_INTERNAL_")) fixed = "_INTERNAL_";
     if (word.starts_with("_GLOBAL__N")) fixed = "_GLOBAL__N_1";
     if (word.size() != length) fixed = {};
-    result += fixed.empty() ? mangled.substr(0, 1) : fmt::format("{}{}", fixed.size(), fixed);
+    result += fixed.empty() ? mangled.substr(0, 1) : formatted("{}{}", fixed.size(), fixed);
     mangled.remove_prefix(fixed.empty() ? 1 : digits + word.size());
   }
   return result;
@@ -53,8 +51,8 @@ std::string untagged_name(std::string_view name, std::string_view mangled) {
   const std::string fixed = with_fixed_namespaces(split_static_name(mangled).name);
   std::string again = without_version_tags(readable(fixed).name);
   if (!is_outline(again)) return again;
-  return fmt::format("{}{}{}>", again.substr(0, again.find(outline_start)), outline_start,
-                     checksum(without_mangled_lambda_numbers(fixed)));
+  return formatted("{}{}{}>", again.substr(0, again.find(outline_start)), outline_start,
+                   checksum(without_mangled_lambda_numbers(fixed)));
 }
 
 StableName without_lambda_numbers(std::string_view name) {
@@ -95,7 +93,7 @@ std::string abridged(std::string name) {
   for (std::size_t i = words.size(); i-- > 0;) {
     if (summary.size() + words[i].size() < longest_summary) summary.insert(0, words[i] + " ");
   }
-  return fmt::format("{}<{}...#{}>", name.substr(0, open), summary, checksum(name));
+  return formatted("{}<{}...#{}>", name.substr(0, open), summary, checksum(name));
 }
 
 }  // namespace
@@ -116,7 +114,7 @@ std::string stable_symbol_name(std::string_view name) {
   return without_lambda_numbers(without_version_tags(name)).name;
 }
 
-std::string code_mark(std::string_view mangled, std::string_view machine_code) {
+std::string checksum_of_code(std::string_view mangled, std::string_view machine_code) {
   // A lambda is `Ul`, within the name of its function, which starts with a further `Z`.
   const bool has_lambda = mangled.find("Ul", mangled.find('Z', 2)) != no_place;
   return has_lambda ? checksum(machine_code).substr(0, 4) : "";

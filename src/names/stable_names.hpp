@@ -30,7 +30,7 @@ bool is_outline(std::string_view name);
 /// Returns a short checksum of a kernel's machine code if its name holds a lambda, and otherwise
 /// nothing. Lambdas differ only in their numbers, so unchanged code is the best sign of which is
 /// which.
-std::string code_mark(std::string_view mangled, std::string_view machine_code);
+std::string checksum_of_code(std::string_view mangled, std::string_view machine_code);
 
 /// Every string literal has this name.
 constexpr std::string_view string_literal = "(string literal)";

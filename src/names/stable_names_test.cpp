@@ -1,6 +1,5 @@
 #include "names/stable_names.hpp"
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "names/names.hpp"
@@ -21,7 +20,7 @@ TEST(StableNames, TagsAndLambdaNumbersGo) {
 TEST(StableNames, ANameTooLongToDemangleKeepsItsChecksum) {
   const auto stable_with = [](const std::string& tag, char last) {
     const std::string mangled =
-        fmt::format("_ZN3cub{}{}4scanI1200{}{}EEvv", tag.size(), tag, std::string(1199, 'x'), last);
+        formatted("_ZN3cub{}{}4scanI1200{}{}EEvv", tag.size(), tag, std::string(1199, 'x'), last);
     return stable_name(readable(mangled).name, mangled).name;
   };
   EXPECT_TRUE(stable_with("CUB_300001_SM_800", 'a').starts_with("cub::scan<...#"));

@@ -2,7 +2,6 @@
 #include "os/files.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <system_error>
 
 #include "support/error.hpp"
@@ -49,12 +48,6 @@ void discard_file(const Path& path) {
   } catch (const Error& error) {
     trace("{}", error.what());
   }
-}
-
-void append_to_file(const Path& path, std::string_view content) {
-  std::ofstream file(static_cast<const std::filesystem::path&>(path),
-                     std::ios::app | std::ios::binary);
-  if (!(file << content << std::flush)) fail("cannot add to {}", path.string());
 }
 
 void rewrite_atomically(const Path& path, std::string_view content) {

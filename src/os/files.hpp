@@ -39,8 +39,6 @@ std::string read_file(const Path& path);
 void write_atomically(const Path& path, std::string_view content);
 /// Does the same for a file that people keep: a symbolic link is followed, and permissions stay.
 void rewrite_atomically(const Path& path, std::string_view content);
-/// Adds to the end of a file, which is made if it does not exist.
-void append_to_file(const Path& path, std::string_view content);
 /// Writes into whatever `path` is, such as a pipe or a device. A reader that has left is no error.
 void write_in_place(const Path& path, std::string_view content);
 

@@ -43,9 +43,9 @@ class OpenFile {
 
 std::string file_state(const Path& path) {
   std::error_code ignored;
-  return fmt::format("{}:{}",
-                     std::filesystem::last_write_time(path, ignored).time_since_epoch().count(),
-                     std::filesystem::file_size(path, ignored));
+  return formatted("{}:{}",
+                   std::filesystem::last_write_time(path, ignored).time_since_epoch().count(),
+                   std::filesystem::file_size(path, ignored));
 }
 
 Path user_cache_folder() {
@@ -90,7 +90,7 @@ bool write_all(int descriptor, std::string_view text) {
 void write_atomically(const Path& path, std::string_view content) {
   std::error_code ignored;
   std::filesystem::create_directories(path.parent_path(), ignored);
-  const Path draft = fmt::format("{}.{}.tmp", path.string(), ::getpid());
+  const Path draft = formatted("{}.{}.tmp", path.string(), ::getpid());
   const int file = ::open(draft.for_system(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (file < 0) fail_on("write", path);
   int code = write_all(file, content) ? 0 : errno;

@@ -50,15 +50,15 @@ std::string error_text(DWORD code) {
   std::array<wchar_t, 512> text{};
   const DWORD size = ::FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS,
                                       nullptr, code, 0, text.data(), text.size(), nullptr);
-  return size == 0 ? fmt::format("error {}", code) : std::string(trim(narrow({text.data(), size})));
+  return size == 0 ? formatted("error {}", code) : std::string(trim(narrow({text.data(), size})));
 }
 
 std::string file_state(const Path& path) {
   // MinGW's last_write_time() counts whole seconds.
   WIN32_FILE_ATTRIBUTE_DATA file{};
   if (!::GetFileAttributesExW(path.for_system(), GetFileExInfoStandard, &file)) return "none";
-  return fmt::format("{}.{}:{}.{}", file.ftLastWriteTime.dwHighDateTime,
-                     file.ftLastWriteTime.dwLowDateTime, file.nFileSizeHigh, file.nFileSizeLow);
+  return formatted("{}.{}:{}.{}", file.ftLastWriteTime.dwHighDateTime,
+                   file.ftLastWriteTime.dwLowDateTime, file.nFileSizeHigh, file.nFileSizeLow);
 }
 
 Path user_cache_folder() { return environment("LOCALAPPDATA"); }
@@ -91,7 +91,7 @@ bool write_all(HANDLE handle, std::string_view text) {
 void write_atomically(const Path& path, std::string_view content) {
   std::error_code ignored;
   std::filesystem::create_directories(path.parent_path(), ignored);
-  const Path draft = fmt::format("{}.{}.tmp", path.string(), ::GetCurrentProcessId());
+  const Path draft = formatted("{}.{}.tmp", path.string(), ::GetCurrentProcessId());
   DWORD code = 0;
   if (const Handle file = try_to_open(draft, GENERIC_WRITE, CREATE_ALWAYS);
       !file || !write_all(file.get(), content)) {
@@ -154,7 +154,7 @@ TemporaryFolder::TemporaryFolder() {
   const Path base = std::filesystem::temp_directory_path(error);
   if (error) fail("cannot make a temporary folder; is TMP right? {}", error.message());
   std::random_device random;
-  path_ = resolve(base) / fmt::format("cuda-budget-{:08x}{:08x}", random(), random());
+  path_ = resolve(base) / formatted("cuda-budget-{:08x}{:08x}", random(), random());
   if (!::CreateDirectoryW(path_.for_system(), nullptr)) fail_on("make", path_);
 }
 

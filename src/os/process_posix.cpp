@@ -15,7 +15,6 @@
 #include <system_error>
 #include <utility>  // Boost.Asio 1.74 uses std::exchange without it.
 
-#include <fmt/format.h>
 #include <boost/version.hpp>
 
 // Only v1 of Boost.Process is in every Boost that we support. It is header-only with
@@ -145,8 +144,8 @@ bool drain(int pipe, pid_t child, Deadline deadline, const OnOutput& on_output) 
 }
 
 std::string cannot_run(const std::string& program, int code) {
-  return fmt::format("cuda-budget: cannot run {}: {}\n", program,
-                     std::generic_category().message(code));
+  return formatted("cuda-budget: cannot run {}: {}\n", program,
+                   std::generic_category().message(code));
 }
 
 int shell_status_for(int code) { return code == ENOENT ? 127 : 126; }

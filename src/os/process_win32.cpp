@@ -108,8 +108,8 @@ Captured capture(const Command& command, Deadline deadline) {
   const Child child = program ? start(*program, command) : Child{{}, {}, {}, ERROR_FILE_NOT_FOUND};
   Captured result;
   if (child.error != 0) {
-    result.output = fmt::format("cuda-budget: cannot run {}: {}\n", command.words.front(),
-                                error_text(child.error));
+    result.output = formatted("cuda-budget: cannot run {}: {}\n", command.words.front(),
+                              error_text(child.error));
     result.exit.code = program ? 126 : 127;
     return result;
   }

@@ -39,9 +39,9 @@ void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, Probe
   if (const Size lacking = spell_out_long_names(measured.modules, probes); lacking > 0) {
     measured.gaps.push_back(
         {GapKind::unreadable, what,
-         fmt::format("KERNELS cannot be matched against {}, which c++filt did not demangle. It "
-                     "comes with binutils, and must be on the PATH",
-                     counted(lacking, "very long name"))});
+         formatted("KERNELS cannot be matched against {}, which c++filt did not demangle. It "
+                   "comes with binutils, and must be on the PATH",
+                   counted(lacking, "very long name"))});
   }
 }
 

@@ -13,10 +13,10 @@ namespace fs = std::filesystem;
 /// An entry is named by a short checksum of this text, and holds the text itself to be sure.
 std::string key_of(const Probe& probe) {
   const Command command = probe.command("scratch");
-  std::string key = fmt::format("{}\n{}\n{}\n", probe.fingerprint.value_or(""),
-                                command.folder.string(), join(command.words, "\n"));
+  std::string key = formatted("{}\n{}\n{}\n", probe.fingerprint.value_or(""),
+                              command.folder.string(), join(command.words, "\n"));
   for (const auto& [name, content] : probe.files)
-    key += fmt::format("{} {}\n", name, digest(content));
+    key += formatted("{} {}\n", name, digest(content));
   return key;
 }
 
@@ -61,12 +61,12 @@ void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& res
   const std::string key = key_of(probe);
   const Path entry = cache / checksum(key);
   // Readers must never see half an entry, so it is made under another name.
-  const Path draft = fmt::format("{}.{}.tmp", entry.string(), std::random_device{}());
+  const Path draft = formatted("{}.{}.tmp", entry.string(), std::random_device{}());
   try {
     write_atomically(draft / "key", key);
     write_atomically(draft / "output", result.run.output);
     std::string states;
-    for (const Path& file : read) states += fmt::format("{} {}\n", file_state(file), file.string());
+    for (const Path& file : read) states += formatted("{} {}\n", file_state(file), file.string());
     write_atomically(draft / "read", states);
     fs::create_directory(draft / "files");
     for (const Path& file : list_folder(result.folder)) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "experiment/stored_size.hpp"
 #include "size/savings.hpp"
 
@@ -17,9 +15,9 @@ std::optional<SizeTrial> try_without_debug(const SizeLedger& ledger, ProbeRunner
   }
   if (variants.empty()) return std::nullopt;
   const std::string notice =
-      fmt::format("compiling {} {} in a temporary folder, to see what that saves",
-                  counted(variants.size(), "file"),
-                  terms_of(variants.begin()->first->code.compiler).without_debug_info);
+      formatted("compiling {} {} in a temporary folder, to see what that saves",
+                counted(variants.size(), "file"),
+                terms_of(variants.begin()->first->code.compiler).without_debug_info);
   const std::map<const StoredUnit*, Size> sizes = stored_sizes(ledger, variants, probes, notice);
   Size all = 0;
   Size before = 0;

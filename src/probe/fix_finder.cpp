@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include <fmt/format.h>
-
 #include "budget/perf_notices.hpp"
 #include "figures/occupancy.hpp"
 #include "figures/register_caps.hpp"
@@ -101,15 +99,14 @@ class FixFinder {
   [[nodiscard]] Remedy register_flag(Size registers,
                                      const std::optional<UnitKey>& unit = {}) const {
     return {.kind = FixKind::flag,
-            .flag = fmt::format("{}={}", terms(unit).register_cap, registers),
+            .flag = formatted("{}={}", terms(unit).register_cap, registers),
             .unit = unit};
   }
 
   [[nodiscard]] Remedy ptxas_flag(std::string_view option,
                                   const std::optional<UnitKey>& unit) const {
-    return {.kind = FixKind::flag,
-            .flag = fmt::format("{}{}", terms(unit).ptxas, option),
-            .unit = unit};
+    return {
+        .kind = FixKind::flag, .flag = formatted("{}{}", terms(unit).ptxas, option), .unit = unit};
   }
 
   [[nodiscard]] Remedy bound(Size threads, std::optional<Size> blocks) const {
@@ -275,7 +272,7 @@ class FixFinder {
       // No attribute caps a device function. The second flag leaves the file's kernels alone.
       const UnitKey unit = id_of(*module_, kernel_->register_chain.back()).unit;
       if (offer(register_flag(registers, unit))) return;
-      offer(ptxas_flag(fmt::format("--device-function-maxrregcount={}", registers), unit));
+      offer(ptxas_flag(formatted("--device-function-maxrregcount={}", registers), unit));
       return;
     }
     const auto attributes = capping_attributes(*limits_, {attributes_, registers, has_maxnreg()});

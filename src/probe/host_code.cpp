@@ -20,7 +20,7 @@ bool comes_with_the_toolkit(const Path& file) {
          (is_file(folder / "libcudadevrt.a") || is_file(folder.parent_path() / "libcudadevrt.a"));
 }
 
-void note_names(std::string_view names, HostCode& host) {
+void add_names(std::string_view names, HostCode& host) {
   const auto holds_any = [&](std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [&](std::string_view part) { return contains(names, part); });
   };
@@ -30,24 +30,24 @@ void note_names(std::string_view names, HostCode& host) {
   host.may_look_up_names |= holds_any({"ModuleGetGlobal", "LibraryGetGlobal", "LibraryGetManaged"});
 }
 
-void note_unknown_code(HostCode& host) {
+void add_unknown_code(HostCode& host) {
   host.may_set_attributes = host.may_use_variables = host.may_look_up_names = true;
 }
 
-void note_object(std::string_view bytes, HostCode& host) {
+void add_object(std::string_view bytes, HostCode& host) {
   const HostFile file(bytes);
   const bool has_bytecode = std::ranges::any_of(file.sections(), [](const ElfSection& section) {
     return section.name.starts_with(".gnu.lto_");
   });
   // A stripped program holds the CUDA runtime under no names at all.
   const bool is_stripped = file.symbol_names().size() <= 4;  // COFF's table starts with its size.
-  if (is_stripped && file.find(".nv_fatbin") != nullptr) note_unknown_code(host);
+  if (is_stripped && file.find(".nv_fatbin") != nullptr) add_unknown_code(host);
   // A Windows program names its imports in its sections.
   const bool has_imports = file.is_for_windows() && !file.relocatable();
-  note_names(has_bytecode || has_imports ? bytes : file.symbol_names(), host);
+  add_names(has_bytecode || has_imports ? bytes : file.symbol_names(), host);
   // Microsoft's compiler does not mangle a variable as device code does, so no name can be matched.
   host.may_look_up_names |= file.is_for_windows() && host.may_use_variables;
-  note_names(file.content(".dynstr"), host);
+  add_names(file.content(".dynstr"), host);
   for (const std::string_view section : {".nvHRCE", ".nvHRCI", ".nvHRDE", ".nvHRDI"}) {
     for (const std::string_view glob : split(file.content(section), '\0')) {
       if (!glob.empty()) host.listed_variables.emplace_back(glob);
@@ -59,17 +59,17 @@ void note_object(std::string_view bytes, HostCode& host) {
   }
 }
 
-void note_file(const Path& file, HostCode& host) {
+void add_file(const Path& file, HostCode& host) {
   for (DeviceObject& object : open_unread_objects(file)) {
     if (is_host_file(object.bytes)) {
-      note_object(object.bytes, host);
+      add_object(object.bytes, host);
       continue;
     }
     find_content(object);
     if (object.content != Content::unreadable && object.code.empty()) {
-      note_names(object.bytes, host);  // This may be a host compiler's bitcode.
+      add_names(object.bytes, host);  // This may be a host compiler's bitcode.
     } else {
-      note_unknown_code(host);  // The program that loads a bare cubin is not at hand.
+      add_unknown_code(host);  // The program that loads a bare cubin is not at hand.
     }
   }
 }
@@ -89,13 +89,13 @@ bool HostCode::may_use(const Module& module, const Symbol& variable) const {
 
 HostCode read_host_code(const std::vector<Path>& files) {
   HostCode host;
-  if (files.empty()) note_unknown_code(host);
+  if (files.empty()) add_unknown_code(host);
   for (const Path& file : files) {
     try {
-      if (!comes_with_the_toolkit(file)) note_file(file, host);
+      if (!comes_with_the_toolkit(file)) add_file(file, host);
     } catch (const Error& error) {
       trace("host code may do anything: {}", error.what());
-      note_unknown_code(host);
+      add_unknown_code(host);
     }
   }
   return host;

@@ -49,16 +49,16 @@ Words opt_ins_needed(const Module& module, const Kernel& kernel,
   Words needs;
   if (kernel.cluster_blocks > portable_cluster_blocks) {
     needs.push_back(
-        fmt::format("has clusters of {} blocks. More than {} launch only once "
-                    "cudaFuncAttributeNonPortableClusterSizeAllowed is set",
-                    kernel.cluster_blocks.value_or(0), portable_cluster_blocks));
+        formatted("has clusters of {} blocks. More than {} launch only once "
+                  "cudaFuncAttributeNonPortableClusterSizeAllowed is set",
+                  kernel.cluster_blocks.value_or(0), portable_cluster_blocks));
   }
   const ArchLimits* limits = limits_of(module.arch);
   const Size dynamic = launch ? launch->dynamic_shared : 0;
   const Size total = kernel.shared.value_or(0) + dynamic;
   if (dynamic > 0 && total > hardware::static_shared && limits != nullptr &&
       total <= limits->shared_per_block) {
-    needs.push_back(fmt::format(
+    needs.push_back(formatted(
         "takes {} bytes of shared memory, {} of them dynamic. More than {} launch only once "
         "cudaFuncAttributeMaxDynamicSharedMemorySize is set",
         commas(total), commas(dynamic), commas(hardware::static_shared)));
@@ -98,8 +98,8 @@ std::vector<Note> missing_opt_ins(const Measured& measured, const Judgement& jud
       for (const std::string& need : needs) {
         warnings.push_back(
             {line_without_probes(measured, kernel),
-             fmt::format("kernel '{}' {}, and no host code here calls cudaFuncSetAttribute",
-                         shortened(kernel.name), need)});
+             formatted("kernel '{}' {}, and no host code here calls cudaFuncSetAttribute",
+                       shortened(kernel.name), need)});
       }
     }
   }

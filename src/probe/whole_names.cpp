@@ -3,8 +3,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "names/demangle.hpp"
 #include "names/names.hpp"
 #include "names/stable_names.hpp"
@@ -31,7 +29,7 @@ std::map<std::string, std::string> whole_names_of(const std::vector<const Kernel
   std::string list;
   for (const auto mangled : wanted) list.append(split_static_name(mangled).name).append("\n");
   // Substitutions let a short name stand for gigabytes of text, so memory and time are limited.
-  const std::string script = fmt::format(
+  const std::string script = formatted(
       "ulimit -v 1048576; ulimit -t {}; exec c++filt --no-recurse-limit --no-verbose @names >whole",
       2 + (list.size() / bytes_per_second));
   const auto command = [&](const Path& folder) { return Command{folder, {"sh", "-c", script}}; };

@@ -4,8 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -20,7 +18,7 @@ std::string expand_variables(std::string_view line, std::string_view flags) {
     const auto name = line.starts_with("$(") ? between(line, "$(", ")") : std::nullopt;
     if (name) {
       expanded +=
-          replace_all(between(flags, fmt::format("\n{} =", *name), "\n").value_or(""), "$$", "$");
+          replace_all(between(flags, formatted("\n{} =", *name), "\n").value_or(""), "$$", "$");
       line.remove_prefix(name->size() + 3);
     } else {
       expanded += '$';
@@ -47,7 +45,7 @@ Words ninja_words(std::string_view line) {
 /// no input at all, Ninja would take even a phony edge to be out of date.
 std::optional<std::string> as_idle_edge(std::string_view line, const Path& build) {
   if (const auto end = line.find(": VERIFY_GLOBS"); end != std::string_view::npos)
-    return fmt::format("{}: phony || .", line.substr(0, end));
+    return formatted("{}: phony || .", line.substr(0, end));
   constexpr std::string_view rule = ": CUSTOM_COMMAND";
   const auto end = line.find(rule);
   if (end == std::string_view::npos) return std::nullopt;
@@ -56,14 +54,14 @@ std::optional<std::string> as_idle_edge(std::string_view line, const Path& build
     return is_file(build / name) || is_folder(build / name);
   };
   if (std::all_of(outputs.begin() + 1, outputs.end(), exists)) return std::nullopt;
-  return fmt::format("{}: phony{}{}", line.substr(0, end), line.substr(end + rule.size()),
-                     contains(line, " || ") ? "" : " || .");
+  return formatted("{}: phony{}{}", line.substr(0, end), line.substr(end + rule.size()),
+                   contains(line, " || ") ? "" : " || .");
 }
 
 }  // namespace
 
 std::string cache_value(std::string_view cache, std::string_view name) {
-  const auto entry = between(cache, fmt::format("\n{}:", name), "\n").value_or("=");
+  const auto entry = between(cache, formatted("\n{}:", name), "\n").value_or("=");
   return std::string(trim(entry.substr(entry.find('=') + 1)));
 }
 
@@ -121,7 +119,7 @@ std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view c
       !(compiles || kind.ends_with("_LINKER") || kind.ends_with("_DEVICE_LINK")))
     return std::nullopt;
   std::string_view name = rule.substr(kind_end + 2);
-  const bool expected = !config.empty() && name.ends_with(fmt::format("_{}", config));
+  const bool expected = !config.empty() && name.ends_with(formatted("_{}", config));
   const auto config_start = expected ? name.size() - config.size() - 1 : name.rfind('_');
   if (config_start == std::string_view::npos) return std::nullopt;
   RuleOwner owner{{}, std::string(name.substr(config_start + 1))};
@@ -132,7 +130,7 @@ std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view c
   // A character that Ninja does not allow in a name is a dot and two hex digits.
   for (std::size_t i = 0; i < name.size(); ++i) {
     const auto code =
-        name[i] == '.' ? parse_number(fmt::format("0x{}", name.substr(i + 1, 2))) : std::nullopt;
+        name[i] == '.' ? parse_number(formatted("0x{}", name.substr(i + 1, 2))) : std::nullopt;
     owner.target += code ? static_cast<char>(*code) : name[i];
     if (code) i += 2;
   }

@@ -167,7 +167,7 @@ bool is_for_config(const Invocation& command, const std::string& config) {
     // With short paths, objects lie in `.o/<hash>/<config>/`.
     const auto hash = between(path, "/.o/", "/");
     return contains(path, ".dir/" + config + "/") ||
-           (hash && contains(path, fmt::format("/.o/{}/{}/", *hash, config)));
+           (hash && contains(path, formatted("/.o/{}/{}/", *hash, config)));
   };
   return (command.output && in_config(*command.output)) ||
          std::ranges::any_of(command.input_files(), in_config);
@@ -179,12 +179,11 @@ Compilers compilers_of(const Path& folder) {
   for (const Path& version : list_folder(folder / "CMakeFiles")) {
     if (!is_digit(version.filename().string().front())) continue;
     for (const std::string_view language : {"CUDA", "CXX", "C", "Fortran"}) {
-      const Path file = version / fmt::format("CMake{}Compiler.cmake", language);
+      const Path file = version / formatted("CMake{}Compiler.cmake", language);
       const std::string settings = is_file(file) ? read_file(file) : "";
       const auto setting = [&](std::string_view name) {
         return std::string(
-            between(settings, fmt::format("set(CMAKE_{}_{} \"", language, name), "\")")
-                .value_or(""));
+            between(settings, formatted("set(CMAKE_{}_{} \"", language, name), "\")").value_or(""));
       };
       if (language == "CUDA" && !settings.empty()) compilers.nvcc = setting("COMPILER");
       const std::string host = setting(language == "CUDA" ? "HOST_LINK_LAUNCHER" : "COMPILER");

@@ -35,7 +35,7 @@ std::set<Path> ask_ninja(const Path& build, const std::string& config,
     if (is_file(build / log)) write_in_place(copy.path() / log, read_file(build / log));
   }
   std::string rules =
-      fmt::format("builddir = {}\n", ninja_word(copy.path().string())) +
+      formatted("builddir = {}\n", ninja_word(copy.path().string())) +
       ninja_rules_for_dry_run(config.empty() ? "build.ninja" : "build-" + config + ".ninja", build);
   for (const Path& goal : goals) rules += "default " + ninja_word(as_named_in(build, goal)) + "\n";
   write_in_place(copy.path() / "rules", rules);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "stored/json.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
@@ -13,7 +11,7 @@ namespace cuda_budget {
 Path record_path(const Path& object) { return object.string() + ".budget.json"; }
 
 std::string hash_of(std::string_view bytes) {
-  return fmt::format("crc32:{}:{}", checksum(bytes), bytes.size());
+  return formatted("crc32:{}:{}", checksum(bytes), bytes.size());
 }
 
 std::optional<Record> read_record(const Path& object, std::string_view object_bytes) {

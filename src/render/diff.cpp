@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "compare/diff.hpp"
 #include "explain/changes.hpp"
 #include "names/names.hpp"
@@ -14,10 +12,10 @@ namespace {
 
 Section module_section(const ModuleChange& module, const View& view) {
   Section section;
-  section.title = fmt::format(
-      "{}{}", module.part.is_own_link() ? "" : to_text(module.part) + " on ", module.arch.name());
+  section.title = formatted("{}{}", module.part.is_own_link() ? "" : to_text(module.part) + " on ",
+                            module.arch.name());
   if (module.change != Change::changed) {
-    section.title += fmt::format(" ({})", name_of(module.change));
+    section.title += formatted(" ({})", name_of(module.change));
   }
   if (module.was)
     section.lines.push_back("it was " +
@@ -57,7 +55,7 @@ Section module_section(const ModuleChange& module, const View& view) {
   if (symbols.size() > view.top) {
     section.table.rows.push_back(
         {signed_difference(other_before, other_after), commas(other_before), commas(other_after),
-         fmt::format("({})", counted(symbols.size() - view.top, "other symbol")), "", ""});
+         formatted("({})", counted(symbols.size() - view.top, "other symbol")), "", ""});
   }
   return section;
 }
@@ -88,7 +86,7 @@ Section kernel_section(const Diff& diff, const View& view) {
     }
     if (count > view.top) {
       section.table.rows.push_back({std::string(wanted), "",
-                                    fmt::format("({})", counted(count - view.top, "other kernel")),
+                                    formatted("({})", counted(count - view.top, "other kernel")),
                                     ""});
     }
   }
@@ -98,7 +96,7 @@ Section kernel_section(const Diff& diff, const View& view) {
 }  // namespace
 
 Sections diff_sections(const Diff& diff, const View& view) {
-  Sections sections{{fmt::format("From {} to {}", to_text(diff.before), diff.after), {}, {}, {}}};
+  Sections sections{{formatted("From {} to {}", to_text(diff.before), diff.after), {}, {}, {}}};
   if (diff.modules.empty() && diff.kernels.empty() && !diff.size) {
     sections.front().lines.emplace_back("No change.");
   } else if (const auto toolkit = toolkit_change(diff)) {

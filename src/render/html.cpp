@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include <fmt/format.h>
-
 #include "names/short_names.hpp"
 #include "render/page_text.hpp"
 #include "stored/json.hpp"
@@ -29,7 +27,7 @@ std::string resource_table_json() {
     std::string noun(resource.noun);
     noun.front() = static_cast<char>(noun.front() - 'a' + 'A');
     const char* count_unit = resource.scale == Scale::threads ? "threads" : "";
-    rows.push_back(fmt::format(
+    rows.push_back(formatted(
         R"("{}": {{"noun": "{}", "unit": "{}", "atLeast": {}, "perKernel": {}, "isBank": {}, "field": "{}"}})",
         resource.keyword, noun, resource.scale == Scale::bytes ? "bytes" : count_unit,
         resource.at_least, resource.per_kernel(), resource.bank != nullptr, resource.field));
@@ -51,7 +49,7 @@ std::string short_names_json(const PageData& data) {
   Words pairs;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (shown[i] != names[i])
-      pairs.push_back(fmt::format("[{}, {}]", json_string(names[i]), json_string(shown[i])));
+      pairs.push_back(formatted("[{}, {}]", json_string(names[i]), json_string(shown[i])));
   }
   return "[" + join(pairs, ", ") + "]";
 }
@@ -64,14 +62,14 @@ void append_data(std::string& page, const PageData& data) {
   }
   Words pending;
   for (const PendingTarget& entry : data.pending) {
-    pending.push_back(fmt::format(
+    pending.push_back(formatted(
         R"({{"target": {}, "config": {}, "reason": {}}})", json_string(entry.target),
         entry.config.empty() ? "null" : json_string(entry.config), json_string(entry.reason)));
   }
   append_json(page,
-              fmt::format(R"(], "pending": [{}], "diff": {}, "resources": {}, "short_names": {}}})",
-                          join(pending, ","), data.diff.value_or("null"), resource_table_json(),
-                          short_names_json(data)));
+              formatted(R"(], "pending": [{}], "diff": {}, "resources": {}, "short_names": {}}})",
+                        join(pending, ","), data.diff.value_or("null"), resource_table_json(),
+                        short_names_json(data)));
 }
 
 }  // namespace

@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "names/names.hpp"
 #include "names/short_names.hpp"
 #include "render/kernel_rows.hpp"
@@ -56,7 +54,7 @@ std::string name_cell(const KernelRow& row, bool is_overloaded, std::size_t widt
   if (row.names == 1)
     return is_overloaded ? shortened(first.name + first.signature, width)
                          : shortened(row.whole_name.value_or(first.name), width);
-  const std::string count = fmt::format("{} x ", commas(row.names));
+  const std::string count = formatted("{} x ", commas(row.names));
   // A star in place of the namespaces leaves it a glob that finds these kernels.
   const auto scopes_end = row.family.rfind("::", row.family.find('<'));
   const bool fits = count.size() + row.family.size() <= width || scopes_end == std::string::npos;
@@ -144,13 +142,13 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
   }
   if (kernels.size() > shown) {
     table.rows.emplace_back(table.columns.size()).back() =
-        fmt::format("({}; see --top)", counted(kernels.size() - shown, "other kernel"));
+        formatted("({}; see --top)", counted(kernels.size() - shown, "other kernel"));
   }
   if (!left_out.empty())
     section.notes.push_back(
         {{},
-         fmt::format("there is no room for {}. --sort or --top 0 brings a column back.",
-                     join(left_out, ", "))});
+         formatted("there is no room for {}. --sort or --top 0 brings a column back.",
+                   join(left_out, ", "))});
   if (any_unknown) section.notes.push_back({{}, "? is not measured."});
   if (shown > rows.size())
     section.notes.push_back({{},

@@ -1,7 +1,5 @@
 #include "render/markdown.hpp"
 
-#include <fmt/format.h>
-
 #include "render/text.hpp"
 #include "stored/json.hpp"
 
@@ -20,9 +18,9 @@ std::string escaped(std::string_view text) {
     if (static_cast<unsigned char>(c) < 0x20) {
       result += ' ';
     } else if (c == '<' || c == '>' || c == '&') {
-      result += c == '&' ? "&amp;" : fmt::format("&{}t;", c == '<' ? 'l' : 'g');
+      result += c == '&' ? "&amp;" : formatted("&{}t;", c == '<' ? 'l' : 'g');
     } else if (contains("\\`*_[]|~#@$!", std::string_view(&c, 1)) && !inside_word) {
-      result += fmt::format("&#{};", static_cast<int>(c));
+      result += formatted("&#{};", static_cast<int>(c));
     } else {
       result += c;
     }
@@ -56,8 +54,8 @@ std::string sections_markdown(const Sections& sections) {
     for (const std::string& line : section.lines) text += escaped(line) + "\n\n";
     text += table_markdown(section.table);
     for (const Note& note : section.notes) {
-      text += fmt::format("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"),
-                          escaped(note.text));
+      text += formatted("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"),
+                        escaped(note.text));
     }
     if (!section.notes.empty()) text += "\n";
   }
@@ -71,7 +69,7 @@ std::string fitted_markdown(std::string text) {
   const std::size_t kept = text.rfind('\n', most_bytes) + 1;
   const std::size_t cut = text.size() - kept;
   text.resize(kept);
-  return text + fmt::format(
+  return text + formatted(
                     "\nThe last {} are left out, to fit in a comment. The text, JSON and HTML "
                     "formats have them.\n",
                     counted(cut, "byte"));
@@ -86,7 +84,7 @@ std::string findings_markdown(const Report& report, std::size_t most,
           {"", {"And " + counted(report.findings.size() - most, "more finding") + "."}, {}, {}});
       break;
     }
-    Section section{fmt::format("{}: {}", name_of(finding.severity), tagged_headline(finding)),
+    Section section{formatted("{}: {}", name_of(finding.severity), tagged_headline(finding)),
                     {},
                     finding.table,
                     finding.notes};
@@ -96,8 +94,8 @@ std::string findings_markdown(const Report& report, std::size_t most,
     if (finding.at) section.notes.push_back({finding.at, "reported here."});
     sections.push_back(std::move(section));
   }
-  return fmt::format("## CudaBudget: {}: {}\n\n{}", escaped(report.target), name_of(report.verdict),
-                     sections_markdown(relocated(std::move(sections), repository)));
+  return formatted("## CudaBudget: {}: {}\n\n{}", escaped(report.target), name_of(report.verdict),
+                   sections_markdown(relocated(std::move(sections), repository)));
 }
 
 }  // namespace cuda_budget

@@ -2,8 +2,6 @@
 #include <cctype>
 #include <map>
 
-#include <fmt/format.h>
-
 #include "explain/bank_details.hpp"
 #include "names/names.hpp"
 #include "names/stable_names.hpp"
@@ -53,9 +51,8 @@ Section modules_section(const std::vector<const Module*>& modules, const View& v
     }
   }
   if (other_modules > 0) {
-    append(
-        section.table.rows.emplace_back(figures.size()),
-        {commas(other_kernels), "", fmt::format("({})", counted(other_modules, "other module"))});
+    append(section.table.rows.emplace_back(figures.size()),
+           {commas(other_kernels), "", formatted("({})", counted(other_modules, "other module"))});
   }
   if (std::ranges::any_of(
           modules, [](const Module* module) { return module->kind == ModuleKind::unlinked; })) {

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "compare/diff.hpp"
@@ -29,7 +28,7 @@ std::string uri_of(std::string_view path) {
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
     const bool plain = (is_name_char(c) && byte < 0x80) || c == '/' || c == '.' || c == '-';
-    uri += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+    uri += plain ? std::string(1, c) : formatted("%{:02X}", byte);
   }
   return uri;
 }
@@ -68,10 +67,9 @@ SarifJson all_rules() {
   SarifJson rules = SarifJson::array();
   for (const ResourceInfo& resource : resources()) {
     rules.push_back(rule_of(
-        resource.keyword, fmt::format("Budget for {}", resource.noun),
-        fmt::format(
-            "The device code misses a budget, a baseline or a limit of the toolchain for {}.",
-            resource.noun)));
+        resource.keyword, formatted("Budget for {}", resource.noun),
+        formatted("The device code misses a budget, a baseline or a limit of the toolchain for {}.",
+                  resource.noun)));
   }
   rules.push_back(rule_of("NO_NEW", "Not in the baseline",
                           "A kernel or module is new, and the baseline is set to allow none."));
@@ -140,7 +138,7 @@ class SarifWriter {
             {"locations", SarifJson::array({location_of(alert.place)})},
             {"relatedLocations", related},
             {"partialFingerprints",
-             {{"primaryLocationLineHash", fmt::format("{}:{}", hash, ++uses_[hash])}}}};
+             {{"primaryLocationLineHash", formatted("{}:{}", hash, ++uses_[hash])}}}};
   }
 
   const Repository* repository_;
@@ -259,7 +257,7 @@ std::string to_sarif(const Diff& diff, const Repository& repository) {
     for (const FigureChange& figure : entry.figures) {
       if (entry.change != Change::changed || !is_regression(figure)) continue;
       alerts.push_back({std::string(info(figure.resource).keyword), Severity::warning,
-                        fmt::format("{} on {}: {}", subject, entry.arch.name(), describe(figure)),
+                        formatted("{} on {}: {}", subject, entry.arch.name(), describe(figure)),
                         place.file.empty() ? Location{diff.after} : place,
                         identity + entry.arch.name()});
     }
@@ -275,9 +273,9 @@ std::string to_sarif(const Diff& diff, const Repository& repository) {
     add_growth(kernel, kernel.name, stable_name(kernel.name, kernel.mangled).name, kernel.source);
   if (diff.size && diff.size->after > diff.size->before) {
     alerts.push_back({std::string(info(Resource::fatbin).keyword), Severity::warning,
-                      fmt::format("{}: {}", diff.after,
-                                  describe(FigureChange{
-                                      Resource::fatbin, {diff.size->before}, {diff.size->after}})),
+                      formatted("{}: {}", diff.after,
+                                describe(FigureChange{
+                                    Resource::fatbin, {diff.size->before}, {diff.size->after}})),
                       Location{diff.after}, ""});
   }
   return SarifWriter(repository).document(std::move(alerts));

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "explain/changes.hpp"
 #include "explain/size_finding.hpp"
 #include "names/names.hpp"
@@ -47,7 +45,7 @@ class SizeTables {
     if (rows.size() > most) {
       Words& last = section.table.rows.emplace_back(figures(rest));
       last.resize(section.table.columns.size());
-      last.back() = fmt::format("({}; see --top)", counted(rows.size() - most, "other"));
+      last.back() = formatted("({}; see --top)", counted(rows.size() - most, "other"));
     }
     return section;
   }
@@ -110,7 +108,7 @@ class SizeTables {
     if (size_->copies.size() > top_) {
       section.table.rows.push_back(
           {stored_text(rest), commas(rest.unpacked), "",
-           fmt::format("({}; see --top)", counted(size_->copies.size() - top_, "other")), ""});
+           formatted("({}; see --top)", counted(size_->copies.size() - top_, "other")), ""});
     }
     return section;
   }
@@ -119,7 +117,7 @@ class SizeTables {
   [[nodiscard]] Words figures(const Bytes& bytes) const {
     const double share = 100 * static_cast<double>(bytes.stored) /
                          static_cast<double>(std::max<Size>(size_->total.stored, 1));
-    return {stored_text(bytes), fmt::format("{:.1f}%", share), commas(bytes.unpacked)};
+    return {stored_text(bytes), formatted("{:.1f}%", share), commas(bytes.unpacked)};
   }
 
   [[nodiscard]] std::string fitted(const std::string& name) const {
@@ -135,11 +133,11 @@ Section total_section(const std::string& target, const DeviceSize& size) {
   const Bytes& total = size.total;
   Section section{"Device code of " + target, {}, {}, {}};
   section.lines.push_back(
-      fmt::format("{} bytes stored; {} unpacked", stored_text(total), commas(total.unpacked)));
+      formatted("{} bytes stored; {} unpacked", stored_text(total), commas(total.unpacked)));
   if (size.file_bytes > total.stored) {
-    section.lines.push_back(fmt::format("{} in all, of which {} are not this code",
-                                        counted(size.file_bytes, "byte"),
-                                        commas(size.file_bytes - total.stored)));
+    section.lines.push_back(formatted("{} in all, of which {} are not this code",
+                                      counted(size.file_bytes, "byte"),
+                                      commas(size.file_bytes - total.stored)));
   }
   if (std::ranges::any_of(size.by_kernel, [](const SizeRow& row) { return row.bytes.estimated; })) {
     section.lines.emplace_back(
@@ -159,7 +157,7 @@ Section savings_section(const DeviceSize& size) {
   Section section{"Savings, which overlap and so do not add up", {}, {}, {}};
   for (const Saving& saving : size.savings) {
     section.lines.push_back(
-        fmt::format("{}: {}.", saving.change, saving_text(saving, size.total.stored)));
+        formatted("{}: {}.", saving.change, saving_text(saving, size.total.stored)));
     section.lines.push_back("  " + saving.cost);
   }
   return section;
@@ -195,9 +193,9 @@ Section size_change_section(const SizeDiff& diff, const View& view) {
       {},
       {},
       {}};
-  section.lines.push_back(fmt::format("{} to {} bytes stored ({})", commas(diff.before),
-                                      commas(diff.after),
-                                      signed_difference(diff.before, diff.after)));
+  section.lines.push_back(formatted("{} to {} bytes stored ({})", commas(diff.before),
+                                    commas(diff.after),
+                                    signed_difference(diff.before, diff.after)));
   section.table.columns = {{"bytes", number_column},
                            {"before", number_column},
                            {"after", number_column},
@@ -223,7 +221,7 @@ Section size_change_section(const SizeDiff& diff, const View& view) {
     if (rows.size() > view.top) {
       section.table.rows.push_back(
           {"", "", "", title,
-           fmt::format("({}; see --top)", counted(rows.size() - view.top, "other"))});
+           formatted("({}; see --top)", counted(rows.size() - view.top, "other"))});
     }
   }
   return section;

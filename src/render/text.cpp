@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "render/baseline_line.hpp"
 #include "render/table_lines.hpp"
 #include "stored/json.hpp"
@@ -14,7 +12,7 @@ namespace cuda_budget {
 namespace {
 
 std::string painted(const std::string& text, std::string_view code, const TextStyle& style) {
-  return style.colour ? fmt::format("\033[{}m{}\033[0m", code, text) : text;
+  return style.colour ? formatted("\033[{}m{}\033[0m", code, text) : text;
 }
 
 std::string indented(std::string_view text) {
@@ -46,10 +44,10 @@ std::string notes_text(const std::vector<Note>& notes, const TextStyle& style) {
 }
 
 std::string headline_text(const Finding& finding, const TextStyle& style) {
-  return fmt::format("{}{} {}\n", finding.at ? place_text(finding.at, style) : "cuda-budget: ",
-                     painted(std::string(name_of(finding.severity)) + ":",
-                             finding.severity == Severity::error ? "1;31" : "1;35", style),
-                     painted(printable(tagged_headline(finding)), "1", style));
+  return formatted("{}{} {}\n", finding.at ? place_text(finding.at, style) : "cuda-budget: ",
+                   painted(std::string(name_of(finding.severity)) + ":",
+                           finding.severity == Severity::error ? "1;31" : "1;35", style),
+                   painted(printable(tagged_headline(finding)), "1", style));
 }
 
 std::string details_text(const Finding& finding, const TextStyle& style) {
@@ -82,13 +80,13 @@ std::string jumpable(const Location& location, const TextStyle& style) {
   if (!style.visual_studio) return to_text(shown);
   const std::string file =
       replace_all(to_text(Location{shown.file, {}, shown.generated}), "/", "\\");
-  return shown.line ? fmt::format("{}({})", file, *shown.line) : file;
+  return shown.line ? formatted("{}({})", file, *shown.line) : file;
 }
 
 std::string tagged_headline(const Finding& finding) {
   if (!finding.resource) return finding.headline;
-  return fmt::format("{} [{}{}{}]", finding.headline, info(*finding.resource).keyword,
-                     finding.archs.empty() ? "" : ", ", join(finding.archs, " "));
+  return formatted("{} [{}{}{}]", finding.headline, info(*finding.resource).keyword,
+                   finding.archs.empty() ? "" : ", ", join(finding.archs, " "));
 }
 
 std::string findings_text(const std::vector<Finding>& findings, const TextStyle& style,
@@ -118,8 +116,8 @@ std::string findings_text(const std::vector<Finding>& findings, const TextStyle&
     }
   }
   if (hidden > 0)
-    text += fmt::format("and {} of these kinds; cuda-budget lists all with --top 0\n",
-                        counted(hidden, "more finding"));
+    text += formatted("and {} of these kinds; cuda-budget lists all with --top 0\n",
+                      counted(hidden, "more finding"));
   return text;
 }
 
@@ -142,14 +140,14 @@ std::string main_figures(const Report& report) {
     if (gauge == nullptr) continue;
     const double limit =
         gauge->limit.value_or(static_cast<double>(gauge->hardware_limit.value_or(0)));
-    parts.push_back(fmt::format("{} {} of {}", info(resource).noun,
-                                amount_text(resource, gauge->used.value_or(0)),
-                                amount_text(resource, limit)));
+    parts.push_back(formatted("{} {} of {}", info(resource).noun,
+                              amount_text(resource, gauge->used.value_or(0)),
+                              amount_text(resource, limit)));
   }
   for (const Gauge& gauge : report.gauges) {
-    parts.push_back(fmt::format("{} {} of {}", info(gauge.resource).noun,
-                                amount_text(gauge.resource, gauge.used.value_or(0)),
-                                amount_text(gauge.resource, gauge.limit.value_or(0))));
+    parts.push_back(formatted("{} {} of {}", info(gauge.resource).noun,
+                              amount_text(gauge.resource, gauge.used.value_or(0)),
+                              amount_text(gauge.resource, gauge.limit.value_or(0))));
   }
   if (report.verdict != Verdict::fail && report.history &&
       report.history->before.kind == Reference::Kind::baseline) {
@@ -160,8 +158,8 @@ std::string main_figures(const Report& report) {
 
 std::string summary_line(const Report& report) {
   const std::string figures = main_figures(report);
-  return printable(fmt::format("cuda-budget: {}: ok{}{}", report.target,
-                               figures.empty() ? "" : "; ", figures)) +
+  return printable(formatted("cuda-budget: {}: ok{}{}", report.target, figures.empty() ? "" : "; ",
+                             figures)) +
          "\n";
 }
 

@@ -2,8 +2,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "explain/bank_details.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/where_tables.hpp"
@@ -22,9 +20,9 @@ Section symbol_section(const Module& module, Resource resource, const SymbolGrou
   const Bank& bank = bank_of(module, resource);
   Section section;
   section.title = group.first().name;
-  section.lines.push_back(fmt::format("{} of {} in {}{}", counted(group.bytes, "byte"),
-                                      to_text(Figure{bank.used}), info(resource).noun,
-                                      group.first().origin.toolkit ? "; it is the toolkit's" : ""));
+  section.lines.push_back(formatted("{} of {} in {}{}", counted(group.bytes, "byte"),
+                                    to_text(Figure{bank.used}), info(resource).noun,
+                                    group.first().origin.toolkit ? "; it is the toolkit's" : ""));
   section.table.columns = {{"bytes", Table::Kind::number},
                            {"offset", Table::Kind::number},
                            {"declared at", Table::Kind::location},
@@ -66,10 +64,10 @@ Section lines_section(const SourceProfile& profile, Compiler compiler) {
         "by source line; what a line touches is counted in instructions, not in executions:"};
   if (profile.obstacle) {
     section.notes.push_back({{},
-                             fmt::format("{}, because {}",
-                                         profile.lines.empty() ? "no source lines are shown"
+                             formatted("{}, because {}",
+                                       profile.lines.empty() ? "no source lines are shown"
                                                              : "some lines may be missing",
-                                         obstacle_text(*profile.obstacle, compiler))});
+                                       obstacle_text(*profile.obstacle, compiler))});
   }
   return section;
 }
@@ -89,8 +87,8 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
     const Figure figure = figure_of(kernel, resource.id);
     const bool low = upper_bound_of(kernel, resource.id).has_value();
     const std::string line =
-        fmt::format("{}: {}{}{}", resource.noun, low ? "at least " : "", to_text(figure),
-                    figure.value && resource.scale == Scale::bytes ? " bytes" : "");
+        formatted("{}: {}{}{}", resource.noun, low ? "at least " : "", to_text(figure),
+                  figure.value && resource.scale == Scale::bytes ? " bytes" : "");
     Table table = figure_table(kernel, resource.id);
     if (!sections.back().table.rows.empty() || !sections.back().title.empty()) {
       sections.emplace_back();
@@ -100,7 +98,7 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
   }
   for (const PerfWarning& warning : kernel.perf_warnings.value_or(std::vector<PerfWarning>{})) {
     sections.back().notes.push_back(
-        {kernel.declared_at, fmt::format("ptxas says: {}.", warning.text)});
+        {kernel.declared_at, formatted("ptxas says: {}.", warning.text)});
   }
   if (!kernel.profile.empty()) sections.push_back(lines_section(kernel.profile, module.compiler));
 }
@@ -124,7 +122,7 @@ class Accounts {
     }
     if (accounts_.size() > most)
       sections.back().notes.push_back(
-          {{}, fmt::format("and {} more; --top 0 shows all.", commas(accounts_.size() - most))});
+          {{}, formatted("and {} more; --top 0 shows all.", commas(accounts_.size() - most))});
     return sections;
   }
 
@@ -176,8 +174,8 @@ Sections why_sections(const Report& report, const std::string& wanted, const Vie
   if (names.size() == 1) table_view.top = kernels.size();
   Section& table =
       sections.emplace_back(kernels_section(kernels, table_view, Folding::architectures));
-  table.title = fmt::format("'{}' is {}, in {}", wanted, counted(names.size(), "kernel"),
-                            counted(report.modules.size(), "module"));
+  table.title = formatted("'{}' is {}, in {}", wanted, counted(names.size(), "kernel"),
+                          counted(report.modules.size(), "module"));
   table.notes.push_back({{},
                          "for all about one, give its name as it is shown here, in quotes, and "
                          "choose with --archs."});

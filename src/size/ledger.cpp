@@ -124,7 +124,7 @@ void read_image(StoredUnit& unit, StoredImage& image, NameTable& names, MachineF
   if (!is_machine_code) return;
   image.toolkit = map.toolkit;
   unit.is_link_result |= unit.may_be_link_result && (map.from_nvlink || entry.name == "lto");
-  unit.is_unmarked |= toolkit_before(map.toolkit, {13, 0});
+  unit.lacks_link_flag |= toolkit_before(map.toolkit, {13, 0});
 }
 
 void read_unit_in_full(StoredUnit& unit, NameTable& names) {
@@ -148,7 +148,7 @@ void find_unmarked_link_results(SizeLedger& ledger) {
     const auto is_ptx_image = [](const StoredImage& image) {
       return image.entry.code == Code::ptx;
     };
-    if (!unit.may_be_link_result || !unit.is_unmarked || unit.is_link_result ||
+    if (!unit.may_be_link_result || !unit.lacks_link_flag || unit.is_link_result ||
         std::ranges::any_of(unit.images, is_ptx_image)) {
       continue;
     }

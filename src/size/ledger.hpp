@@ -70,8 +70,8 @@ struct StoredUnit {
   std::vector<StoredImage> images;
   Size unknown_bytes = 0;  ///< The entries whose kind is not known have no image.
   bool is_link_result = false;
-  bool is_unmarked =
-      false;  ///< Its cubins are from before CUDA 13, so they do not say who made them.
+  /// Its cubins are from before CUDA 13, so they do not say who made them.
+  bool lacks_link_flag = false;
 };
 
 struct LedgerName {

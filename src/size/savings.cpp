@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "figures/launchability.hpp"
 #include "size/copies.hpp"
 
@@ -77,7 +75,7 @@ std::string cost_of_dropping_ptx(const std::set<unsigned>& lost_gpus) {
   if (open_end == future_gpu)
     names.push_back("GPUs after " + Arch{known_archs().back().number}.name());
   if (open_end < future_gpu) names.push_back(Arch{open_end}.name() + " and later");
-  return fmt::format("The code then no longer runs on {}.", join(names, ", "));
+  return formatted("The code then no longer runs on {}.", join(names, ", "));
 }
 
 /// No flag of a Clang build reaches the fatbinary of a device link.
@@ -133,7 +131,7 @@ class SavingFinder {
       }
     }
     const char* verb = has_device_link_ ? "compile and device-link" : "compile";
-    const std::string compress = fmt::format("{} with {}-compress-all", verb, terms_->fatbinary);
+    const std::string compress = formatted("{} with {}-compress-all", verb, terms_->fatbinary);
     const SizeTrial usual = plain.empty() ? SizeTrial{} : try_compressing(plain, allowance_.usual);
     add(SavingKind::compress, usual, compress,
         "The driver decompresses each module as it loads it. A package that is compressed "
@@ -146,8 +144,7 @@ class SavingFinder {
         hardest.saves < usual.saves + (stored - std::min(usual.saves, stored)) / least_gain) {
       return;
     }
-    add(SavingKind::compress_harder, hardest,
-        fmt::format("{} {}", compress, terms_->compress_harder),
+    add(SavingKind::compress_harder, hardest, formatted("{} {}", compress, terms_->compress_harder),
         "Builds take longer, and the driver must be that of CUDA 12.4 or later.");
   }
 
@@ -176,16 +173,16 @@ class SavingFinder {
       Words names;
       for (const Arch& neighbour : dropped.neighbours) names.push_back(neighbour.name());
       add(SavingKind::drop_arch, {dropped.bytes}, "build no machine code for " + arch.name(),
-          fmt::format("Those GPUs then run the code for {}, which is not tuned for them, and lacks "
-                      "whatever __CUDA_ARCH__ chooses for them alone.",
-                      join(names, " or ")),
+          formatted("Those GPUs then run the code for {}, which is not tuned for them, and lacks "
+                    "whatever __CUDA_ARCH__ chooses for them alone.",
+                    join(names, " or ")),
           arch);
     }
     for (const auto& [arch, dropped] : ptx) {
       if (dropped.is_needed) continue;
       add(SavingKind::drop_ptx, {dropped.bytes},
-          fmt::format("build no PTX for {} (CMake's {}-real has none)", arch.virtual_name(),
-                      replace_all(arch.name(), "sm_", "")),
+          formatted("build no PTX for {} (CMake's {}-real has none)", arch.virtual_name(),
+                    replace_all(arch.name(), "sm_", "")),
           cost_of_dropping_ptx(dropped.lost_gpus), arch);
     }
   }
@@ -201,7 +198,7 @@ class SavingFinder {
       }
     }
     add(SavingKind::drop_line_info, try_removing(removals, allowance_.usual),
-        fmt::format("compile {}", terms_->without_line_info),
+        formatted("compile {}", terms_->without_line_info),
         "Profilers and compute-sanitizer can then name no source lines.");
   }
 
@@ -209,7 +206,7 @@ class SavingFinder {
   void add_debug(const std::optional<SizeTrial>& without_debug) {
     if (std::ranges::none_of(ledger_->units, is_built_for_debugging)) return;
     add(SavingKind::drop_debug, without_debug.value_or(SizeTrial{0, SavingBasis::not_tried}),
-        fmt::format("compile {}", terms_->without_debug_info),
+        formatted("compile {}", terms_->without_debug_info),
         "cuda-gdb can then show no variables of device code.");
   }
 
@@ -238,7 +235,7 @@ class SavingFinder {
         "The other files must call a host function of that file to launch it.");
     add(SavingKind::table_copies, without(copies.tables),
         "define each copied table in one file only",
-        fmt::format(
+        formatted(
             "Kernels of other files must be given its address, or be linked to it with {}. If the "
             "table is ever written, all files then see the change.",
             terms_->relocatable));

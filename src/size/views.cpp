@@ -150,7 +150,7 @@ class LedgerSummer {
   Size symbol_for(ByteKind kind) {
     const auto [found, is_new] = symbol_of_kind_.try_emplace(kind);
     if (is_new) {
-      found->second = out_.place_of({fmt::format("({})", name_of(kind)), ""}, "", OwnerKind::none);
+      found->second = out_.place_of({formatted("({})", name_of(kind)), ""}, "", OwnerKind::none);
     }
     return found->second;
   }

@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include <fmt/format.h>
-
 #include "names/demangle.hpp"
 #include "names/names.hpp"
 #include "source/tokens.hpp"

@@ -5,8 +5,6 @@
 #include <set>
 #include <span>
 
-#include <fmt/format.h>
-
 #include "names/names.hpp"
 #include "source/declarations.hpp"
 #include "source/tokens.hpp"
@@ -150,22 +148,23 @@ class KernelEditor {
                   const HeadEdit& edit, std::set<std::string_view>& entered) {
     bool any = false;
     for (const Head& head : heads) {
-      std::optional<std::size_t> global;
-      std::optional<std::size_t> name;
+      bool is_global = false;
+      const std::size_t none = head.phrases.size();
+      std::size_t name = none;
       for (std::size_t i = 0; i < head.phrases.size(); ++i) {
         const Phrase& phrase = head.phrases[i];
         if (leads_to(phrase.word, "__global__")) {
-          global = i;
-          name.reset();
+          is_global = true;
+          name = none;
           // The name and arguments can be the macro's, or can follow it.
           if (i + 1 == head.phrases.size() || leads_to(head.phrases[i + 1].word, "__global__"))
             any |= edit_macro(phrase.word, declaration, edit, entered);
-        } else if (global && phrase.has_brackets() && !is_specifier(phrase.word)) {
+        } else if (is_global && phrase.has_brackets() && !is_specifier(phrase.word)) {
           name = i;
         }
       }
-      if (!name || !fits_name(head, head.phrases[*name].word)) continue;
-      if (!edit(declaration, head, *name)) return false;
+      if (name == none || !fits_name(head, head.phrases[name].word)) continue;
+      if (!edit(declaration, head, name)) return false;
       any = true;
     }
     return any;
@@ -199,15 +198,14 @@ class KernelEditor {
 }  // namespace
 
 std::string attribute_text(const LaunchAttributes& attributes) {
-  if (attributes.max_registers) return fmt::format("__maxnreg__({})", *attributes.max_registers);
+  if (attributes.max_registers) return formatted("__maxnreg__({})", *attributes.max_registers);
   if (!attributes.max_threads) return {};
   std::string arguments = std::to_string(*attributes.max_threads);
   if (attributes.min_blocks || attributes.max_cluster_blocks) {
-    arguments += fmt::format(", {}", attributes.min_blocks.value_or(0));
+    arguments += formatted(", {}", attributes.min_blocks.value_or(0));
   }
-  if (attributes.max_cluster_blocks)
-    arguments += fmt::format(", {}", *attributes.max_cluster_blocks);
-  return fmt::format("__launch_bounds__({})", arguments);
+  if (attributes.max_cluster_blocks) arguments += formatted(", {}", *attributes.max_cluster_blocks);
+  return formatted("__launch_bounds__({})", arguments);
 }
 
 std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttributes& attributes) {

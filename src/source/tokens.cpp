@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "os/command.hpp"
 #include "support/lists.hpp"
 #include "support/text.hpp"
@@ -135,7 +133,7 @@ class SourceTokeniser {
     if (i == text_.size() || text_[i] != '"' || text_[i - 1] != 'R') return i;
     // A raw string.
     const std::string closer =
-        fmt::format("){}\"", between(text_.substr(i, 20), "\"", "(").value_or(""));
+        formatted("){}\"", between(text_.substr(i, 20), "\"", "(").value_or(""));
     const auto close = text_.find(closer, i);
     return close == std::string_view::npos ? text_.size() : close + closer.size();
   }

@@ -3,8 +3,6 @@
 #include <set>
 #include <tuple>
 
-#include <fmt/format.h>
-
 #include "names/stable_names.hpp"
 #include "stored/baseline_entries.hpp"
 #include "stored/baseline_file.hpp"
@@ -37,10 +35,10 @@ std::string sources_member(const std::vector<Location>& sources) {
 }
 
 std::string size_entries(const SizeSnapshot& size) {
-  std::string text = fmt::format("  {{\"fatbin\": {}}},\n", size.stored);
+  std::string text = formatted("  {{\"fatbin\": {}}},\n", size.stored);
   for (const SizeEntry& row : size.rows) {
-    text += fmt::format("    {{\"by\": \"{}\", \"name\": {}, \"stored\": {}, \"unpacked\": {}}},\n",
-                        name_of(row.view), ascii_string(row.name), row.stored, row.unpacked);
+    text += formatted("    {{\"by\": \"{}\", \"name\": {}, \"stored\": {}, \"unpacked\": {}}},\n",
+                      name_of(row.view), ascii_string(row.name), row.stored, row.unpacked);
   }
   return text;
 }
@@ -123,11 +121,11 @@ class GroupWriter {
   }
 
   [[nodiscard]] std::string text() const {
-    std::string text = fmt::format("  {{\"archs\": {}}},\n", archs_json(archs_));
+    std::string text = formatted("  {{\"archs\": {}}},\n", archs_json(archs_));
     std::optional<Location> source;
     for (const auto& [key, values] : entries_) {
       if (key.source && key.source != source)
-        text += fmt::format("  {{\"source\": {}}},\n", ascii_string(to_text(key.source)));
+        text += formatted("  {{\"source\": {}}},\n", ascii_string(to_text(key.source)));
       source = key.source;
       text += start_of(key) + fields_of(values) + "},\n";
     }
@@ -148,7 +146,7 @@ class GroupWriter {
 
   static std::string start_of(const EntryKey& key) {
     if (key.kind == EntryKey::Kind::module) return "  {\"module\": " + ascii_string(key.module);
-    return fmt::format(
+    return formatted(
         "    {{\"{}\": {}{}", key.kind == EntryKey::Kind::symbol ? "symbol" : "kernel",
         ascii_string(key.name),
         key.signature.empty() ? "" : ", \"signature\": " + ascii_string(key.signature));
@@ -171,8 +169,8 @@ class GroupWriter {
       }
       if (implied) continue;
       const bool same = std::ranges::count(each, each.front()) == std::ssize(each);
-      text += fmt::format(", \"{}\": {}", first[i].key,
-                          same ? each.front() : "[" + join(each, ", ") + "]");
+      text += formatted(", \"{}\": {}", first[i].key,
+                        same ? each.front() : "[" + join(each, ", ") + "]");
     }
     return text;
   }
@@ -193,7 +191,7 @@ std::string to_baseline_file(const Snapshot& snapshot) {
   for (const Snapshot::Module& module : snapshot.modules) unwritten.insert(module.arch);
   std::vector<std::vector<Arch>> groups = snapshot.arch_groups;
   groups.emplace_back(unwritten.begin(), unwritten.end());
-  std::string text = fmt::format(
+  std::string text = formatted(
       "{{\"schema_version\": {}, \"kind\": \"baseline\", \"toolkit\": \"{}\", {}\"entries\": [\n",
       baseline_version, to_text(snapshot.toolkit), sources_member(snapshot.sources));
   for (const std::vector<Arch>& group : groups) {

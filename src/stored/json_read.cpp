@@ -99,9 +99,9 @@ std::string checked_kind(const Json& json) {
           ? baseline_version
           : schema_version;
   if (version > newest) {
-    throw Error(fmt::format("it has schema_version {}, and this release of CudaBudget reads up to "
-                            "{}; upgrade CudaBudget",
-                            version, newest),
+    throw Error(formatted("it has schema_version {}, and this release of CudaBudget reads up to "
+                          "{}; upgrade CudaBudget",
+                          version, newest),
                 ErrorKind::newer_format);
   }
   if (version == 0) fail("there is no schema_version 0");

@@ -42,12 +42,12 @@ void refuse_deep_nesting(std::string_view text) {
 std::string why_not_json(std::string_view text, std::string_view from_library) {
   const auto conflict = text.starts_with("<<<<<<<") ? 0 : text.find("\n<<<<<<<");
   if (conflict != std::string_view::npos) {
-    return fmt::format("line {} starts an unresolved merge conflict; keep either side",
-                       std::ranges::count(text.substr(0, conflict + 1), '\n') + 1);
+    return formatted("line {} starts an unresolved merge conflict; keep either side",
+                     std::ranges::count(text.substr(0, conflict + 1), '\n') + 1);
   }
   if (text.find('\0') != std::string_view::npos)
     return "not valid JSON: it holds zero bytes, so it is damaged or was not saved as UTF-8";
-  return fmt::format("not valid JSON: {}", from_library.substr(from_library.find("] ") + 2, 300));
+  return formatted("not valid JSON: {}", from_library.substr(from_library.find("] ") + 2, 300));
 }
 
 struct WrongValue : Error {
@@ -62,7 +62,7 @@ std::optional<std::string> way_to(const Json* value, const Json& tree) {
   for (auto child = tree.begin(); tree.is_structured() && child != tree.end(); ++child) {
     ++count;
     if (const auto rest = way_to(value, *child))
-      return (tree.is_object() ? child.key() : fmt::format("entry {}", count)) + ": " + *rest;
+      return (tree.is_object() ? child.key() : formatted("entry {}", count)) + ": " + *rest;
   }
   return std::nullopt;
 }
@@ -97,7 +97,7 @@ void refuse(const Json& value, const std::string& problem) { throw WrongValue(va
 
 void refuse_as_not(const Json& value, std::string_view wanted) {
   const std::string found = value.is_structured() ? value.type_name() : value.dump().substr(0, 80);
-  refuse(value, fmt::format("expected {}, not {}", wanted, found));
+  refuse(value, formatted("expected {}, not {}", wanted, found));
 }
 
 const Json* find_member(const Json& object, std::string_view name) {
@@ -109,7 +109,7 @@ const Json* find_member(const Json& object, std::string_view name) {
 
 const Json& member_of(const Json& object, std::string_view name) {
   const Json* found = find_member(object, name);
-  if (found == nullptr) refuse(object, fmt::format("\"{}\" is missing", name));
+  if (found == nullptr) refuse(object, formatted("\"{}\" is missing", name));
   return *found;
 }
 
@@ -151,7 +151,7 @@ Words strings_under(std::string_view text, const std::vector<std::string_view>& 
   std::set<std::string_view> literals;
   for (const std::string_view key : keys) {
     // A quote inside a string is escaped, so this finds only whole strings.
-    const std::string quoted = fmt::format("\"{}\"", key);
+    const std::string quoted = formatted("\"{}\"", key);
     for (auto at = text.find(quoted); at != std::string_view::npos; at = text.find(quoted, at)) {
       at += quoted.size();
       const auto open = text.find('"', at);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "stored/json.hpp"
 #include "stored/record_fields.hpp"
 #include "stored/report_fields.hpp"
@@ -91,7 +89,7 @@ class JsonWriter {
     const fmt::format_int digits(value);
     out_.append(digits.data(), digits.size());
   }
-  void write(double value) { out_ += fmt::format("{}", value); }
+  void write(double value) { out_ += formatted("{}", value); }
   void write(const Path& value) { write(value.string()); }
   void write(const Arch& value) { write(value.name()); }
   void write(const std::string& value) {

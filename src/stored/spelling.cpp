@@ -1,7 +1,5 @@
 #include "stored/spelling.hpp"
 
-#include <fmt/format.h>
-
 namespace cuda_budget {
 namespace {
 
@@ -38,7 +36,7 @@ Location parse_location(std::string_view text) {
 }
 
 std::string to_text(const ObjectName& object) {
-  return object.member ? fmt::format("{}({})", object.file, *object.member) : object.file;
+  return object.member ? formatted("{}({})", object.file, *object.member) : object.file;
 }
 
 ObjectName parse_object_name(std::string_view text) {
@@ -51,8 +49,8 @@ ObjectName parse_object_name(std::string_view text) {
 
 std::string to_text(const ModulePart& part) {
   Words names = part.names;
-  if (part.fatbin) names.push_back(fmt::format("{}{}", fatbin_prefix, *part.fatbin));
-  return join(names, ":") + (part.nth > 1 ? fmt::format("#{}", part.nth) : "");
+  if (part.fatbin) names.push_back(formatted("{}{}", fatbin_prefix, *part.fatbin));
+  return join(names, ":") + (part.nth > 1 ? formatted("#{}", part.nth) : "");
 }
 
 ModulePart parse_module_part(std::string_view text) {
@@ -69,7 +67,7 @@ ModulePart parse_module_part(std::string_view text) {
 
 std::string to_text(const ModuleKey& key) {
   const std::string part = to_text(key.part);
-  return fmt::format("{}:{}{}{}", key.target, part, part.empty() ? "" : ":", key.arch.name());
+  return formatted("{}:{}{}{}", key.target, part, part.empty() ? "" : ":", key.arch.name());
 }
 
 std::optional<ModuleKey> parse_module_key(std::string_view text) {
@@ -103,7 +101,7 @@ std::string to_text(const std::vector<CodeFor>& codes) {
 }
 
 std::string to_text(const Version& version) {
-  return fmt::format("{}.{}", version.major, version.minor);
+  return formatted("{}.{}", version.major, version.minor);
 }
 
 std::string to_text(const Reference& reference) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include <fmt/format.h>
+#include "support/text.hpp"
 
 namespace cuda_budget {
 
@@ -25,7 +25,7 @@ class Error : public std::runtime_error {
   [[nodiscard]] ErrorKind kind() const { return kind_; }
   /// Returns the same error with "<place>: " before its message.
   [[nodiscard]] Error within(std::string_view place) const {
-    return Error(fmt::format("{}: {}", place, what()), kind_);
+    return Error(formatted("{}: {}", place, what()), kind_);
   }
 
  private:
@@ -34,7 +34,7 @@ class Error : public std::runtime_error {
 
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
-  throw Error(fmt::format(format, std::forward<Args>(args)...));
+  throw Error(formatted(format, std::forward<Args>(args)...));
 }
 
 }  // namespace cuda_budget

@@ -6,24 +6,27 @@
 #include <cstdlib>
 #include <memory>
 
-#include <fmt/format.h>
 #include <zlib.h>
 
 namespace cuda_budget {
 
+std::string formatted_from(fmt::string_view format, fmt::format_args args) {
+  return fmt::vformat(format, args);
+}
+
 std::string commas(std::uint64_t number) {
   std::string digits = std::to_string(number);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
 
 std::string counted(std::uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", commas(number), noun, number == 1 ? "" : "s");
+  return formatted("{} {}{}", commas(number), noun, number == 1 ? "" : "s");
 }
 
 std::string percent(double value) {
   const double rounded = std::round(value * 10) / 10;
-  return fmt::format("{:.{}f}%", rounded, rounded == std::floor(rounded) ? 0 : 1);
+  return formatted("{:.{}f}%", rounded, rounded == std::floor(rounded) ? 0 : 1);
 }
 
 bool contains(std::string_view text, std::string_view part) {
@@ -87,7 +90,7 @@ std::string join(const Words& words, std::string_view separator) {
 std::string list_some(const Words& words, std::size_t most) {
   if (words.size() <= most) return join(words, ", ");
   const Words shown(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(most));
-  return fmt::format("{} and {} more", join(shown, ", "), commas(words.size() - most));
+  return formatted("{} and {} more", join(shown, ", "), commas(words.size() - most));
 }
 
 void add_once(Words& words, const std::string& word) {
@@ -130,7 +133,7 @@ std::string printable(std::string_view text) {
   std::string result;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    result += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+    result += byte < 0x20 || byte == 0x7f ? formatted("\\x{:02x}", byte) : std::string(1, c);
   }
   return result;
 }
@@ -147,8 +150,8 @@ std::optional<bool> switch_in_environment(const char* name) {
 }
 
 std::string checksum(std::string_view bytes) {
-  return fmt::format("{:08x}",
-                     crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+  return formatted("{:08x}",
+                   crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 }  // namespace cuda_budget

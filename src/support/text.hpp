@@ -7,9 +7,18 @@
 #include <string_view>
 #include <vector>
 
+#include <fmt/format.h>
+
 namespace cuda_budget {
 
 using Words = std::vector<std::string>;
+
+std::string formatted_from(fmt::string_view format, fmt::format_args args);
+/// This is `fmt::format`, but its engine is compiled once and not again in every unit.
+template <class... Args>
+std::string formatted(fmt::format_string<Args...> format, Args&&... args) {
+  return formatted_from(format, fmt::make_format_args(args...));
+}
 
 /// 61440 gives "61,440".
 std::string commas(std::uint64_t number);

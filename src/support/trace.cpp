@@ -19,7 +19,7 @@ void enable_trace() { trace_switch() = true; }
 bool is_tracing() { return trace_switch(); }
 
 void write_trace(std::string_view text) {
-  std::fputs(fmt::format("cuda-budget: trace: {}\n", printable(text)).c_str(), stderr);
+  std::fputs(formatted("cuda-budget: trace: {}\n", printable(text)).c_str(), stderr);
 }
 
 }  // namespace cuda_budget

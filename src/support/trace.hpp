@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include <fmt/format.h>
+#include "support/text.hpp"
 
 namespace cuda_budget {
 
@@ -17,7 +17,7 @@ void write_trace(std::string_view text);
 /// Writes one line if the trace is on. Any thread may call it.
 template <class... Args>
 void trace(fmt::format_string<Args...> format, Args&&... args) {
-  if (is_tracing()) write_trace(fmt::format(format, std::forward<Args>(args)...));
+  if (is_tracing()) write_trace(formatted(format, std::forward<Args>(args)...));
 }
 
 }  // namespace cuda_budget

@@ -112,7 +112,7 @@ class CubinReader {
       function.barriers = (text.flags >> 20U) & 0x1fU;
       function.literals = 0;
       if (function_of_section_[symbol.section] == function_of_symbol_[i] && function.kernel)
-        function.code_checksum = code_mark(symbol.name, text.bytes);
+        function.code_checksum = checksum_of_code(symbol.name, text.bytes);
       function.code = text.size;
       if (!image_.relocatable) function.shared = 0;
     }
@@ -302,10 +302,10 @@ Image read_cubin_header(const ElfFile& elf) {
     const std::string_view tools = elf.content(".note.nv.tkinfo");
     image.toolkit = Version::parse(between(tools, "release ", ",").value_or(""));
     image.from_nvlink = contains(tools, std::string_view("\0nvlink\0", 8));
-    if (contains(tools, fmt::format("-arch sm_{}a ", image.arch.number))) {
+    if (contains(tools, formatted("-arch sm_{}a ", image.arch.number))) {
       image.arch.suffix = 'a';
     }
-    if (contains(tools, fmt::format("-arch sm_{}f ", image.arch.number))) {
+    if (contains(tools, formatted("-arch sm_{}f ", image.arch.number))) {
       image.arch.suffix = 'f';
     }
   } else {

@@ -210,7 +210,7 @@ class PtxReader {
                                   const std::vector<Argument>& parameters) {
     std::string text;
     for (const auto* list : {&results, &parameters}) {
-      for (const Argument& argument : *list) text += fmt::format("{},", argument.size);
+      for (const Argument& argument : *list) text += formatted("{},", argument.size);
       text += ';';
     }
     return text;

@@ -30,8 +30,8 @@ std::string_view operand(const PtxStatement& statement, std::size_t index) {
 }
 
 /// The place of the first operand that is `mark`, or the number of operands.
-std::size_t place_of_mark(const PtxStatement& statement, std::string_view mark) {
-  return static_cast<std::size_t>(std::ranges::find(statement.operands, mark) -
+std::size_t place_of_bracket(const PtxStatement& statement, std::string_view bracket) {
+  return static_cast<std::size_t>(std::ranges::find(statement.operands, bracket) -
                                   statement.operands.begin());
 }
 
@@ -83,11 +83,11 @@ class BodyReader {
 
   void read_statement(const PtxStatement& statement) {
     const std::string_view operation = operation_of(statement);
-    const auto note_first = [&](std::optional<SourceChain>& first) {
+    const auto keep_first = [&](std::optional<SourceChain>& first) {
       if (!first) first = chain_of(statement);
     };
     if (operation == ".local") {
-      const auto bytes = parse_number(operand(statement, place_of_mark(statement, "[") + 1));
+      const auto bytes = parse_number(operand(statement, place_of_bracket(statement, "[") + 1));
       body_.frame += std::min(bytes.value_or(0), limits::declared_bytes);
     } else if (operation == "ld" || operation == "ldu") {
       read_load(statement);
@@ -96,11 +96,11 @@ class BodyReader {
     } else if (operation == "call") {
       read_call(statement);
     } else if (operation == "setmaxnreg") {
-      note_first(body_.setmaxnreg);
+      keep_first(body_.setmaxnreg);
     } else if (statement.opcode.starts_with("wgmma.mma_async")) {
-      note_first(body_.wgmma);
+      keep_first(body_.wgmma);
     } else if (operation == ".pragma" && contains(operand(statement, 0), "enable_smem_spilling")) {
-      note_first(body_.spills_to_shared);
+      keep_first(body_.spills_to_shared);
     } else if (operation == "add" || operation == "sub" || operation == "or" ||
                operation == "mov" || operation == "cvta" || operation == "cvt" ||
                operation == "selp" || operation == "mad") {
@@ -136,7 +136,7 @@ class BodyReader {
 
   /// Returns what the statement's address is in, and notes an access to a variable of the frame.
   Held access(const PtxStatement& statement) {
-    const std::size_t open = place_of_mark(statement, "[");
+    const std::size_t open = place_of_bracket(statement, "[");
     Held address = held_by(operand(statement, open + 1));
     if (is_frame_base(operand(statement, open + 1))) {
       // Unoptimised code also reaches variables and their members directly, as `[%SP+8]`.
@@ -169,7 +169,7 @@ class BodyReader {
     // sin, cos and tan reduce a large argument by multiplying it with this table, into an array.
     if (address.symbol.starts_with("__cudart_i2opi")) reducing_argument_ = true;
     if (!body_.kernel || !address.symbol.starts_with(body_.mangled + "_param_")) return;
-    for (std::size_t i = 0; i < place_of_mark(statement, "["); ++i) {
+    for (std::size_t i = 0; i < place_of_bracket(statement, "["); ++i) {
       if (statement.operands[i].starts_with('%')) {
         held_[statement.operands[i]] = {{}, {}, address.symbol, false};
       }
@@ -178,7 +178,7 @@ class BodyReader {
 
   void read_store(const PtxStatement& statement) {
     const Held address = access(statement);
-    const std::size_t first_value = place_of_mark(statement, "]") + 1;
+    const std::size_t first_value = place_of_bracket(statement, "]") + 1;
     for (std::size_t i = first_value; i < statement.operands.size(); ++i) {
       const Held value = held_by(statement.operands[i]);
       if (value.slot && contains(statement.opcode, ".param")) {
@@ -204,7 +204,7 @@ class BodyReader {
   /// Reads `call (result), callee, (arguments)`, in which the result is optional.
   void read_call(const PtxStatement& statement) {
     const std::string_view callee =
-        operand(statement, operand(statement, 0) == "(" ? place_of_mark(statement, ")") + 1 : 0);
+        operand(statement, operand(statement, 0) == "(" ? place_of_bracket(statement, ")") + 1 : 0);
     const std::string name(callee.starts_with('%') ? "" : callee);
     body_.calls.push_back({name, chain_of(statement)});
     for (const auto& [offset, parameter] : std::exchange(passed_, {})) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
-
 #include "binary/bytes.hpp"
 #include "binary/device/ptx_lexer.hpp"
 #include "names/names.hpp"
@@ -207,11 +205,11 @@ std::string with_attributes(std::string_view text, const PtxDefinition& kernel,
     if (token.starts_with('.')) {
       replaced = std::ranges::count(launch_directives, token, &Directive::name) != 0;
     }
-    if (!replaced) edited += fmt::format("{} ", token);
+    if (!replaced) edited += formatted("{} ", token);
   }
   for (const Directive& directive : launch_directives) {
     if (const auto value = attributes.*directive.value) {
-      edited += fmt::format("\n{} {}\n", directive.name, *value);
+      edited += formatted("\n{} {}\n", directive.name, *value);
     }
   }
   return edited.append(text.substr(offset_in(text, kernel.body)));

@@ -44,7 +44,7 @@ std::vector<Size> candidates_in(std::string_view code, const std::vector<std::ui
     return at % instruction_bytes == 0 && at + instruction_bytes <= code.size();
   });
   std::ranges::sort(offsets);
-  offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
+  offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
   return offsets;
 }
 

@@ -1,7 +1,5 @@
 #include "measure/failed/command.hpp"
 
-#include <fmt/format.h>
-
 #include "compiler/side_commands.hpp"
 #include "measure/failed/compile.hpp"
 #include "measure/failed/modelled_link.hpp"
@@ -21,7 +19,7 @@ std::optional<ModuleCollector> measure_failed_sources(const Context& context,
   Build apart({context.build.roots().source, scratch});
   for (std::size_t i = command.sources.size(); i-- > 0;) {
     const Path& source = command.sources[i];
-    const Path object = scratch / fmt::format("{}.{}.o", source.filename().string(), i);
+    const Path object = scratch / formatted("{}.{}.o", source.filename().string(), i);
     const Rerun compiled = compile_to(context.probes, compile, source, object);
     if (!compiled.exit.ok()) return measure_failed_compile(context, compile, source, compiled.log);
     link.inputs.insert(
