@@ -72,8 +72,10 @@ int run_report(Request request) {
   ScratchRunner probes(probe_settings_for(request));
   Input input = read_inputs(request.inputs, probes);
   Measured* measured = std::get_if<Measured>(&input);
-  Report report = measured != nullptr ? assess(std::move(*measured), {}, probes)
-                                      : std::get<Report>(std::move(input));
+  // It is never freed: the program is about to end, and a large library's takes a twelfth of the
+  // time.
+  Report& report = *new Report(measured != nullptr ? assess(std::move(*measured), {}, probes)
+                                                   : std::get<Report>(std::move(input)));
   if (!filter.kernels.empty() ||
       (request.format == OutputFormat::text && !report.violations.empty()))
     spell_out_long_names(report.modules, probes);

@@ -186,6 +186,7 @@ int cli_main(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace cuda_budget;
+  keep_freed_memory();
   survive_file_size_limit();
   try {
     return cli_main(argc, argv);

@@ -58,6 +58,9 @@ Captured capture(const Command& command, Deadline deadline = {});
 
 /// Makes a write past the file size limit an error that can be reported, in place of a signal.
 void survive_file_size_limit();
+/// Tells the allocator to keep what is freed. Reading thousands of cubins would otherwise hand the
+/// same pages back and forth, which takes a twentieth of the time.
+void keep_freed_memory();
 /// From now on, a crash prints `message` and ends this process with success.
 void exit_successfully_on_crash(const char* message);
 

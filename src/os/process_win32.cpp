@@ -126,8 +126,9 @@ Captured capture(const Command& command, Deadline deadline) {
   return result;
 }
 
-// Windows has no such limit.
+// Windows has no such limit, and its heap no such setting.
 void survive_file_size_limit() {}
+void keep_freed_memory() {}
 
 void exit_as_child_did(const Exit& exit) { std::_Exit(exit.code); }
 

@@ -20,6 +20,7 @@
 #include "binary/bytes.hpp"
 #include "binary/device/cubin_records.hpp"
 #include "binary/device/debug_info.hpp"
+#include "binary/device/frame_pointer.hpp"
 #include "binary/device/spill_marks.hpp"
 #include "binary/host/elf_file.hpp"
 #include "names/stable_names.hpp"
@@ -65,7 +66,7 @@ class CubinReader {
       sort_unique(function.calls);
       sort_unique(function.variables);
     }
-    image_.may_use_alloca = image_.relocatable || may_have_frame_pointer(elf_);
+    image_.may_use_alloca = may_have_frame_pointer(elf_.content(".debug_frame"), image_);
     image_.has_lines = elf_.find(".debug_line") != nullptr;
     add_declarations(elf_, image_);
     return std::move(image_);

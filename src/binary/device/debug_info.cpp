@@ -122,10 +122,4 @@ void add_declarations(const ElfFile& cubin, Image& image) {
   for (Function& function : image.functions) declare(function);
 }
 
-bool may_have_frame_pointer(const ElfFile& cubin) {
-  constexpr std::string_view keeps_r2 = "\x08\x82\x80\x80\x28";  // DW_CFA_same_value R2
-  const std::string_view frames = cubin.content(".debug_frame");
-  return frames.empty() || contains(frames, keeps_r2);
-}
-
 }  // namespace cuda_budget

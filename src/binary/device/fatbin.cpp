@@ -132,7 +132,9 @@ std::string_view Unpacker::unpack(const FatbinEntry& entry) {
   char* out = buffer_.get();
   if (out == nullptr) fail("not enough memory to unpack {} of device code", counted(size, "byte"));
   if ((entry.flags & zstd_flag) != 0) {
-    const auto got = ZSTD_decompress(out, size, packed.data(), packed.size());
+    if (!zstd_) zstd_.reset(ZSTD_createDCtx(), &ZSTD_freeDCtx);
+    if (!zstd_) throw std::bad_alloc();
+    const auto got = ZSTD_decompressDCtx(zstd_.get(), out, size, packed.data(), packed.size());
     if (ZSTD_isError(got) != 0) fail("damaged zstd data: {}", ZSTD_getErrorName(got));
     if (got != size) fail("damaged zstd data: {} bytes in place of {}", got, size);
   } else if (LZ4_decompress_safe(packed.data(), out, static_cast<int>(packed.size()),

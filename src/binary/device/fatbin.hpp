@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <zstd.h>
+
 #include "model/image.hpp"
 
 namespace cuda_budget {
@@ -49,6 +51,7 @@ class Unpacker {
   // Not a vector: pages that a false size asks for must stay untouched.
   std::unique_ptr<char, decltype(&std::free)> buffer_{nullptr, &std::free};
   std::size_t capacity_ = 0;
+  std::shared_ptr<ZSTD_DCtx> zstd_;
 };
 
 }  // namespace cuda_budget
