@@ -5,7 +5,6 @@
 #include "budget/size_limits.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
-#include "cli/probe_settings.hpp"
 #include "compare/diff.hpp"
 #include "compare/size_diff.hpp"
 #include "gate/baseline_files.hpp"
@@ -41,7 +40,7 @@ Snapshot snapshot_at(const Request& request, const std::string& path) {
   InputOptions one = request.inputs;
   one.paths = {path};
   one.measuring.size_detail = SizeDetail::full;
-  ScratchRunner probes(probe_settings_for(request));
+  ScratchRunner probes(probe_settings_for(request.inputs));
   const Input input = read_inputs(one, probes);
   if (modules_of(input).empty()) fail("no device code seen in {}", path);
   return std::visit(
@@ -69,7 +68,7 @@ int run_report(Request request) {
                                    request.format == OutputFormat::sarif ||
                                    !request.markdown_file.empty() || !request.sarif_file.empty();
   if (request.format == OutputFormat::html) request.inputs.measuring.size_detail = SizeDetail::full;
-  ScratchRunner probes(probe_settings_for(request));
+  ScratchRunner probes(probe_settings_for(request.inputs));
   Input input = read_inputs(request.inputs, probes);
   Measured* measured = std::get_if<Measured>(&input);
   // It is never freed: the program is about to end, and a large library's takes a twelfth of the
@@ -95,7 +94,7 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
   for (const Words& call : calls) criteria.rules.push_back(parse_rule(call));
   const auto baseline = criteria.rules.front().baseline;
   if (accept && !baseline) fail("--accept needs --baseline");
-  ScratchRunner probes(probe_settings_for(request));
+  ScratchRunner probes(probe_settings_for(request.inputs));
   InputOptions inputs = request.inputs;
   inputs.with_budgets = calls.front().empty();
   inputs.measuring.size_detail = size_detail_for(criteria.rules);

@@ -2,7 +2,6 @@
 
 #include "budget/written_rule.hpp"
 #include "cli/commands.hpp"
-#include "gate/accept.hpp"
 #include "gate/after_configure.hpp"
 #include "gate/check.hpp"
 #include "gate/receipt.hpp"

@@ -7,12 +7,12 @@ namespace cuda_budget {
 
 /// Runs one step, and returns the exit status.
 ///
-///   rule ARGUMENTS     Prints what is wrong with a cuda_budget() call, or else its baseline.
-///   configured STATE   Runs after configuring.
-///   check PLAN         Checks a target that has been built.
-///   accept PLAN        Rewrites its baselines.
-///   summary PLANS      Writes the summary. PLANS is the folder of one configuration.
-///   refresh PLANS      Checks what is stale, and then writes the summary.
+///   rule ARGUMENTS        Prints what is wrong with a cuda_budget() call, or else its baseline.
+///   configured STATE      Runs after configuring.
+///   check-linked PLAN     Stands in for the launcher at a target's last command, if there is none.
+///   check PLAN            Is the target's rule. With `check-and-stamp`, it is Ninja's.
+///   accept PLAN           Rewrites the target's baselines.
+///   finish PLANS          Is the last step of a build. PLANS is the folder of one configuration.
 int run_gate_step(const Words& arguments);
 
 }  // namespace cuda_budget

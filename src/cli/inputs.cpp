@@ -123,6 +123,13 @@ std::vector<Path> checked_paths(const InputOptions& options) {
 
 }  // namespace
 
+ProbeSettings probe_settings_for(const InputOptions& options) {
+  const StatePaths state = StatePaths::of_build(resolve(options.paths.front()));
+  if (is_folder(state.folder())) return with_environment({.cache_folder = state.probe_cache()});
+  const Path own = user_cache_folder() / "cuda-budget/probes";
+  return with_environment({.cache_folder = own.is_absolute() ? std::optional(own) : std::nullopt});
+}
+
 std::vector<Measured> read_each_target(const InputOptions& options, ProbeRunner& probes) {
   const Path path = resolve(options.paths.at(0));
   const BuildFolder folder = read_build_folder(path);

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "measure/measure.hpp"
+#include "probe/runner.hpp"
 #include "size/ledger.hpp"
 
 namespace cuda_budget {
@@ -18,6 +19,10 @@ struct InputOptions {
       true;  ///< A target that is older than its sources fails, and does not only warn.
   MeasureOptions measuring;
 };
+
+/// A build folder that uses the CMake package shares its cache of probes. Other input is never
+/// written to, so its probes are cached in the user's own cache folder.
+ProbeSettings probe_settings_for(const InputOptions& options);
 
 /// Binaries and build folders are measured. Saved reports and records come with their verdict.
 using Input = std::variant<Measured, Report>;

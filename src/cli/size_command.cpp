@@ -4,7 +4,6 @@
 #include "cli/commands.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
-#include "cli/probe_settings.hpp"
 #include "probe/debug_trial.hpp"
 #include "probe/runner.hpp"
 #include "size/savings.hpp"
@@ -53,7 +52,7 @@ DeviceSize size_with_savings(const Request& request, const SizeLedger& ledger,
     }
     return size;
   }
-  ScratchRunner probes(probe_settings_for(request));
+  ScratchRunner probes(probe_settings_for(request.inputs));
   size.savings = find_savings(
       ledger, request.exact_savings ? TrialAllowance::unlimited() : TrialAllowance::quick(),
       request.inputs.measuring.may_repeat_lto ? try_without_debug(ledger, probes) : std::nullopt);

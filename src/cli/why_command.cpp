@@ -2,7 +2,6 @@
 #include "cli/commands.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
-#include "cli/probe_settings.hpp"
 #include "explain/advice.hpp"
 #include "explain/explain.hpp"
 #include "figures/symbol_groups.hpp"
@@ -56,7 +55,7 @@ Report told_in_full(Report saved, const Request& request, const std::string& nam
 }  // namespace
 
 int run_why(const Request& request, const std::string& name) {
-  ScratchRunner probes(probe_settings_for(request));
+  ScratchRunner probes(probe_settings_for(request.inputs));
   const Report report = std::visit(
       [&](auto figures) { return told_in_full(std::move(figures), request, name, probes); },
       read_inputs(request.inputs, probes));

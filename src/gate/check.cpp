@@ -24,6 +24,11 @@ bool breaks_a_limit(const Report& report) {
   });
 }
 
+/// A target that no call names need not have device code.
+bool is_passed_over(const Plan& plan, const Measured& measured) {
+  return measured.modules.empty() && measured.gaps.empty() && plan.coverage != Coverage::required;
+}
+
 enum class Moment : std::uint8_t { last_command, rule };
 
 bool judge_target(const Plan& plan, Moment moment, const Record* link, ProbeRunner& probes) {
@@ -34,7 +39,7 @@ bool judge_target(const Plan& plan, Moment moment, const Record* link, ProbeRunn
   auto [measured, basis] = moment == Moment::last_command ? figures_after_link(plan, link, probes)
                                                           : figures_of_built(plan, probes);
   criteria.last_pass = read_last_pass(plan);
-  if (measured.modules.empty() && measured.gaps.empty() && plan.coverage != Coverage::required) {
+  if (is_passed_over(plan, measured)) {
     trace("{} has no device code", plan.name);
     publish_nothing(plan, basis);
     return true;
@@ -95,6 +100,20 @@ bool check_at_last_command(const Plan& plan, const Record* link, ProbeRunner* pr
 bool check_by_rule(const Plan& plan, ProbeRunner* probes) {
   if (plan.mode == Mode::off) discard_file(plan.paths.report());
   return plan.mode == Mode::off || is_checked(plan) || check(plan, Moment::rule, nullptr, probes);
+}
+
+bool accept_baselines(const Plan& plan) {
+  const bool written = stopping_on_errors(plan, Severity::error, [&] {
+    const std::vector<Rule> rules = rules_of(plan);
+    ScratchRunner probes(probe_settings_of(plan));
+    const Measured measured = figures_of_built(plan, probes).measured;
+    if (!is_passed_over(plan, measured)) print(Stream::output, write_baselines(measured, rules));
+    return true;
+  });
+  // The stored report still speaks of the old baseline. A limit that fails is the next build's to
+  // stop.
+  if (written) check_by_rule(plan);
+  return written;
 }
 
 bool finish_build(const Path& plans) {

@@ -31,6 +31,9 @@ bool check_at_last_command(const Plan& plan, const Record* link = nullptr,
 /// Checks limits and baselines from the target's rule, unless it has passed as it is now.
 bool check_by_rule(const Plan& plan, ProbeRunner* probes = nullptr);
 
+/// Rewrites the target's baselines from its present figures, and then its report.
+bool accept_baselines(const Plan& plan);
+
 /// Checks the excluded targets that the build has made, and brings the summary up to date. `plans`
 /// is the folder of one configuration.
 bool finish_build(const Path& plans);

@@ -2,7 +2,6 @@
 // object, and the tests stand in for the build tool.
 #include "gate/check.hpp"
 
-#include "gate/accept.hpp"
 #include "gate/after_configure.hpp"
 #include "gate/receipt.hpp"
 #include "gate/store.hpp"

@@ -51,19 +51,11 @@ std::vector<Piece> pieces_of_binary(const Build& build, const std::vector<Device
   return pieces;
 }
 
-void keep_open(OpenedFiles opened, Provenance& provenance) {
-  if (!opened.gaps.empty()) return;
-  for (DeviceObject& object : opened.objects) {
-    std::vector<DeviceObject>& of_file = provenance.opened[object.path];
-    of_file.push_back(std::move(object));
-  }
-}
-
 ModuleCollector measure_binary(const Context& context, const Build::Link& link) {
   const Invocation command = command_of(context.build, link);
   // An input that cannot be read is no gap here. Whatever it brought is measured in the output.
   const std::vector<DeviceObject> inputs = open_link_inputs(command).objects;
-  OpenedFiles output = open_files({command.linked_file()});
+  const OpenedFiles output = open_files({command.linked_file()});
   ModuleCollector collector;
   collector.gaps = output.gaps;
   for (const Path& input : link_inputs(command)) collector.provenance.linked_inputs.insert(input);
@@ -80,7 +72,6 @@ ModuleCollector measure_binary(const Context& context, const Build::Link& link) 
   const auto is_loss = [](const Gap& gap) { return gap.kind == GapKind::not_linked; };
   if (std::ranges::count_if(collector.gaps, is_loss) > 1)
     collector.gaps.erase(std::ranges::find_if(collector.gaps, is_loss));
-  keep_open(std::move(output), collector.provenance);
   return collector;
 }
 
@@ -106,7 +97,7 @@ std::vector<DeviceObject> objects_found_in(const Build& build,
 }
 
 ModuleCollector measure_binary_of_unknown_link(const Context& context, const Path& file) {
-  OpenedFiles output = open_files({file});
+  const OpenedFiles output = open_files({file});
   const std::vector<DeviceObject> inputs = objects_found_in(context.build, output.objects);
   // The binary's own copy of relocatable code stands in for the inputs that were not found.
   std::vector<DeviceObject> around = inputs;
@@ -123,18 +114,16 @@ ModuleCollector measure_binary_of_unknown_link(const Context& context, const Pat
   collector.absorb(measure_final_code(
       context, pieces_of_binary(context.build, inputs, output.objects), {&around, {}, {}, true}));
   collector.provenance.lacks_a_link = true;
-  keep_open(std::move(output), collector.provenance);
   return collector;
 }
 
 }  // namespace
 
 ModuleCollector measure_files(const Context& context, const std::vector<Path>& files) {
-  OpenedFiles opened = open_files(files);
+  const OpenedFiles opened = open_files(files);
   ModuleCollector collector;
   collector.gaps = opened.gaps;
   collector.absorb(measure_final_code(context, final_code_of(opened.objects), {&opened.objects}));
-  keep_open(std::move(opened), collector.provenance);
   return collector;
 }
 

@@ -8,7 +8,6 @@ namespace cuda_budget {
 
 void Provenance::merge(Provenance other) {
   compiles.merge(other.compiles);
-  opened.merge(other.opened);
   append(unused_members, std::move(other.unused_members));
   unrecorded_objects.merge(other.unrecorded_objects);
   linked_inputs.merge(other.linked_inputs);

@@ -16,9 +16,6 @@ namespace cuda_budget {
 
 struct SizeLedger;
 
-/// The objects of files that were read whole, by file.
-using OpenedObjects = std::map<Path, std::vector<DeviceObject>>;
-
 /// What the build knows of the measured code. Later stages need it to probe and to advise.
 struct Provenance {
   std::map<UnitKey, Compile> compiles;
@@ -33,9 +30,6 @@ struct Provenance {
   std::set<Path> shared_libraries;
   /// Whether some file was made by a link whose command is not known.
   bool lacks_a_link = false;
-
-  /// Opening a file means searching all of it for embedded code, so measured files are kept open.
-  OpenedObjects opened;
 
   void merge(Provenance other);
 };

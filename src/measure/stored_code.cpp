@@ -25,10 +25,7 @@ using InputUnits = std::unordered_map<std::string_view, std::deque<StoredUnit>>;
 
 class LedgerWriter {
  public:
-  LedgerWriter(const Build& build, SizeDetail detail, const OpenedObjects& opened)
-      : build_(&build), opened_(&opened) {
-    ledger_.detail = detail;
-  }
+  LedgerWriter(const Build& build, SizeDetail detail) : build_(&build) { ledger_.detail = detail; }
 
   void add(const BuiltTarget& request) { add_target(request.target, true); }
 
@@ -61,7 +58,7 @@ class LedgerWriter {
   void add(const LooseFiles& request) {
     const Index of_objects = next_binary_++;
     for (const Path& file : request.files) {
-      const std::vector<DeviceObject> objects = open(file);
+      const std::vector<DeviceObject> objects = open_device_file(file);
       const bool is_whole =
           !objects.empty() && (objects.front().host_linked || objects.front().member);
       add_objects(objects, is_whole && !request.as_one_link ? next_binary_++ : of_objects);
@@ -74,17 +71,13 @@ class LedgerWriter {
   SizeLedger take() && { return std::move(ledger_); }
 
  private:
-  [[nodiscard]] std::vector<DeviceObject> open(const Path& file) const {
-    return opened_->contains(file) ? opened_->at(file) : open_device_file(file);
-  }
-
   void add_target(const BuildTarget& target, bool is_built) {
     const Path file = target.file.value_or(Path());
     if (target.file && (is_built || is_file(file))) {
       const std::vector<DeviceObject> objects =
           target.is_archive ? std::vector<DeviceObject>{} : inputs_of(file);
       InputUnits inputs = units_by_bytes(objects);
-      add_objects(open(file), next_binary_++, &inputs);
+      add_objects(open_device_file(file), next_binary_++, &inputs);
       ledger_.file_bytes += std::filesystem::file_size(file);
     } else if (target.link && std::ranges::any_of(target.objects, is_file)) {
       add_inputs_of(*target.link);
@@ -92,8 +85,7 @@ class LedgerWriter {
       const Index binary = next_binary_++;
       for (const Path& object : target.objects) {
         if (!is_file(object)) continue;
-        add_objects(opened_->contains(object) ? open(object) : open_files({object}).objects,
-                    binary);
+        add_objects(open_files({object}).objects, binary);
         ledger_.file_bytes += std::filesystem::file_size(object);
       }
     }
@@ -200,7 +192,6 @@ class LedgerWriter {
   }
 
   const Build* build_;
-  const OpenedObjects* opened_;
   SizeLedger ledger_;
   Index next_binary_ = 0;
 };
@@ -208,8 +199,8 @@ class LedgerWriter {
 }  // namespace
 
 SizeLedger ledger_of(const Build& build, const MeasureRequest& request,
-                     const MeasureOptions& options, const OpenedObjects& opened) {
-  LedgerWriter writer(build, options.size_detail, opened);
+                     const MeasureOptions& options) {
+  LedgerWriter writer(build, options.size_detail);
   std::visit([&](const auto& chosen) { writer.add(chosen); }, request);
   return read_ledger(std::move(writer).take(), options.progress);
 }
@@ -222,8 +213,7 @@ void add_size(Measured& measured, const Build& build, const MeasureRequest& requ
   MeasureOptions wanted = options;
   if (failure != nullptr) wanted.size_detail = SizeDetail::full;
   try {
-    auto ledger = std::make_shared<const SizeLedger>(
-        ledger_of(build, request, wanted, measured.provenance.opened));
+    auto ledger = std::make_shared<const SizeLedger>(ledger_of(build, request, wanted));
     if (failure != nullptr && ledger->units.empty()) return;
     measured.size = size_of(*ledger);
     measured.size->of_failed_link = failure != nullptr;

@@ -10,7 +10,7 @@ namespace cuda_budget {
 /// in for it, and so they do for a failed command. It runs no probe, and throws if a file cannot be
 /// read.
 SizeLedger ledger_of(const Build& build, const MeasureRequest& request,
-                     const MeasureOptions& options, const OpenedObjects& opened = {});
+                     const MeasureOptions& options);
 
 /// Gives `measured` the size of the request's code, and the ledger behind it. If that cannot be
 /// read, the size stays unknown.
