@@ -26,16 +26,16 @@ std::map<std::string, Plan> plans_by_name(std::string_view text, const Path& fil
 
 /// CMake has asked about only one of the rules that differ in nothing but their numbers.
 bool has_good_rules(const Plan& plan) {
-  for (const PlannedCall& call : plan.calls) {
+  return std::ranges::all_of(plan.calls, [&](const PlannedCall& call) {
     try {
       check_written_rule(join(call.arguments, ";") + ";");
+      return true;
     } catch (const Error& error) {
       print_stop(plan.name, {}, note_of(RuleError(place_of(call, {}), error.what())),
                  Severity::error);
       return false;
     }
-  }
-  return true;
+  });
 }
 
 /// Neither `--target app` nor `cmake --install` runs a target's rule. So when its limits change, an

@@ -22,7 +22,7 @@ StaleTargets::StaleTargets(const Path& build, const std::vector<BuildTarget>& ta
     }
     // A plan also names libraries that a condition keeps out of the build.
     if (feeding.contains(target.name) &&
-        (std::ranges::any_of(target.objects, is_file) || (target.file && is_file(*target.file))))
+        (std::ranges::any_of(target.objects, is_file) || is_file(target.file.value_or(Path()))))
       built[target.config].push_back(&target);
   }
   try {

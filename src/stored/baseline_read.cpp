@@ -33,17 +33,17 @@ struct EntryView {
   std::size_t place = 0;
   std::size_t count = 1;
 
-  [[nodiscard]] const Json& own_part_of(const Json& value) const {
-    if (!value.is_array()) return value;
-    if (value.size() != count)
-      refuse(value,
-             "it has " + counted(value.size(), "value") + " for " + counted(count, "architecture"));
-    return list_in(value)[place];
+  [[nodiscard]] const Json& own_part_of(const Json* value) const {
+    if (!value->is_array()) return *value;
+    if (value->size() != count)
+      refuse(*value, "it has " + counted(value->size(), "value") + " for " +
+                         counted(count, "architecture"));
+    return list_in(*value)[place];
   }
 
   [[nodiscard]] std::string text(std::string_view key) const {
     const Json* value = find_member(*entry, key);
-    return value == nullptr ? "" : text_in(own_part_of(*value));
+    return value == nullptr ? "" : text_in(own_part_of(value));
   }
 
   [[nodiscard]] Figure figure(std::string_view key,
