@@ -49,7 +49,7 @@ struct EntryView {
   [[nodiscard]] Figure figure(std::string_view key,
                               const std::optional<Figure>& implied = Figure{}) const {
     if (implied && find_member(*entry, key) == nullptr) return *implied;
-    return figure_in(own_part_of(member_of(*entry, key)));
+    return figure_in(own_part_of(&member_of(*entry, key)));
   }
 
   [[nodiscard]] PerResource<Figure> figures(bool of_kernel,

@@ -17,7 +17,11 @@ std::string formatted_from(fmt::string_view format, fmt::format_args args);
 /// This is `fmt::format`, but its engine is compiled once and not again in every unit.
 template <class... Args>
 std::string formatted(fmt::format_string<Args...> format, Args&&... args) {
+#if FMT_VERSION < 100000
   return formatted_from(format, fmt::make_format_args(args...));
+#else
+  return formatted_from(format.get(), fmt::make_format_args(args...));
+#endif
 }
 
 /// 61440 gives "61,440".
