@@ -83,7 +83,7 @@ Words distinct_words(std::string_view text) {
 }
 
 /// Template libraries pass their policies first and the user's types last, so the end is kept.
-std::string abridged(std::string name) {
+std::string abridged(const std::string& name) {
   constexpr std::size_t longest_whole = 80;
   constexpr std::size_t longest_summary = 56;
   const auto open = name.find('<');
@@ -102,7 +102,7 @@ bool is_outline(std::string_view name) { return contains(name, outline_start); }
 
 StableName stable_name(std::string_view name, std::string_view mangled) {
   StableName stable = without_lambda_numbers(untagged_name(name, mangled));
-  stable.name = abridged(std::move(stable.name));
+  stable.name = abridged(stable.name);
   return stable;
 }
 
