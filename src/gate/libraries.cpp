@@ -78,11 +78,14 @@ Exit run_for_library(const Plan& plan, const Invocation& command,
       return true;
     });
   }
+  // A project may have `ar` write the index, and then ranlib writes it again.
+  const bool was_just_checked =
+      plan.file && is_checked(plan) && read_receipt(plan).basis.output_state == state_of(output);
   if (const Exit exit = run_command(); !exit.ok()) return exit;
   if (!plan.file) discard_file(unfinished_sign(output));
   const bool is_last =
       plan.file ? is_last_command(command, output) : quietly([&] { return is_last_compile(plan); });
-  if (!is_last || is_checked(plan) || check_at_last_command(plan)) return {};
+  if (!is_last || was_just_checked || check_at_last_command(plan)) return {};
   remove_file(output);
   return {1, 0};
 }

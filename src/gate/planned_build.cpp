@@ -34,8 +34,6 @@ void add_generated_commands(Build& build) {
 
 namespace {
 
-std::string output_state(const Path& file) { return checksum(file_state(file)); }
-
 bool has_figures_of(const Report& stored, const Measured& measured) {
   const Diff diff = compare(snapshot_of(stored.modules, stored.toolkit),
                             snapshot_of(measured.modules, measured.toolkit));
@@ -79,7 +77,7 @@ PlannedFigures figures_after_link(const Plan& plan, const Record* link, ProbeRun
   figures.basis.shared_libraries.assign(provenance.shared_libraries.begin(),
                                         provenance.shared_libraries.end());
   if (plan.file && plan.hooks) {
-    figures.basis.output_state = output_state(*plan.file);
+    figures.basis.output_state = state_of(*plan.file);
   } else if (plan.file) {
     // The link's inputs are not known, so only its output can show that the figures are old.
     figures.basis.inputs.push_back(*plan.file);
@@ -96,7 +94,7 @@ PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
     figures.basis.output_state.reset();
     return figures;
   }
-  const bool is_as_linked = receipt.basis.output_state == output_state(*plan.file);
+  const bool is_as_linked = receipt.basis.output_state == state_of(*plan.file);
   if (!is_as_linked && plan.coverage != Coverage::required && !is_file(plan.paths.report()))
     return {{}, receipt.basis};
   auto stored = is_as_linked ? std::nullopt : read_stored_report(plan);

@@ -21,6 +21,8 @@ std::string as_make_spells_it(const Path& file) {
 
 }  // namespace
 
+std::string state_of(const Path& file) { return checksum(file_state(file)); }
+
 Receipt read_receipt(const Plan& plan) {
   const std::string text = is_file(plan.paths.receipt()) ? read_file(plan.paths.receipt()) : "";
   Receipt receipt;
@@ -36,8 +38,7 @@ Receipt read_receipt(const Plan& plan) {
     const auto take = [&](std::string_view role, std::vector<Path>& files, Current if_changed) {
       if (!line.starts_with(role) || state.empty()) return;
       const Path& file = files.emplace_back(line.substr(role.size() + state.size() + 1));
-      if (checksum(file_state(file)) != state)
-        receipt.current = std::min(receipt.current, if_changed);
+      if (state_of(file) != state) receipt.current = std::min(receipt.current, if_changed);
     };
     take("input ", receipt.basis.inputs, Current::nothing);
     take("library ", receipt.basis.shared_libraries, Current::inputs);
@@ -52,7 +53,7 @@ void write_receipt(const Plan& plan, const Receipt& receipt) {
   std::string text = heading(receipt.verdict, receipt.finality);
   const auto add = [&](std::string_view role, const std::vector<Path>& files) {
     for (const Path& file : files)
-      text += formatted("{} {} {}\n", role, checksum(file_state(file)), file.string());
+      text += formatted("{} {} {}\n", role, state_of(file), file.string());
   };
   add("input", receipt.basis.inputs);
   add("library", receipt.basis.shared_libraries);

@@ -34,6 +34,9 @@ struct Receipt {
   Current current = Current::nothing;  ///< This is not stored, but found on reading.
 };
 
+/// Returns a word that changes whenever the file is written, made or removed.
+std::string state_of(const Path& file);
+
 /// Of a receipt that is missing, damaged or another version's, nothing is current.
 Receipt read_receipt(const Plan& plan);
 /// Call this once the report is stored.

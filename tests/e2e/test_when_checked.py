@@ -99,6 +99,20 @@ def test_a_library_over_its_limit_leaves_nothing_to_install_or_to_come_back(proj
     assert "100 of 1,024" in project.build().ok().text
 
 
+@pytest.mark.parametrize("flags", ["qc", "qcs"])
+def test_an_archive_is_checked_once_when_only_a_borrowed_object_changes(project, flags):
+    lists = f"""
+        set(CMAKE_CUDA_ARCHIVE_CREATE "<CMAKE_AR> {flags} <TARGET> <OBJECTS>")
+        add_library(part OBJECT k.cu)
+        add_library(whole STATIC $<TARGET_OBJECTS:part>)
+        cuda_budget(whole CMEM 1K)
+        """
+    project.define(lists, {"k.cu": table("big", 16)}, rdc=False)
+    assert messages(project.build().ok()).count("whole: ok") == 1
+    write(project.source, BIG)
+    assert "40,000" in project.build("--target", "whole").failed().text
+
+
 def test_configurations_that_share_an_output_folder(new_project):
     lists = """
         add_executable(app main.cpp k.cu)
