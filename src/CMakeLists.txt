@@ -44,7 +44,7 @@ add_layer(explain USES budget compare figures lines measure model names probe si
 add_layer(render USES compare explain model names stored support)
 add_layer(pipeline USES budget compiler explain os probe render support)
 add_layer(gate USES budget compare compiler explain measure model os pipeline probe project render stored support)
-add_layer(cli USES budget compare explain figures gate measure model os pipeline probe project render size stored support LIBRARIES dependency::CLI11)
+add_layer(cli USES binary budget compare explain figures gate measure model os pipeline probe project render size stored support LIBRARIES dependency::CLI11)
 target_include_directories(support_layer PUBLIC .)
 target_compile_definitions(support_layer PUBLIC CUDA_BUDGET_VERSION="${PROJECT_VERSION}")
 

@@ -23,7 +23,7 @@ Examples:
   make NVCC="cuda-budget-launcher nvcc"
   cuda-budget-launcher ccache nvcc -arch=sm_90 -dc solver.cu
 
-Explaining a failed -dlto link repeats it. Set CUDA_BUDGET_PROBE=OFF to skip that.
+To explain a failure it runs parts of the command again. CUDA_BUDGET_PROBE=OFF forbids that.
 )";
 
 /// Takes the CMake package's options off the front of the command line.

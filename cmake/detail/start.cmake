@@ -27,7 +27,7 @@ function(_cuda_budget_start tools)
       "The most time that explaining a failure may take"
     )
   endif()
-  set(CUDA_BUDGET_PROBE ON CACHE BOOL "Repeat a failed LTO link to explain it")
+  set(CUDA_BUDGET_PROBE ON CACHE BOOL "Run compiles and links again to explain a failure")
   set(
     CUDA_BUDGET_HOST_TOOLS
     ""

@@ -1,6 +1,7 @@
 #include "binary/device_file.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -27,7 +28,34 @@ DeviceObject open_object(std::shared_ptr<const MappedFile> file, const Path& pat
   return object;
 }
 
-enum class PtxNeed : std::uint8_t { none, if_it_uses_alloca, whole };
+std::vector<ArchiveMember> members_of(const MappedFile& file, const Path& path) {
+  try {
+    return read_archive(file.bytes());
+  } catch (const Error& error) {
+    throw error.within(path.string());
+  }
+}
+
+/// An ordinary archive, whose members a thin one names.
+class OpenedArchive {
+ public:
+  explicit OpenedArchive(const Path& path)
+      : path_(path), file_(std::make_shared<const MappedFile>(path)) {
+    if (is_archive(file_->bytes())) members_ = members_of(*file_, path);
+  }
+
+  [[nodiscard]] DeviceObject object_at(std::uint64_t offset, const Path& thin) const {
+    const auto member = std::ranges::lower_bound(members_, offset, {}, &ArchiveMember::header_at);
+    if (member == members_.end() || member->header_at != offset)
+      fail("{} has changed since the thin archive {} was made", path_.string(), thin.string());
+    return open_object(file_, thin, member->name, member->bytes);
+  }
+
+ private:
+  Path path_;
+  std::shared_ptr<const MappedFile> file_;
+  std::vector<ArchiveMember> members_;
+};
 
 bool has_data(const Image& cubin) {
   return cubin.constant.size + cubin.initialised.size + cubin.zeroed.size > 0;
@@ -41,16 +69,14 @@ bool ptx_adds_detail(const Image& cubin) {
          });
 }
 
-PtxNeed need_for_ptx(const DeviceCode& code, const Image& cubin, PtxUse use) {
-  if (use == PtxUse::without_machine_code) return PtxNeed::none;
+bool needs_ptx(const DeviceCode& code, const Image& cubin, PtxUse use) {
+  if (use == PtxUse::without_machine_code) return false;
   if (use == PtxUse::always || (use == PtxUse::if_it_adds_detail && ptx_adds_detail(cubin)))
-    return PtxNeed::whole;
-  // Only PTX tells how a link aligns data, whether a whole-program kernel with callees recurses,
-  // and what uses alloca().
-  if ((code.relocatable && has_data(cubin)) ||
-      std::ranges::any_of(cubin.functions, &Function::keeps_own_callees))
-    return PtxNeed::whole;
-  return cubin.may_use_alloca ? PtxNeed::if_it_uses_alloca : PtxNeed::none;
+    return true;
+  // Only PTX tells how a link aligns data, and whether a whole-program kernel with callees
+  // recurses.
+  return (code.relocatable && has_data(cubin)) ||
+         std::ranges::any_of(cubin.functions, &Function::keeps_own_callees);
 }
 
 /// Copies to a relocatable cubin the few facts that only its PTX has.
@@ -67,7 +93,7 @@ void add_ptx_facts(Image& cubin, const Image& ptx) {
     auto found = functions.find(function.mangled);
     if (found == functions.end()) found = functions.find(without_clone_suffix(function.mangled));
     if (found == functions.end()) continue;
-    function.uses_alloca = found->second->uses_alloca;
+
     if (!function.declared_at) function.declared_at = found->second->declared_at;
   }
 }
@@ -77,19 +103,18 @@ void add_ptx_facts(Image& cubin, const Image& ptx) {
 std::vector<DeviceObject> open_unread_objects(const Path& path) {
   const auto file = std::make_shared<const MappedFile>(path);
   if (!is_archive(file->bytes())) return {open_object(file, path, std::nullopt, file->bytes())};
-  std::vector<ArchiveMember> members;
-  try {
-    members = read_archive(file->bytes());
-  } catch (const Error& error) {
-    fail("{}: {}", path.string(), error.what());
-  }
   std::vector<DeviceObject> objects;
-  for (const ArchiveMember& member : members) {
-    if (is_thin_archive(file->bytes())) {
-      const auto outside = std::make_shared<const MappedFile>(path.parent_path() / member.name);
-      objects.push_back(open_object(outside, path, member.name, outside->bytes()));
-    } else {
+  std::map<std::string, OpenedArchive> nested;
+  for (const ArchiveMember& member : members_of(*file, path)) {
+    const Path named = path.parent_path() / member.name;
+    if (!is_thin_archive(file->bytes())) {
       objects.push_back(open_object(file, path, member.name, member.bytes));
+    } else if (member.nested_at) {
+      objects.push_back(
+          nested.try_emplace(member.name, named).first->second.object_at(*member.nested_at, path));
+    } else {
+      const auto outside = std::make_shared<const MappedFile>(named);
+      objects.push_back(open_object(outside, path, member.name, outside->bytes()));
     }
   }
   return objects;
@@ -156,7 +181,7 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
   Unit unit;
   for (const FatbinEntry& entry : entries) {
     if (entry.code == Code::ptx) continue;
-    // LTO IR is obfuscated. It is measured when a link has made machine code of it.
+    // LTO IR and Tile IR are not read. They are measured once they have become machine code.
     Image image = entry.code == Code::machine ? read_cubin(unpacker.unpack(entry)) : Image{};
     image.code = entry.code;
     image.arch = entry.arch;  // A cubin does not reliably give its own suffix.
@@ -172,11 +197,8 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
       return image.code == Code::machine && image.arch == entry.arch;
     });
     const bool has_cubin = cubin != unit.images.end();
-    const PtxNeed need = has_cubin ? need_for_ptx(code, *cubin, ptx_use) : PtxNeed::whole;
-    if (need == PtxNeed::none) continue;
-    const std::string_view text = unpacker.unpack(entry);
-    if (need == PtxNeed::if_it_uses_alloca && !may_call_alloca(text)) continue;
-    Image ptx = read_ptx(text, relocatable);
+    if (has_cubin && !needs_ptx(code, *cubin, ptx_use)) continue;
+    Image ptx = read_ptx(unpacker.unpack(entry), relocatable);
     ptx.arch = entry.arch;
     if (has_cubin && cubin->relocatable) add_ptx_facts(*cubin, ptx);
     unit.images.push_back(std::move(ptx));

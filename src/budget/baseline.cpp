@@ -8,6 +8,7 @@
 #include "budget/bank_growth.hpp"
 #include "budget/limits.hpp"
 #include "compare/diff.hpp"
+#include "compare/sections.hpp"
 #include "compare/size_diff.hpp"
 #include "figures/occupancy.hpp"
 #include "names/stable_names.hpp"
@@ -83,13 +84,21 @@ class BaselineJudge {
                                                      join(lacking_, " ") +
                                                      "; accept it again to add them"});
     }
+    if (!unguarded_.empty()) {
+      objections_.warnings.push_back(
+          {rule_->at,
+           formatted(
+               "the baseline cannot guard {} of some kernels, for which that was not measured",
+               join(unguarded_, " or "))});
+    }
     return std::move(objections_);
   }
 
  private:
   void object(Violation violation) {
     if (failing_.contains(violation.figure())) return;
-    violation.severity = rule_->warn_only ? Severity::warning : Severity::error;
+    const bool is_mild = rule_->warn_only || violation.breach == Breach::may_be_low;
+    violation.severity = is_mild ? Severity::warning : Severity::error;
     violation.authority = Authority::baseline;
     violation.rule = rule_->at;
     if (violation.arch) {
@@ -109,15 +118,17 @@ class BaselineJudge {
 
   /// `subject` says whose figure it is.
   void hold(const Violation& subject, Resource resource, std::optional<double> before,
-            std::optional<double> now, bool unbounded = false) {
+            std::optional<double> now, bool unbounded = false, std::optional<Size> at_most = {}) {
     if (!before) return;
     const double limit = tolerated(*rule_, resource, *before);
-    if (now && (info(resource).at_least ? *now >= limit : *now <= limit)) return;
+    const bool holds = now && (info(resource).at_least ? *now >= limit : *now <= limit);
+    if (holds && static_cast<double>(at_most.value_or(0)) <= limit) return;
     Violation violation = subject;
     violation.resource = resource;
     violation.used = now;
     violation.limit = limit;
     violation.baseline = before;
+    if (holds) violation.breach = Breach::may_be_low;
     if (!now) violation.breach = unbounded ? Breach::unbounded : Breach::not_measured;
     if (violation.breach == Breach::not_measured) {
       violation.reason =
@@ -130,11 +141,11 @@ class BaselineJudge {
   }
 
   void hold_figure(const Violation& subject, Resource resource, const Figure& before,
-                   const Figure& now) {
-    // The guard is newer than the file.
-    if (before == Figure{} && now != Figure{} && !info(resource).in_every_baseline)
+                   const Figure& now, std::optional<Size> at_most = {}) {
+    // The guard is newer than the file, or the build that was accepted had no log.
+    if (before == Figure{} && now != Figure{})
       add_once(lacking_, std::string(info(resource).keyword));
-    hold(subject, resource, amount_of(before), amount_of(now), now.unbounded);
+    hold(subject, resource, amount_of(before), amount_of(now), now.unbounded, at_most);
   }
 
   void judge_stored_bytes(const Matching& matching) {
@@ -160,6 +171,12 @@ class BaselineJudge {
       if (resource.bank != nullptr) {
         const BankBaseline before = bank_baseline(pair, resource.id);
         subject.reason = before.reason;
+        if (const Size left_out = pair.after->left_out[resource.id]; left_out > 0) {
+          subject.reason = formatted(
+              "{}{} of paths, as from __FILE__, and of padding are not counted, since they differ "
+              "between checkouts.",
+              before.reason ? *before.reason + "\n" : "", counted(left_out, "byte"));
+        }
         hold_figure(subject, resource.id, before.figure, now);
         subject.reason.reset();
       } else if (pair.before != nullptr) {
@@ -201,8 +218,12 @@ class BaselineJudge {
       if (resource.of_kernel == nullptr || !rule_->guards(resource.id)) continue;
       subject.limited_by =
           resource.at_least ? std::optional(kernel.block_limited_by) : std::nullopt;
-      hold_figure(subject, resource.id, pair.before->figures[resource.id],
-                  after.figures[resource.id]);
+      const Figure& before = pair.before->figures[resource.id];
+      const Figure& now = after.figures[resource.id];
+      hold_figure(subject, resource.id, before, now, upper_bound_of(kernel, resource.id));
+      // PTX has no such figures at all, so they are missed only if the rule names them.
+      if (before == Figure{} && now == Figure{} && (kernel.registers || !rule_->guarded.empty()))
+        add_once(unguarded_, std::string(resource.keyword));
     }
     if (rule_->guards(Resource::occupancy))
       hold_occupancy(subject, *pair.before, kernel, launch_asked_by(rules).value_or(AskedLaunch{}));
@@ -240,6 +261,7 @@ class BaselineJudge {
   std::set<FigureKey> failing_;
   std::map<std::optional<ModuleKey>, std::map<std::string_view, const Kernel*>> kernels_;
   Words lacking_;
+  Words unguarded_;
   Objections objections_;
 };
 
@@ -266,12 +288,20 @@ BaselineJudgement judge_baseline(const Measured& measured, const Snapshot& basel
                                  const std::vector<Violation>& known) {
   Snapshot today = snapshot_of(measured.modules, measured.toolkit);
   today.size = size_snapshot_of(measured.size);
-  const Matching matching = match(baseline, today);
+  const Snapshot built = without_sections(baseline, archs_not_built(baseline, today));
+  const Matching matching = match(built, today);
   Diff diff = diff_of(matching);
   diff.before = {Reference::Kind::baseline};
   diff.after = measured.target;
   Objections objections =
       BaselineJudge(measured, rule, rules, known).judge(matching, diff.new_archs);
+  if (baseline.target != measured.target && are_unrelated(baseline, today)) {
+    objections.warnings.push_back(
+        {rule.at,
+         formatted("the baseline {}has none of these kernels, symbols or files, so it does not "
+                   "guard them",
+                   baseline.target.empty() ? "" : "is that of " + baseline.target + ", and ")});
+  }
   return {std::move(objections), std::move(diff)};
 }
 

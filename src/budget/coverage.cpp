@@ -24,6 +24,30 @@ std::vector<Note> unmatched_globs(const std::vector<Module>& modules, const Rule
   return warnings;
 }
 
+/// A build may leave out a GPU that a rule names. But a number that is no GPU's, or a suffix that
+/// the build lacks, leaves unchecked what the rule was meant for.
+std::vector<Note> mistaken_archs(const std::vector<Module>& modules, const Rule& rule) {
+  std::vector<Note> warnings;
+  for (const Arch& arch : rule.archs) {
+    if (std::ranges::any_of(modules,
+                            [&](const Module& module) { return arch.selects(module.arch); }))
+      continue;
+    const auto missed = std::ranges::find_if(modules, [&](const Module& module) {
+      return module.arch.number == arch.number && !rule.covers(module.arch);
+    });
+    if (missed != modules.end()) {
+      warnings.push_back({rule.at, formatted("ARCHS {} matches no code in this build, which has {}",
+                                             arch.name(), missed->arch.name())});
+    } else if (limits_of(arch) == nullptr) {
+      warnings.push_back(
+          {rule.at,
+           formatted("ARCHS {} matches no code in this build, and no GPU that CudaBudget knows",
+                     arch.name())});
+    }
+  }
+  return warnings;
+}
+
 Violation not_measured(Resource resource, const Rule& rule, const Gap& gap) {
   Violation violation;
   violation.resource = resource;
@@ -79,10 +103,12 @@ std::vector<Note> idle_filters(const std::vector<Module>& modules,
   std::vector<Note> warnings;
   for (const Rule& rule : rules) {
     if (modules.empty() || rule.is_default) continue;
+    const std::vector<Note> mistakes = mistaken_archs(modules, rule);
+    append(warnings, mistakes);
     if (std::ranges::any_of(modules,
                             [&](const Module& module) { return rule.covers(module.arch); })) {
       append(warnings, unmatched_globs(modules, rule));
-    } else if (!any_limit_applied) {
+    } else if (!any_limit_applied && mistakes.empty()) {
       // A build for fewer GPUs than the rules name is normal, unless it leaves nothing checked.
       Words names;
       for (const Arch& arch : rule.archs) names.push_back(arch.name());

@@ -97,6 +97,15 @@ TEST(Judge, WarningModeLeavesTheToolchainsErrorsAlone) {
   EXPECT_EQ(judgement.violations[0].limit, 1024);
 }
 
+TEST(Judge, AnArchitectureThatCannotBeMeantIsToldOfBesideOtherLimits) {
+  const auto verdict = [](const char* rule) {
+    return judge(sample_target(), criteria_from({"CMEM 2K", rule})).verdict;
+  };
+  EXPECT_EQ(verdict("ARCHS 90 REGS 8"), Verdict::pass);
+  EXPECT_EQ(verdict("ARCHS 68 REGS 8"), Verdict::warn);
+  EXPECT_EQ(verdict("ARCHS 80a REGS 8"), Verdict::warn);
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

@@ -20,11 +20,11 @@ std::string why_not_measured(const Module& module, Resource resource) {
     return "LTO objects hold no machine code until they are linked. Put the budget on the target "
            "that links them";
   }
-  if (module.code == Code::ptx) {
+  if (module.code != Code::machine) {
     return formatted(
-        "there is only PTX for {}, which the driver compiles at run time. Build machine code for "
+        "there is only {} for {}, which the driver compiles at run time. Build machine code for "
         "it, or narrow the rule with ARCHS",
-        module.arch.name());
+        module.code == Code::ptx ? "PTX" : "Tile IR", module.arch.name());
   }
   if (resource == Resource::spills) {
     return "this code does not mark its spills, and no log of ptxas could be tied to it.\n"
@@ -33,8 +33,8 @@ std::string why_not_measured(const Module& module, Resource resource) {
            "CudaBudget launcher writes when it runs the compiler itself";
   }
   if (resource == Resource::perf_warnings) {
-    return "ptxas's warnings are known only from the log of a compile through this release's "
-           "launcher, and there is none for this code";
+    return "ptxas's warnings are known only from the log of a compile through the launcher, with "
+           "no -w. There is no such log for this code";
   }
   if (limits_of(module.arch) == nullptr) {
     return formatted("this release of CudaBudget does not know the limits of {}",
@@ -76,8 +76,8 @@ class ModuleJudge {
     }
     for (const ResourceInfo& resource : resources()) {
       if (resource.of_target) continue;
-      // LTO objects hide their kernels, so a limit on kernels fails for the module as a whole.
-      if (resource.scale == Scale::gpus || (resource.per_kernel() && module_->code != Code::lto))
+      // Where the kernels are hidden, a limit on them fails for the module as a whole.
+      if (resource.scale == Scale::gpus || (resource.per_kernel() && !hides_kernels(module_->code)))
         continue;
       judge_figure(winner(rules, resource.id), nullptr,
                    gauge_of(resource.id, figure_of(*module_, resource.id)));

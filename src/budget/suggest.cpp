@@ -27,21 +27,26 @@ std::string with_any_tags(std::string_view name) {
   return glob += name;
 }
 
-/// One glob stands for all instances of a template. What CMake or the grammar would read in its own
-/// way becomes a `?`.
-std::string glob_for(const std::string& name) {
-  const auto open = name.find('<');
-  std::string glob = with_any_tags(name.substr(0, open)) + (open == std::string::npos ? "" : "<*>");
-  if (!glob_matches(glob, name)) glob.pop_back();
+/// What CMake or the grammar would read in its own way becomes a `?`.
+std::string with_wildcards_for(std::string_view signs, std::string glob) {
   std::ranges::replace_if(
       glob,
-      [](char c) {
-        return contains("\"\\$;[]@", std::string_view(&c, 1)) ||
-               static_cast<unsigned char>(c) < ' ';
+      [&](char c) {
+        return contains(signs, std::string_view(&c, 1)) || static_cast<unsigned char>(c) < ' ';
       },
       '?');
   if (is_keyword(glob)) glob.back() = '?';
   return glob;
+}
+
+constexpr std::string_view signs_of_cmake = "\"\\$;[]@";
+
+/// One glob stands for all instances of a template.
+std::string glob_for(const std::string& name) {
+  const auto open = name.find('<');
+  std::string glob = with_any_tags(name.substr(0, open)) + (open == std::string::npos ? "" : "<*>");
+  if (!glob_matches(glob, name)) glob.pop_back();
+  return with_wildcards_for(signs_of_cmake, glob);
 }
 
 std::string with_headroom(Resource resource, Size used, std::optional<Size> ceiling) {
@@ -59,15 +64,17 @@ std::string with_headroom(Resource resource, Size used, std::optional<Size> ceil
 
 /// What is known of one resource over the whole target.
 struct Survey {
-  std::set<Arch> archs;              ///< Every figure on these is known.
-  std::map<std::string, Size> most;  ///< By the kernel's glob. A module's figure has an empty one.
+  std::set<Arch> archs;  ///< Every figure on these is known.
+  /// The figure of each kernel, under its glob. A module's figure has an empty name and glob.
+  std::map<std::string, std::map<std::string, Size>> most;
   std::set<std::string> unbounded;
   std::optional<Size> ceiling;
 };
 
 bool is_measured(const Module& module, const ResourceInfo& resource) {
   if (!resource.per_kernel()) return figure_of(module, resource.id) != Figure{};
-  return module.code != Code::lto && std::ranges::all_of(module.kernels, [&](const Kernel& kernel) {
+  return !hides_kernels(module.code) &&
+         std::ranges::all_of(module.kernels, [&](const Kernel& kernel) {
            return kernel.origin.toolkit || figure_of(kernel, resource.id) != Figure{};
          });
 }
@@ -86,9 +93,11 @@ Survey survey_of(const std::vector<Module>& modules, const ResourceInfo& resourc
     if (!is_measured(module, resource))
       std::erase_if(survey.archs, [&](const Arch& arch) { return arch.selects(module.arch); });
   }
-  const auto include = [&](const std::string& glob, const Figure& figure) {
+  const auto include = [&](const std::string& name, const Figure& figure) {
+    const std::string glob = name.empty() ? "" : glob_for(name);
     if (figure.unbounded) survey.unbounded.insert(glob);
-    survey.most[glob] = std::max(survey.most[glob], figure.value.value_or(0));
+    Size& most = survey.most[glob][name];
+    most = std::max(most, figure.value.value_or(0));
   };
   for (const Module& module : modules) {
     if (!survey.archs.contains(module.arch)) continue;
@@ -97,27 +106,44 @@ Survey survey_of(const std::vector<Module>& modules, const ResourceInfo& resourc
     if (!resource.per_kernel()) include("", figure_of(module, resource.id));
     for (const Kernel& kernel : module.kernels) {
       if (resource.per_kernel() && !kernel.origin.toolkit)
-        include(glob_for(kernel.name), figure_to_allow(kernel, resource.id));
+        include(kernel.name, figure_to_allow(kernel, resource.id));
     }
   }
   return survey;
 }
 
-/// Returns the figure that all but the outliers stay within. They are at most three, are in the
-/// minority, and take at least twice as much.
-Size ordinary_figure(const Survey& survey) {
-  std::vector<Size> figures;
-  for (const auto& [glob, figure] : survey.most) {
-    if (!survey.unbounded.contains(glob)) figures.push_back(figure);
-  }
+/// Returns the figure that all but the outliers stay within. They are at most `most_outliers`, are
+/// in the minority, and take at least twice as much.
+Size ordinary_figure(std::vector<Size> figures, std::size_t most_outliers) {
   if (figures.empty()) return 0;
   std::ranges::sort(figures, std::greater{});
-  for (std::size_t outliers = std::min<std::size_t>(3, figures.size() / 2); outliers > 0;
+  for (std::size_t outliers = std::min(most_outliers, figures.size() / 2); outliers > 0;
        --outliers) {
     if (figures[outliers - 1] > 0 && figures[outliers - 1] >= 2 * figures[outliers])
       return figures[outliers];
   }
   return figures.front();
+}
+
+/// The figure of a template, and those of its instances that are far heavier.
+struct TemplateFigures {
+  Size ordinary = 0;
+  std::map<std::string, Size> outliers = {};  ///< By their globs.
+};
+
+TemplateFigures figures_of_template(const std::map<std::string, Size>& instances) {
+  constexpr std::size_t longest_name = 100;
+  std::vector<Size> figures;
+  for (const auto& [name, figure] : instances) figures.push_back(figure);
+  TemplateFigures result{ordinary_figure(figures, 8)};
+  for (const auto& [name, figure] : instances) {
+    if (figure <= result.ordinary) continue;
+    // A name that is long, or that changes with the architectures, makes no lasting rule.
+    if (name.size() > longest_name || without_version_tags(name) != name)
+      return {std::ranges::max(figures)};
+    result.outliers[with_wildcards_for("*", with_wildcards_for(signs_of_cmake, name))] = figure;
+  }
+  return result;
 }
 
 }  // namespace
@@ -126,9 +152,10 @@ std::vector<Words> suggested_calls(const Measured& measured) {
   std::set<Arch> all_archs;
   for (const Module& module : measured.modules) all_archs.insert(module.arch);
   const std::set<std::string> exempt = survey_of(measured.modules, info(Resource::stack)).unbounded;
-  // Each key is the start of a call, and its value the limits. Those for all kernels sort first.
-  std::map<std::pair<std::string, Words>, Words> limits;
-  for (const std::string& glob : exempt) limits[{glob, {}}] = {"EXEMPT"};
+  // Each key is the start of a call, and its value the limits. Later calls win, so those for all
+  // kernels sort first, and those for single instances last.
+  std::map<std::tuple<bool, std::string, Words>, Words> limits;
+  for (const std::string& glob : exempt) limits[{false, glob, {}}] = {"EXEMPT"};
   for (const Resource resource : suggested_resources) {
     const Survey survey = survey_of(measured.modules, info(resource));
     if (survey.most.empty()) continue;
@@ -136,22 +163,37 @@ std::vector<Words> suggested_calls(const Measured& measured) {
     if (survey.archs != all_archs) archs.emplace_back("ARCHS");
     for (const Arch& arch : archs.empty() ? std::set<Arch>{} : survey.archs)
       archs.push_back(arch.name());
-    const auto add = [&](const std::string& glob, Size used) {
-      append(limits[{glob, archs}],
-             {std::string(info(resource).keyword), with_headroom(resource, used, survey.ceiling)});
+    // Returns the limit, and writes it unless an earlier call has set the same.
+    const auto add = [&](bool is_instance, const std::string& glob, Size used,
+                         const std::string& earlier) {
+      std::string limit = with_headroom(resource, used, survey.ceiling);
+      if (limit != earlier)
+        append(limits[{is_instance, glob, archs}], {std::string(info(resource).keyword), limit});
+      return limit;
     };
-    const Size ordinary = ordinary_figure(survey);
-    add("", ordinary);
-    for (const auto& [glob, figure] : survey.most) {
-      if (!survey.unbounded.contains(glob) && (figure > ordinary || exempt.contains(glob)))
-        add(glob, figure);
+    std::map<std::string, TemplateFigures> templates;
+    std::vector<Size> figures;
+    for (const auto& [glob, instances] : survey.most) {
+      if (!survey.unbounded.contains(glob))
+        figures.push_back((templates[glob] = figures_of_template(instances)).ordinary);
+    }
+    const Size ordinary = ordinary_figure(figures, 3);
+    const std::string general = add(false, "", ordinary, "");
+    for (const auto& [glob, own] : templates) {
+      const bool is_exempt = exempt.contains(glob);
+      const std::string limit = own.ordinary > ordinary || is_exempt
+                                    ? add(false, glob, own.ordinary, is_exempt ? "" : general)
+                                    : general;
+      for (const auto& [instance, figure] : own.outliers) {
+        if (figure > ordinary || is_exempt) add(true, instance, figure, limit);
+      }
     }
   }
   std::vector<Words> calls;
-  for (auto& [narrowing, words] : limits) {
-    Words& call =
-        calls.emplace_back(narrowing.first.empty() ? Words{} : Words{"KERNELS", narrowing.first});
-    append(call, narrowing.second);
+  for (auto& [start, words] : limits) {
+    const auto& [is_instance, glob, archs] = start;
+    Words& call = calls.emplace_back(glob.empty() ? Words{} : Words{"KERNELS", glob});
+    append(call, archs);
     append(call, std::move(words));
   }
   return calls;

@@ -36,5 +36,18 @@ TEST(Suggest, WhatHasNoFigureGetsNoLimit) {
   EXPECT_TRUE(contains(text, "KERNELS \"STAC?\" EXEMPT REGS 16")) << text;
 }
 
+TEST(Suggest, AHeavyInstanceLeavesTheLightOnesGuarded) {
+  const OutlinedProject project{
+      {{"k.cu", {{"a", 30}, {"k<1>", 32}, {"k<2>", 30}, {"k<float*>", 250}}}}};
+  EXPECT_EQ(suggestion_that_passes(project.measured()),
+            "cuda_budget(app CMEM 1K GMEM 1K REGS 40 SMEM 1K STACK 0 SPILLS 0)\n"
+            "cuda_budget(app KERNELS \"k<float?>\" REGS 255)\n");
+}
+
+TEST(Suggest, NoCallRepeatsTheGeneralOne) {
+  const OutlinedProject project{{{"k.cu", {{"a", 30, 4}, {"b", 30, 4}, {"c", 30, 8}}}}};
+  EXPECT_FALSE(contains(suggestion_that_passes(project.measured()), "KERNELS"));
+}
+
 }  // namespace
 }  // namespace cuda_budget

@@ -7,6 +7,7 @@
 #include "cli/output.hpp"
 #include "compare/diff.hpp"
 #include "compare/size_diff.hpp"
+#include "explain/findings.hpp"
 #include "gate/baseline_files.hpp"
 #include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
@@ -28,6 +29,17 @@ int show(const Request& request, const Report& report, const Sections& sections,
 const std::vector<Module>& modules_of(const Input& input) {
   return std::visit([](const auto& either) -> const std::vector<Module>& { return either.modules; },
                     input);
+}
+
+/// A check of nothing must not pass for a good one.
+Report failed_if_empty(Report report, const Request& request) {
+  if (!report.modules.empty() || report.verdict == Verdict::fail) return report;
+  report.verdict = Verdict::fail;
+  report.errors.push_back({{},
+                           "nothing was checked, because no device code was seen in " +
+                               join(request.inputs.paths, ", ")});
+  report.findings = findings_of(report, {});
+  return report;
 }
 
 Snapshot snapshot_at(const Request& request, const std::string& path) {
@@ -63,10 +75,6 @@ int run_report(Request request) {
     request.inputs.measuring.size_detail = SizeDetail::none;
   }
   request.inputs.with_budgets = true;
-  // People look at a build in the middle of their edits. These two formats are for CI.
-  request.inputs.must_be_current = request.format == OutputFormat::markdown ||
-                                   request.format == OutputFormat::sarif ||
-                                   !request.markdown_file.empty() || !request.sarif_file.empty();
   if (request.format == OutputFormat::html) request.inputs.measuring.size_detail = SizeDetail::full;
   ScratchRunner probes(probe_settings_for(request.inputs));
   Input input = read_inputs(request.inputs, probes);
@@ -100,8 +108,10 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
   inputs.measuring.size_detail = size_detail_for(criteria.rules);
   Input input = read_inputs(inputs, probes);
   Report* saved = std::get_if<Report>(&input);
-  if (saved != nullptr && calls.front().empty())
-    return show(request, *saved, {}, summary_line(*saved));
+  if (saved != nullptr && calls.front().empty()) {
+    const Report report = failed_if_empty(std::move(*saved), request);
+    return show(request, report, {}, summary_line(report));
+  }
   Measured measured =
       saved != nullptr ? figures_of_saved(std::move(*saved)) : std::get<Measured>(std::move(input));
   if (measured.modules.empty() && measured.gaps.empty()) {
@@ -114,7 +124,8 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
   }
   if (measured.complete)
     criteria.baselines = read_baselines(criteria.rules, criteria.baselines.how_to_accept);
-  const Report report = assess(std::move(measured), criteria, probes);
+  Report report = assess(std::move(measured), criteria, probes);
+  if (!criteria.rules.front().warn_only) report = failed_if_empty(std::move(report), request);
   Sections sections = request.format == OutputFormat::markdown
                           ? overview_sections(report, request.view)
                           : Sections{};

@@ -54,9 +54,30 @@ Report read_all_saved(const std::vector<Path>& paths) {
   return combined(join(owners, ", "), std::move(reports));
 }
 
+Roots with_vendored(Roots roots, const InputOptions& options) {
+  for (const std::string& folder : options.vendored) roots.vendored.push_back(resolve(folder));
+  return roots;
+}
+
+Build build_of_loose_files(const InputOptions& options) {
+  return Build(with_vendored({current_folder(), {}}, options), {},
+               unless_probes_are_off(options.trusted ? Trust::all : Trust::sealed));
+}
+
+Trust trust_in_folder(const Path& folder, const InputOptions& options) {
+  return options.trusted || is_sealed(StatePaths::of_build(folder)) ? Trust::all : Trust::own_tools;
+}
+
+BuildFolder read_folder(const Path& path, const InputOptions& options) {
+  BuildFolder folder =
+      read_build_folder(path, unless_probes_are_off(trust_in_folder(path, options)));
+  folder.roots = with_vendored(folder.roots, options);
+  return folder;
+}
+
 Measured measure_binaries(const std::vector<Path>& paths, const InputOptions& options,
                           ProbeRunner& probes) {
-  Measured measured = measure(Build({current_folder(), {}}), LooseFiles{paths, options.link},
+  Measured measured = measure(build_of_loose_files(options), LooseFiles{paths, options.link},
                               probes, options.measuring);
   for (const Gap& gap : measured.gaps) {
     if (gap.kind == GapKind::unreadable || gap.kind == GapKind::driver_code)
@@ -66,7 +87,7 @@ Measured measure_binaries(const std::vector<Path>& paths, const InputOptions& op
 }
 
 Build build_in(const BuildFolder& folder) {
-  Build build(folder.roots, folder.compilers);
+  Build build(folder.roots, folder.compilers, folder.trust);
   build.add_commands(folder);
   for (const BuildTarget& target : folder.targets) {
     for (const Path& object : target.objects) build.add_object(object, target.name);
@@ -80,17 +101,18 @@ Build build_in(const BuildFolder& folder) {
 }
 
 Input read_build(const Path& path, const InputOptions& options, ProbeRunner& probes) {
-  const BuildFolder folder = read_build_folder(path);
+  BuildFolder folder = read_folder(path, options);
+  std::vector<Plan> plans = read_plans(StatePaths::of_build(folder.roots.build));
+  std::set<Path> vendored;
+  for (const Plan& plan : plans)
+    vendored.insert(plan.roots.vendored.begin(), plan.roots.vendored.end());
+  append(folder.roots.vendored, {vendored.begin(), vendored.end()});
   const Build build = build_in(folder);
   const FolderTargets request{path.filename(), folder.targets, options.targets};
-  const MeasureOptions measuring{.may_repeat_lto = options.measuring.may_repeat_lto,
-                                 .size_detail = options.measuring.size_detail};
-  std::vector<Plan> plans = options.with_budgets
-                                ? read_plans(StatePaths::of_build(folder.roots.build))
-                                : std::vector<Plan>{};
+  const MeasureOptions measuring{.size_detail = options.measuring.size_detail};
   std::erase_if(plans, [](const Plan& plan) { return plan.mode == Mode::off; });
-  if (plans.empty()) return measure(build, request, probes, measuring);
-  return verdict_of_build(build, request, plans, options.must_be_current, probes, measuring);
+  if (plans.empty() || !options.with_budgets) return measure(build, request, probes, measuring);
+  return verdict_of_build(build, request, plans, trust_in_folder(path, options), probes, measuring);
 }
 
 /// Returns the paths, each once. They are one build folder, or all saved files, or all binaries.
@@ -125,14 +147,14 @@ std::vector<Path> checked_paths(const InputOptions& options) {
 
 ProbeSettings probe_settings_for(const InputOptions& options) {
   const StatePaths state = StatePaths::of_build(resolve(options.paths.front()));
-  if (is_folder(state.folder())) return with_environment({.cache_folder = state.probe_cache()});
+  if (is_sealed(state)) return with_environment({.cache_folder = state.probe_cache()});
   const Path own = user_cache_folder() / "cuda-budget/probes";
   return with_environment({.cache_folder = own.is_absolute() ? std::optional(own) : std::nullopt});
 }
 
 std::vector<Measured> read_each_target(const InputOptions& options, ProbeRunner& probes) {
   const Path path = resolve(options.paths.at(0));
-  const BuildFolder folder = read_build_folder(path);
+  const BuildFolder folder = read_folder(path, options);
   const Build build = build_in(folder);
   FolderTargets request{path.filename(), folder.targets, options.targets};
   for (const BuildTarget& target : folder.targets)
@@ -154,7 +176,7 @@ Input read_inputs(const InputOptions& options, ProbeRunner& probes) {
 SizeInput read_size_inputs(const InputOptions& options) {
   std::vector<Path> paths = checked_paths(options);
   if (is_folder(paths.front())) {
-    const BuildFolder folder = read_build_folder(paths.front());
+    const BuildFolder folder = read_folder(paths.front(), options);
     const FolderTargets request{paths.front().filename(), folder.targets, options.targets};
     return {options.targets.empty() ? request.name : join(options.targets, ", "),
             ledger_of(build_in(folder), request, options.measuring),
@@ -173,7 +195,7 @@ SizeInput read_size_inputs(const InputOptions& options) {
   }
   return {
       paths.size() == 1 ? paths.front().filename().string() : "inputs",
-      ledger_of(Build({current_folder(), {}}), LooseFiles{paths, options.link}, options.measuring),
+      ledger_of(build_of_loose_files(options), LooseFiles{paths, options.link}, options.measuring),
       {}};
 }
 

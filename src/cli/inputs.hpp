@@ -15,12 +15,12 @@ struct InputOptions {
   Words targets;  ///< The targets of a build folder that are wanted. If it is empty, all are.
   /// A build folder that has budgets is judged by them, and so gives a report.
   bool with_budgets = false;
-  bool must_be_current =
-      true;  ///< A target that is older than its sources fails, and does not only warn.
+  bool trusted = false;  ///< Commands that came with the files may be run.
+  Words vendored;
   MeasureOptions measuring;
 };
 
-/// A build folder that uses the CMake package shares its cache of probes. Other input is never
+/// A sealed build folder shares its cache of probes. Other input is never
 /// written to, so its probes are cached in the user's own cache folder.
 ProbeSettings probe_settings_for(const InputOptions& options);
 

@@ -53,6 +53,13 @@ void add_common_options(CLI::App& command, Request& request) {
   command.add_option("--target", request.inputs.targets, "Only these targets of a build folder")
       ->type_name("NAME");
   command.add_flag("--link", request.inputs.link, "Take the inputs as one device link");
+  command.add_flag("--trust", request.inputs.trusted,
+                   "Also run the commands that came with files from elsewhere");
+  command
+      .add_option("--vendored", request.inputs.vendored,
+                  "Folders of other people's code, in which no edit is advised")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+      ->type_name("DIR");
   command.add_flag_callback("--verbose", enable_trace,
                             "Trace each probe, input and error that was not fatal");
   command.footer(examples);
@@ -164,7 +171,7 @@ int cli_main(int argc, char** argv) {
   }
   if (request.view.top == 0) request.view.top = View::all_rows;
   if (is_terminal(Stream::error)) request.inputs.measuring.progress = show_progress;
-  request.inputs.measuring.may_repeat_lto = environment_allows_lto_probe();
+  refuse_harmful_outputs(request);
   try {
     if (report.parsed()) return run_report(request);
     if (check.parsed()) return run_check(request, rule.calls(request), accept);

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "binary/device/fatbin.hpp"
+#include "binary/host/archive.hpp"
+#include "binary/host/elf_file.hpp"
+#include "binary/host/host_file.hpp"
+#include "gate/baseline_files.hpp"
 #include "gate/work_tree.hpp"
 #include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
@@ -11,6 +16,7 @@
 #include "render/sarif.hpp"
 #include "render/text.hpp"
 #include "stored/json.hpp"
+#include "support/error.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -19,8 +25,33 @@ bool goes_to_a_file(const Request& request) {
   return !request.output.empty() && request.output != "-";
 }
 
+bool is_same_file(const Path& a, const Path& b) {
+  std::error_code ignored;
+  return is_file(a) && std::filesystem::equivalent(a, b, ignored);
+}
+
+/// Says what would be lost with the file, unless it can be an earlier output.
+std::optional<std::string_view> worth_of(const Path& file, const Request& request) {
+  if (std::ranges::any_of(request.inputs.paths,
+                          [&](const std::string& input) { return is_same_file(file, input); }))
+    return "an input";
+  const std::string name = real_path(file).filename();
+  if (is_named_like_source(name) || name == "CMakeLists.txt") return "a source file";
+  if (name.ends_with(".budget.json")) return "a record";
+  const MappedFile mapped(file);
+  const std::string_view bytes = mapped.bytes();
+  if (is_elf(bytes) || is_host_file(bytes) || is_archive(bytes) || is_fatbin(bytes))
+    return "a binary";
+  return is_or_was_a_baseline(bytes) ? std::optional("a baseline") : std::nullopt;
+}
+
 void emit(const Request& request, std::string_view text) {
   const bool to_file = goes_to_a_file(request);
+  // Every command of a GitHub step adds to one summary.
+  if (to_file && is_same_file(request.output, environment("GITHUB_STEP_SUMMARY"))) {
+    write_in_place(request.output, read_file(request.output).append(text));
+    return;
+  }
   std::error_code ignored;
   const auto status = std::filesystem::symlink_status(request.output, ignored);
   // Renaming over /dev/stdout, a pipe or a link would replace it.
@@ -100,6 +131,13 @@ void write_further_formats(Request request, const Report& report, const Sections
 }
 
 }  // namespace
+
+void refuse_harmful_outputs(const Request& request) {
+  for (const std::string& file : {request.output, request.markdown_file, request.sarif_file}) {
+    if (const auto worth = is_file(file) ? worth_of(file, request) : std::nullopt)
+      fail("{} is {}, so it is not overwritten. Name another file for the output", file, *worth);
+  }
+}
 
 void write_report(const Request& request, const Report& report, const Sections& sections,
                   const std::string& if_silent) {

@@ -7,6 +7,9 @@
 
 namespace cuda_budget {
 
+/// Throws if an output would take the place of an input, a source, a binary or a baseline.
+void refuse_harmful_outputs(const Request& request);
+
 /// The findings, then `sections`. `if_silent` is the text where there is neither. It also writes
 /// the files of `--markdown` and `--sarif`.
 void write_report(const Request& request, const Report& report, const Sections& sections,

@@ -18,6 +18,7 @@ namespace {
 bool chooses(const std::string& word, const FatbinEntry& entry) {
   if (word.starts_with("compute_") && entry.code != Code::ptx) return false;
   if (word.starts_with("lto_") && entry.code != Code::lto) return false;
+  if (word.starts_with("tile_") && entry.code != Code::tile) return false;
   return Arch::parse(word).value_or(Arch{}).selects(entry.arch);
 }
 
@@ -55,7 +56,7 @@ DeviceSize size_with_savings(const Request& request, const SizeLedger& ledger,
   ScratchRunner probes(probe_settings_for(request.inputs));
   size.savings = find_savings(
       ledger, request.exact_savings ? TrialAllowance::unlimited() : TrialAllowance::quick(),
-      request.inputs.measuring.may_repeat_lto ? try_without_debug(ledger, probes) : std::nullopt);
+      try_without_debug(ledger, probes));
   return size;
 }
 

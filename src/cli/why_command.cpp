@@ -4,7 +4,9 @@
 #include "cli/output.hpp"
 #include "explain/advice.hpp"
 #include "explain/explain.hpp"
+#include "explain/where_tables.hpp"
 #include "figures/symbol_groups.hpp"
+#include "os/console.hpp"
 #include "probe/investigate.hpp"
 #include "probe/whole_names.hpp"
 
@@ -33,7 +35,12 @@ Report told_in_full(Measured measured, const Request& request, const std::string
         return answers_to(wanted, readable, mangled);
       },
       probes);
-  if (request.lines) profile_kernels(measured, probes, evidence);
+  if (request.lines) {
+    profile_kernels(measured, probes, evidence);
+  } else if (evidence.barred) {
+    print_notice("note: lines are missing, because " +
+                 obstacle_text(*evidence.barred, Compiler::nvcc));
+  }
   Judgement judgement = judge(measured, {});
   return explain(std::move(measured), std::move(judgement), evidence);
 }

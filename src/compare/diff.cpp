@@ -1,11 +1,13 @@
 #include "compare/diff.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "compare/size_diff.hpp"
+#include "compare/snapshot.hpp"
 #include "names/stable_names.hpp"
 
 namespace cuda_budget {
@@ -37,17 +39,52 @@ struct Copies {
   Size bytes = 0;
   std::multiset<Location> sources;
 };
-using CopiesByName = std::map<std::pair<Resource, std::string>, Copies>;
+/// The symbols of one name in one bank, before and after.
+struct Namesakes {
+  SnapshotSymbols before;
+  SnapshotSymbols after;
+};
 
-CopiesByName copies_by_name(const SnapshotSymbols& symbols) {
-  CopiesByName names;
+Copies copies_of(const SnapshotSymbols& symbols) {
+  Copies copies;
   for (const Snapshot::Symbol* symbol : symbols) {
-    Copies& copies = names[{symbol->resource, symbol->name}];
     ++copies.count;
     copies.bytes += symbol->bytes;
     if (!symbol->source.file.empty()) copies.sources.insert(symbol->source);
   }
-  return names;
+  return copies;
+}
+
+template <class Member>
+bool are_alike(const Namesakes& namesakes, Member member) {
+  return std::ranges::all_of(
+      std::array{&namesakes.before, &namesakes.after}, [&](const SnapshotSymbols* side) {
+        return std::ranges::all_of(
+            *side, [&](const auto* symbol) { return symbol->*member == side->front()->*member; });
+      });
+}
+
+/// Symbols that differ in size are no copies of one variable, so each file's are compared by
+/// themselves.
+std::map<std::optional<Location>, Namesakes> told_apart(const Namesakes& all) {
+  if (are_alike(all, &Snapshot::Symbol::bytes)) return {{std::nullopt, all}};
+  if (are_alike(all, &Snapshot::Symbol::source))
+    return {{(all.after.empty() ? all.before : all.after).front()->source, all}};
+  std::map<std::optional<Location>, Namesakes> by_source;
+  for (const Snapshot::Symbol* symbol : all.before)
+    by_source[symbol->source].before.push_back(symbol);
+  for (const Snapshot::Symbol* symbol : all.after)
+    by_source[symbol->source].after.push_back(symbol);
+  // What one file has lost and another has gained has only moved.
+  std::multimap<Size, Namesakes*> lost;
+  for (auto& [source, own] : by_source) {
+    if (own.after.empty()) lost.emplace(copies_of(own.before).bytes, &own);
+  }
+  for (auto& [source, own] : by_source) {
+    const auto same = own.before.empty() ? lost.find(copies_of(own.after).bytes) : lost.end();
+    if (same != lost.end()) std::swap(own.before, lost.extract(same).mapped()->before);
+  }
+  return by_source;
 }
 
 Change classify(const Copies& before, const Copies& after,
@@ -66,18 +103,26 @@ Change classify(const Copies& before, const Copies& after,
   return after.bytes > before.bytes ? Change::grown : Change::shrunk;
 }
 
-std::vector<SymbolChange> compare_symbols(CopiesByName before, CopiesByName after,
+std::vector<SymbolChange> compare_symbols(const ModulePair& pair,
                                           const std::vector<Location>& sources_before) {
-  for (const auto& entry : before) after.try_emplace(entry.first);
+  std::map<std::pair<Resource, std::string>, Namesakes> names;
+  for (const auto* symbol : pair.symbols_before)
+    names[{symbol->resource, symbol->name}].before.push_back(symbol);
+  for (const auto* symbol : pair.symbols_after)
+    names[{symbol->resource, symbol->name}].after.push_back(symbol);
   std::vector<SymbolChange> changes;
-  for (const auto& [key, now] : after) {
-    const Copies& then = before[key];
-    if (then.count == now.count && then.bytes == now.bytes) continue;
-    SymbolChange change{key.second, key.first, classify(then, now, sources_before),
-                        then.count, now.count, then.bytes,
-                        now.bytes,  {}};
-    std::ranges::set_difference(now.sources, then.sources, std::back_inserter(change.new_sources));
-    changes.push_back(std::move(change));
+  for (const auto& [key, all] : names) {
+    for (const auto& [source, own] : told_apart(all)) {
+      const Copies then = copies_of(own.before);
+      const Copies now = copies_of(own.after);
+      if (then.count == now.count && then.bytes == now.bytes) continue;
+      SymbolChange change{key.second, key.first, classify(then, now, sources_before),
+                          then.count, now.count, then.bytes,
+                          now.bytes,  {},        source};
+      std::ranges::set_difference(now.sources, then.sources,
+                                  std::back_inserter(change.new_sources));
+      changes.push_back(std::move(change));
+    }
   }
   std::ranges::stable_sort(changes, std::greater{}, [](const SymbolChange& change) {
     return static_cast<double>(change.bytes_after) - static_cast<double>(change.bytes_before);
@@ -97,8 +142,7 @@ void add_change(const ModulePair& pair, const std::vector<Location>& sources_bef
                       named.arch,
                       presence(pair.before, pair.after),
                       changed_figures(pair.before, pair.after, {0}),
-                      compare_symbols(copies_by_name(pair.symbols_before),
-                                      copies_by_name(pair.symbols_after), sources_before)};
+                      compare_symbols(pair, sources_before)};
   if (pair.before != nullptr && pair.before->part != named.part) change.was = pair.before->part;
   if (!change.figures.empty() || !change.symbols.empty()) diff.modules.push_back(std::move(change));
 }
@@ -159,13 +203,25 @@ const KernelChange* change_of(const std::optional<Diff>& history, const Module& 
   return found == history->kernels.end() ? nullptr : &*found;
 }
 
+bool is_about(const SymbolChange& change, const Symbol& symbol) {
+  if (stable_symbol_name(symbol.name) != change.name) return false;
+  // A file outside the project is known by as much of its path as tells it from others.
+  const Location source = portable_source(symbol.origin);
+  return !change.source || change.source == source ||
+         (symbol.origin.source && symbol.origin.source->is_absolute() &&
+          symbol.origin.source->file.ends_with("/" + change.source->file));
+}
+
 const SymbolChange* growth_of(const ModuleChange* changes, Resource resource,
-                              const std::string& name) {
+                              const std::string& name, const std::vector<const Symbol*>& copies) {
   if (changes == nullptr) return nullptr;
   const std::string stable = stable_symbol_name(name);
   const auto found = std::ranges::find_if(changes->symbols, [&](const SymbolChange& change) {
     return change.resource == resource && change.name == stable &&
-           change.bytes_after > change.bytes_before;
+           change.bytes_after > change.bytes_before &&
+           (copies.empty() || std::ranges::any_of(copies, [&](const Symbol* copy) {
+              return is_about(change, *copy);
+            }));
   });
   return found == changes->symbols.end() ? nullptr : &*found;
 }

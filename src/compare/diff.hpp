@@ -29,7 +29,11 @@ bool is_regression(const FigureChange& change);
 const ModuleChange* change_of(const std::optional<Diff>& history, const Module& module);
 const KernelChange* change_of(const std::optional<Diff>& history, const Module& module,
                               const Kernel& kernel);
+/// If `copies` are given, the growth must be of one of them, and not of a namesake.
 const SymbolChange* growth_of(const ModuleChange* changes, Resource resource,
-                              const std::string& name);
+                              const std::string& name,
+                              const std::vector<const Symbol*>& copies = {});
+
+bool is_about(const SymbolChange& change, const Symbol& symbol);
 
 }  // namespace cuda_budget

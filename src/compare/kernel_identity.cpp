@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "compare/lookalikes.hpp"
+#include "names/demangle.hpp"
 #include "names/names.hpp"
 #include "names/stable_names.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -16,16 +19,54 @@ struct KnownKernel {
   const Snapshot::Kernel* kernel = nullptr;
   StableName stable;
   std::string signature;
+  std::set<std::string> types;  ///< See named_types_of().
   bool paired = false;
 };
 using KnownKernels = std::vector<KnownKernel*>;
+
+/// `(ns::Grid const*, int)` gives `(Grid const*, int)`.
+std::string without_scopes(std::string_view text) {
+  std::string result;
+  for (auto end = text.find("::"); end != std::string_view::npos; end = text.find("::")) {
+    std::string_view before = text.substr(0, end);
+    if (before.ends_with(anonymous_namespace)) before.remove_suffix(anonymous_namespace.size());
+    while (!before.empty() && is_name_char(before.back())) before.remove_suffix(1);
+    result += before;
+    text.remove_prefix(end + 2);
+  }
+  return result += text;
+}
+
+/// Returns the classes among a kernel's template arguments, and the functions that hold its
+/// lambdas. Numbers and built-in types only tune a kernel, but another functor makes it another
+/// kernel.
+std::set<std::string> named_types_of(std::string_view name) {
+  constexpr auto built_in = std::to_array<std::string_view>(
+      {"bool", "char", "short", "int", "long", "float", "double", "void", "signed", "unsigned",
+       "const", "volatile", "true", "false", "uchar", "ushort", "uint", "ulong"});
+  const std::string text = without_scopes(name.substr(std::min(name.find('<'), name.size())));
+  std::set<std::string> types;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    for (end = start; end < text.size() && is_name_char(text[end]);) ++end;
+    const std::string word = text.substr(start, end - start);
+    // This passes over checksums, `float4` and `__half` too.
+    if (word.empty() || is_digit(word.front()) || text[start - 1] == '#' ||
+        word.starts_with("__") ||
+        is_among(word.substr(0, word.find_last_not_of("0123456789") + 1), built_in))
+      continue;
+    types.insert(word);
+  }
+  return types;
+}
 
 std::vector<KnownKernel> known_kernels(const Snapshot& snapshot) {
   std::vector<KnownKernel> known;
   known.reserve(snapshot.kernels.size());
   for (const Snapshot::Kernel& kernel : snapshot.kernels) {
-    known.push_back({&kernel, stable_name(kernel.name, kernel.mangled),
-                     stable_signature(kernel.name, kernel.signature)});
+    known.push_back({&kernel,
+                     stable_name(kernel.name, kernel.mangled),
+                     stable_signature(kernel.name, kernel.signature),
+                     {}});
   }
   std::ranges::stable_sort(known, {}, [](const KnownKernel& one) {
     return std::tie(one.stable.name, one.kernel->source, one.stable.numbers);
@@ -39,6 +80,7 @@ struct Likeness {
   Name name;
   bool signature = false;
   bool source = false;
+  bool types = false;
   /// It holds only if all kernels that are alike in this way have kept their figures.
   bool if_unchanged = false;
 };
@@ -52,12 +94,15 @@ constexpr auto likenesses = std::to_array<Likeness>({
     {.name = Likeness::Name::whole, .signature = true},
     {.name = Likeness::Name::whole, .source = true},
     {.name = Likeness::Name::whole},
+    {.name = Likeness::Name::of_template, .source = true, .types = true},
+    {.name = Likeness::Name::of_template, .types = true},
+    {.name = Likeness::Name::unqualified, .signature = true, .source = true, .types = true},
     {.name = Likeness::Name::of_template, .source = true},
     {.name = Likeness::Name::of_template},
     {.name = Likeness::Name::unqualified, .signature = true, .source = true},
 });
 
-using LikenessKey = std::tuple<Arch, std::string, std::string_view, Location>;
+using LikenessKey = std::tuple<Arch, std::string, std::string, Location, std::set<std::string>>;
 
 std::string name_by(Likeness::Name kind, const KnownKernel& one) {
   if (kind == Likeness::Name::whole) return one.stable.name;
@@ -66,9 +111,16 @@ std::string name_by(Likeness::Name kind, const KnownKernel& one) {
 }
 
 LikenessKey key_by(const Likeness& likeness, const KnownKernel& one) {
-  return {one.kernel->arch, name_by(likeness.name, one),
-          likeness.signature ? std::string_view(one.signature) : std::string_view{},
-          likeness.source ? one.kernel->source : Location{}};
+  std::string signature = likeness.signature ? one.signature : "";
+  if (likeness.name == Likeness::Name::unqualified) signature = without_scopes(signature);
+  return {one.kernel->arch, name_by(likeness.name, one), signature,
+          likeness.source ? one.kernel->source : Location{},
+          likeness.types ? one.types : std::set<std::string>{}};
+}
+
+/// An instance that only gains or loses a class, such as a policy, is still the same kernel.
+bool may_be_the_same(const KnownKernel& a, const KnownKernel& b) {
+  return std::ranges::includes(a.types, b.types) || std::ranges::includes(b.types, a.types);
 }
 
 std::vector<Lookalike> lookalikes_of(const KnownKernels& kernels, bool same_toolkit) {
@@ -116,7 +168,11 @@ void pair_by(const Likeness& likeness, std::vector<KnownKernel>& earlier,
       return has_same_figures(*then[places.first], *now[places.second]);
     };
     if (likeness.if_unchanged && !std::ranges::all_of(found, is_unchanged)) continue;
-    for (const auto& [i, j] : found) pairs.push_back(paired(*then[i], *now[j]));
+    for (const auto& [i, j] : found) {
+      // Another toolkit renames the classes of its libraries.
+      if (!same_toolkit || may_be_the_same(*then[i], *now[j]))
+        pairs.push_back(paired(*then[i], *now[j]));
+    }
   }
 }
 
@@ -141,8 +197,16 @@ std::vector<KernelPair> match_kernels(const Snapshot& before, const Snapshot& af
   std::vector<KnownKernel> earlier = known_kernels(before);
   std::vector<KnownKernel> later = known_kernels(after);
   std::vector<KernelPair> pairs;
-  for (const Likeness& likeness : likenesses)
+  for (const Likeness& likeness : likenesses) {
+    // Most kernels are paired by their whole names, and never need this.
+    for (auto* side : {&earlier, &later}) {
+      for (KnownKernel& one : *side) {
+        if (likeness.types && !one.paired && one.types.empty())
+          one.types = named_types_of(one.stable.name);
+      }
+    }
     pair_by(likeness, earlier, later, before.toolkit == after.toolkit, pairs);
+  }
   for (const KnownKernel& one : earlier) {
     if (!one.paired) pairs.push_back({.before = one.kernel});
   }

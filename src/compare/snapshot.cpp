@@ -123,10 +123,20 @@ Snapshot snapshot_of(const std::vector<Module>& modules, const Toolkit& toolkit)
     for (const UnitFigures& unit : module.units) sources.insert(portable.of(unit.origin));
     for (const Resource resource : bank_resources()) {
       const Bank& bank = bank_of(module, resource);
-      snapshot.modules.back().padding[resource] = bank.padding;
+      Size folder_bytes = 0;
       for (const Symbol& symbol : bank.symbols) {
-        snapshot.symbols.push_back(
-            {symbol.name, portable.of(symbol.origin), part, module.arch, resource, symbol.bytes});
+        const Size own = std::min(symbol.folder_bytes, symbol.bytes);
+        folder_bytes += own;
+        snapshot.symbols.push_back({symbol.name, portable.of(symbol.origin), part, module.arch,
+                                    resource, symbol.bytes - own});
+      }
+      Snapshot::Module& taken_module = snapshot.modules.back();
+      std::optional<Size>& used = taken_module.figures[resource].value;
+      if (folder_bytes > 0 && used) {
+        // The length of a path also moves the gaps behind it.
+        *used -= taken_module.left_out[resource] = std::min(*used, folder_bytes + bank.padding);
+      } else {
+        taken_module.padding[resource] = bank.padding;
       }
     }
     for (const Kernel& kernel : module.kernels) {

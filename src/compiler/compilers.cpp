@@ -97,7 +97,9 @@ std::optional<NvccWrapper> find_nvcc_wrapper(const Command& command, const Compi
     const MappedFile program(*file);
     if (!program.bytes().starts_with("#!") || !contains(program.bytes(), "nvcc")) continue;
     if (!wrapper) wrapper = NvccWrapper{i};
-    wrapper->can_show |= contains(program.bytes(), "--show");
+    // A script has the option only if it is a label of its `case`.
+    wrapper->can_show |=
+        contains(program.bytes(), "--show)") || contains(program.bytes(), "--show|");
   }
   return wrapper;
 }

@@ -5,6 +5,7 @@
 #include "binary/device_file.hpp"
 #include "compiler/toolkit.hpp"
 #include "os/process.hpp"
+#include "support/error.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -75,6 +76,7 @@ std::optional<Path> device_linker_of(const Invocation& link) {
 
 Probe nvlink_probe(const Invocation& link, const Arch& arch, LinkFiles files,
                    const std::string& output) {
+  if (link.barred) fail("{} may not be run", link.compiler());
   const Path nvlink = device_linker_of(link).value_or("nvlink");
   Command plain{link.command.folder, {nvlink.string(), "-arch=" + arch.name()}};
   if (link.driver == Driver::nvlink) {

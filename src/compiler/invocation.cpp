@@ -1,9 +1,11 @@
 #include "compiler/invocation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "compiler/options.hpp"
+#include "os/system.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
@@ -31,6 +33,14 @@ std::vector<std::string_view> split_codes(std::string_view list) {
   return codes;
 }
 
+/// nvcc splits its option files and variables as a shell would, but takes an apostrophe for a
+/// letter.
+Words nvcc_words(std::string_view text) {
+  Words words = shell_words(replace_all(text, "'", "\1"));
+  for (std::string& word : words) std::ranges::replace(word, '\1', '\'');
+  return words;
+}
+
 class InvocationParser {
  public:
   explicit InvocationParser(Invocation& result) : result_(&result) {}
@@ -39,13 +49,13 @@ class InvocationParser {
     for (std::size_t i = 0; i < words.size(); ++i) {
       const std::string& word = words[i];
       if (word.starts_with('@')) {
-        expand(word.substr(1), depth);
+        expand(word.substr(1), depth, shell_words);
       } else if (!word.starts_with('-')) {
         result_->expanded.words.push_back(word);
         add_plain_word(word);
       } else if (OptionMatch match = match_option(word, result_->driver); match.option == nullptr) {
         if (word.starts_with("-Wl,")) add_linker_words(word);
-        result_->flags.push_back(word);
+        if (!word.starts_with("-Wp,-M") && !word.starts_with("-MF")) result_->flags.push_back(word);
         result_->expanded.words.push_back(word);
       } else {
         Words spelling{word};
@@ -90,13 +100,13 @@ class InvocationParser {
     return resolve(word, result_->command.folder);
   }
 
-  void expand(std::string_view file, std::size_t depth) {
+  void expand(std::string_view file, std::size_t depth, Words (*words_of)(std::string_view)) {
     if (depth >= limits::option_file_depth || ++files_read_ > limits::option_files) {
       fail("option files nest more than {} deep or number over {}, at {}",
            limits::option_file_depth, limits::option_files, file);
     }
     // A missing one is for the compiler to complain of.
-    if (is_file(path_of(file))) parse(shell_words(read_file(path_of(file))), depth + 1);
+    if (is_file(path_of(file))) parse(words_of(read_file(path_of(file))), depth + 1);
   }
 
   void add_plain_word(const std::string& word) {
@@ -143,6 +153,26 @@ class InvocationParser {
         result_->inputs.emplace_back(path_of(piece));
       }
     }
+  }
+
+  /// Drops from a list of the host compiler's options those that write files, which a probe must
+  /// not. An option's value may come with the next list.
+  std::string without_side_files(const std::string& list) {
+    constexpr auto with_a_file = std::to_array<std::string_view>({"-MF", "-MT", "-MQ", "-MJ"});
+    std::string kept;
+    for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+      for (end = start; end < list.size() && list[end] != ',' && list[end] != ' '; ++end) {
+        if (list[end] == '\\') ++end;
+      }
+      const std::string piece = list.substr(start, end - start);
+      const bool is_value =
+          !piece.empty() && std::exchange(awaits_side_file_, is_among(piece, with_a_file));
+      const bool writes = piece.starts_with("-M") || piece.starts_with("-Wp\\,-M") ||
+                          piece.starts_with("-save-temps");
+      if (!is_value && !writes) kept += list.substr(start, end + 1 - start);
+    }
+    if (kept != list && (kept.ends_with(',') || kept.ends_with(' '))) kept.pop_back();
+    return kept;
   }
 
   void add_codes(std::string_view source_name, std::string_view codes) {
@@ -209,7 +239,7 @@ class InvocationParser {
         keep_in = &result.flags;
         break;
       case Role::options_file:
-        for (const auto file : split(value, ',')) expand(file, depth);
+        for (const auto file : split(value, ',')) expand(file, depth, nvcc_words);
         break;
       case Role::arch:
         arch_ = value;
@@ -248,9 +278,21 @@ class InvocationParser {
         break;
       case Role::ptxas:
         for (const auto piece : split_codes(value)) {
-          result.verbose |= piece == "-v" || piece == "--verbose";
+          result.verbose |= piece == "-v" || piece == "-v2" || piece.starts_with("--verbose");
+          result.silent |= piece == "-w" || piece.ends_with("-disable-warnings");
         }
         keep_in = &result.flags;
+        break;
+      case Role::no_warnings:
+        result.silent = true;
+        keep_in = &result.flags;
+        break;
+      case Role::host_options:
+        if (const std::string kept = without_side_files(value); kept == value) {
+          keep_in = &result.flags;
+        } else if (!kept.empty()) {
+          result.flags.push_back("-Xcompiler=" + kept);
+        }
         break;
       case Role::linker:
         add_linker_words(value);
@@ -302,6 +344,7 @@ class InvocationParser {
   bool bare_output_ = false;
   bool resource_usage_ = false;
   bool any_file_is_source_ = false;
+  bool awaits_side_file_ = false;
 };
 
 }  // namespace
@@ -335,7 +378,15 @@ Words Invocation::input_words() const {
   return words;
 }
 
+void Invocation::learn_targets(const std::vector<CodeFor>& made) {
+  if (driver != Driver::nvcc || !targets.empty()) return;
+  for (const CodeFor& code : made) {
+    if (code.code == Code::machine) targets.push_back({code.arch, code.arch});
+  }
+}
+
 Command Invocation::with_options(const Words& extra) const {
+  if (barred) fail("{} may not be run", compiler());
   Command result{command.folder, {compiler()}};
   result.words.insert(result.words.end(), flags.begin(), flags.end());
   result.words.insert(result.words.end(), extra.begin(), extra.end());
@@ -350,7 +401,7 @@ std::string Compile::source_word() const {
   return word == words.end() ? source.string() : *word;
 }
 
-Invocation parse_invocation(const Command& command, const Compilers& known) {
+Invocation parse_invocation(const Command& command, const Compilers& known, Flags flags) {
   Invocation result;
   result.command = command;
   const CompilerWord compiler = find_compiler(command.words, known);
@@ -360,18 +411,14 @@ Invocation parse_invocation(const Command& command, const Compilers& known) {
                                                      compiler.index + 1, command.words.size()));
   result.expanded = {command.folder, {command.words.begin(), arguments}};
   InvocationParser parser(result);
+  const auto add_variable = [&](const char* name) {
+    // On Windows a probe inherits the variables, so it must not repeat them.
+    if (result.driver == Driver::nvcc && flags == Flags::with_environment && !on_windows)
+      parser.parse(nvcc_words(environment(name)), 0);
+  };
+  add_variable("NVCC_PREPEND_FLAGS");
   parser.parse(Words(arguments, command.words.end()), 0);
-  if (result.driver == Driver::nvcc) {
-    // nvcc adds these itself, so a probe must not repeat them.
-    const Words flags = result.flags;
-    const Words arch_flags = result.arch_flags;
-    const Command expanded = result.expanded;
-    parser.parse(shell_words(environment("NVCC_PREPEND_FLAGS")), 0);
-    parser.parse(shell_words(environment("NVCC_APPEND_FLAGS")), 0);
-    result.flags = flags;
-    result.arch_flags = arch_flags;
-    result.expanded = expanded;
-  }
+  add_variable("NVCC_APPEND_FLAGS");
   parser.finish();
   return result;
 }

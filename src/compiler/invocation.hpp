@@ -8,6 +8,8 @@
 
 #include "compiler/compilers.hpp"
 #include "model/arch.hpp"
+#include "model/image.hpp"
+#include "model/where.hpp"
 #include "os/command.hpp"
 
 namespace cuda_budget {
@@ -29,7 +31,9 @@ using LinkArgument = std::variant<Path, LibraryName>;
 
 struct Invocation {
   Command command;
-  /// The same command with the words of its option files in their place. Ninja deletes such files.
+  /// The same command with the words of its option files in their place, and those that nvcc takes
+  /// from
+  /// its environment. Neither outlasts the build.
   Command expanded;
   Driver driver = Driver::host;
   std::size_t compiler_word = 0;  ///< Other launchers may come before the compiler.
@@ -50,6 +54,9 @@ struct Invocation {
   bool makes_machine_code = true;
   bool threaded = false;  ///< nvcc may work on several architectures at once.
   bool verbose = false;   ///< The user asked for ptxas's figures.
+  bool silent = false;    ///< ptxas prints no warnings.
+  /// If this is set, it says why nothing may be run from this command. See project/trust.hpp.
+  std::optional<Obstacle> barred;
 
   /// The options, with option files expanded. Those that choose the phase, the files and the
   /// architectures are left out, so that a probe can add its own.
@@ -75,8 +82,12 @@ struct Invocation {
   [[nodiscard]] std::vector<Path> input_files() const;
   /// Returns the inputs as they are written on a command line.
   [[nodiscard]] Words input_words() const;
-  /// Returns the compiler and `flags`, with `extra` after them.
+  /// Returns the compiler and `flags`, with `extra` after them. It throws if the command is barred.
   [[nodiscard]] Command with_options(const Words& extra) const;
+
+  /// Takes from what the command made the architectures behind `-arch=all`, `all-major` or
+  /// `native`.
+  void learn_targets(const std::vector<CodeFor>& made);
 };
 
 /// How one object was compiled, which is what a probe needs in order to compile it again.
@@ -89,9 +100,12 @@ struct Compile {
   [[nodiscard]] std::string source_word() const;
 };
 
+/// Whether `NVCC_PREPEND_FLAGS` and `NVCC_APPEND_FLAGS` add to a command. An expanded one has them.
+enum class Flags : std::uint8_t { with_environment, as_written };
+
 /// Reads a command of nvcc, Clang or nvlink, or what a host compiler's shares with one: `-c`, `-o`,
-/// `-l`, `-L`,
-/// `@file` and file names. It throws if option files nest past the limit.
-Invocation parse_invocation(const Command& command, const Compilers& known = {});
+/// `-l`, `-L`, `@file` and file names. It throws if option files nest past the limit.
+Invocation parse_invocation(const Command& command, const Compilers& known = {},
+                            Flags flags = Flags::with_environment);
 
 }  // namespace cuda_budget

@@ -1,4 +1,6 @@
 #include "compiler/invocation.hpp"
+#include "compiler/toolchain.hpp"
+#include "os/files.hpp"
 
 #include <gtest/gtest.h>
 
@@ -85,6 +87,44 @@ TEST(Invocation, LibrariesBehindLinkerOptions) {
       parsed("c++ -Wl,-Llib,-lx,--exclude-libs,liby.a -Xlinker -l -Xlinker z -o app");
   EXPECT_EQ(link.input_words(), (Words{"-lx", "-lz"}));
   EXPECT_EQ(link.library_folders, std::vector<Path>{"/project/lib"});
+}
+
+TEST(Invocation, AProbeWritesNoDependencyFile) {
+  for (const char* flags : {"-Xcompiler=-MMD,-MF,k.d,-fPIC", "-Xcompiler '-fPIC -MD -MF k.d'",
+                            "-Xcompiler -MF -Xcompiler k.d -Xcompiler=-fPIC",
+                            "-Wp,-MMD,k.d -Xcompiler=-save-temps,-fPIC"}) {
+    EXPECT_EQ(parsed(formatted("nvcc {} -c k.cu", flags)).flags, Words{"-Xcompiler=-fPIC"})
+        << flags;
+  }
+}
+
+TEST(Invocation, WhetherPtxasIsVerboseOrSilent) {
+  EXPECT_TRUE(parsed("nvcc -Xptxas=-v2 -c k.cu").verbose);
+  EXPECT_FALSE(parsed("nvcc -Xcompiler=-w -c k.cu").silent);
+  for (const char* flag :
+       {"-w", "--disable-warnings", "-Xptxas=-O3,-w", "-Xptxas --disable-warnings"})
+    EXPECT_TRUE(parsed(formatted("nvcc {} -c k.cu", flag)).silent) << flag;
+}
+
+TEST(Invocation, AnApostropheInAnOptionFileIsALetter) {
+  const TemporaryFolder folder;
+  write_atomically(folder.path() / "flags", "-I it's -DA=1");
+  EXPECT_EQ(
+      parse_invocation({folder.path(), {"nvcc", "--options-file", "flags", "-c", "k.cu"}}).flags,
+      (Words{"-I", "it's", "-DA=1"}));
+}
+
+TEST(Invocation, CodeIsBuiltAgainForTheTargetThatTheModuleTook) {
+  const auto option = [](const char* flags, const Arch& arch) {
+    return nvcc_code_option(parsed(formatted("nvcc {} k.cu", flags)), arch);
+  };
+  EXPECT_EQ(option("-c -gencode=arch=compute_100f,code=sm_103", {103, 'f'}),
+            "-gencode=arch=compute_100f,code=sm_103");
+  EXPECT_EQ(option("-dc -arch=sm_80", {86}), "-gencode=arch=compute_80,code=sm_80");
+  const char* both = "-gencode=arch=compute_90,code=sm_90 -gencode=arch=compute_90a,code=sm_90a";
+  EXPECT_EQ(option(formatted("-dc {}", both).c_str(), {90}),
+            "-gencode=arch=compute_90a,code=sm_90a");
+  EXPECT_EQ(option(formatted("-c {}", both).c_str(), {90}), "-gencode=arch=compute_90,code=sm_90");
 }
 
 }  // namespace

@@ -22,8 +22,7 @@ Probe compiler_probe(std::string purpose, const Command& plain, const std::vecto
   for (const Path& input : inputs) {
     if (input.is_absolute()) state += file_state(input);
   }
-  probe.fingerprint =
-      state + environment("NVCC_PREPEND_FLAGS") + "\n" + environment("NVCC_APPEND_FLAGS");
+  probe.fingerprint = state;
   return probe;
 }
 

@@ -16,7 +16,10 @@ bool is_nvcc_debug_flag(const std::string& flag) {
 Words nvcc_device_pass(const Invocation& compile, const std::optional<Arch>& arch,
                        DeviceProduct product) {
   Words words{compile.relocatable ? "-rdc=true" : "-rdc=false"};
-  if (arch) words.push_back("-arch=" + source_arch(compile, *arch).virtual_name());
+  // With `-arch=compute_90a`, nvcc would preprocess as for plain compute_90.
+  if (arch)
+    words.push_back(
+        formatted("-gencode=arch={0},code={0}", target_for(compile, *arch).source.virtual_name()));
   // Thrust and CUB put the list of all the build's architectures into their kernels' names.
   std::set<unsigned> numbers;
   for (const CodeTarget& target : compile.targets) numbers.insert(target.source.number * 10);
@@ -54,8 +57,8 @@ std::optional<FlagChange> nvcc_optimising_change(ProbeRunner& /*probes*/, const 
 }  // namespace
 
 std::string nvcc_code_option(const Invocation& command, const Arch& arch) {
-  return formatted("-gencode=arch={},code={}", source_arch(command, arch).virtual_name(),
-                   arch.name());
+  const CodeTarget target = target_for(command, arch);
+  return formatted("-gencode=arch={},code={}", target.source.virtual_name(), target.real.name());
 }
 
 const Toolchain& nvcc_toolchain() {

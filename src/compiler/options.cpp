@@ -21,6 +21,9 @@ constexpr auto nvcc_options = std::to_array<Option>({
     {"-ptx", "--ptx", Role::other_phase, false},
     {"-optix-ir", "--optix-ir", Role::other_phase, false},
     {"-ltoir", "--ltoir", Role::other_phase, false},
+    {"-tilebc", "--tilebc", Role::other_phase, false},
+    {"-tilecubin", "--tilecubin", Role::compile_bare, false},
+    {"-tilefatbin", "--tilefatbin", Role::compile_bare, false},
     {"-E", "--preprocess", Role::other_phase, false},
     {"-M", "--generate-dependencies", Role::other_phase, false},
     {"-MM", "--generate-nonsystem-dependencies", Role::other_phase, false},
@@ -64,7 +67,8 @@ constexpr auto nvcc_options = std::to_array<Option>({
     {"-isystem", "--system-include", Role::kept, true},
     {"-D", "--define-macro", Role::kept, true},
     {"-ccbin", "--compiler-bindir", Role::kept, true},
-    {"-Xcompiler", "--compiler-options", Role::kept, true},
+    {"-Xcompiler", "--compiler-options", Role::host_options, true},
+    {"-w", "--disable-warnings", Role::no_warnings, false},
     {"-Xnvlink", "--nvlink-options", Role::kept, true},
     {"-Xarchive", "--archive-options", Role::kept, true},
     {"-Xcudafe", "--cudafe-options", Role::kept, true},
@@ -74,6 +78,50 @@ constexpr auto nvcc_options = std::to_array<Option>({
     {"-ldir", "--libdevice-directory", Role::kept, true},
     {"-lineinfo", "--generate-line-info", Role::kept, false},
     {"-link", "--link", Role::kept, false},
+});
+
+// The other options of nvcc that take a value. A host compiler has some of them with none.
+constexpr auto nvcc_valued_options = std::to_array<Option>({
+    {"-arbin", "--archiver-binary", Role::kept, true},
+    {"-apply-controls", "--apply-controls", Role::kept, true},
+    {"-target-dir", "--target-directory", Role::kept, true},
+    {"-U", "--undefine-macro", Role::kept, true},
+    {"-opt-info", "--optimization-info", Role::kept, true},
+    {"-O", "--optimize", Role::kept, true},
+    {"-Ofc", "--Ofast-compile", Role::kept, true},
+    {"-dopt", "--dopt", Role::kept, true},
+    {"-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit", Role::kept, true},
+    {"-ftemplate-depth", "--ftemplate-depth", Role::kept, true},
+    {"-split-compile", "--split-compile", Role::kept, true},
+    {"-split-compile-extended", "--split-compile-extended", Role::kept, true},
+    {"-run-args", "--run-args", Role::kept, true},
+    {"-idp", "--input-drive-prefix", Role::kept, true},
+    {"-ddp", "--dependency-drive-prefix", Role::kept, true},
+    {"-dp", "--drive-prefix", Role::kept, true},
+    {"-maxrregcount", "--maxrregcount", Role::kept, true},
+    {"-Werror", "--Werror", Role::kept, true},
+    {"-diag-error", "--diag-error", Role::kept, true},
+    {"-diag-suppress", "--diag-suppress", Role::kept, true},
+    {"-diag-warn", "--diag-warn", Role::kept, true},
+    {"-jtd", "--jump-table-density", Role::kept, true},
+    {"-compress-mode", "--compress-mode", Role::kept, true},
+    {"-sanitize", "--sanitize", Role::kept, true},
+    {"-fdevice-sanitize", "--fdevice-sanitize", Role::kept, true},
+    {"-Xnvprune", "--nvprune-options", Role::kept, true},
+    {"-Xtileiras", "--tileiras-options", Role::kept, true},
+    {"-std", "--std", Role::kept, true},
+    {"-m", "--machine", Role::kept, true},
+    {"-e", "--entries", Role::kept, true},
+    {"-cudart", "--cudart", Role::kept, true},
+    {"-cudadevrt", "--cudadevrt", Role::kept, true},
+    {"-default-stream", "--default-stream", Role::kept, true},
+    {"-ftz", "--ftz", Role::kept, true},
+    {"-prec-div", "--prec-div", Role::kept, true},
+    {"-prec-sqrt", "--prec-sqrt", Role::kept, true},
+    {"-fmad", "--fmad", Role::kept, true},
+    {"-static-global-template-stub", "--static-global-template-stub", Role::kept, true},
+    {"-device-entity-has-hidden-visibility", "--device-entity-has-hidden-visibility", Role::kept,
+     true},
 });
 
 // From `clang --help-hidden`. The same holds for an option that is not here.
@@ -144,10 +192,14 @@ std::span<const Option> options_of(Driver driver) {
 OptionMatch match_option(std::string_view word, Driver driver) {
   const auto equals = word.find('=');
   const std::string_view name = word.substr(0, equals);
-  for (const Option& option : options_of(driver)) {
-    if (name.empty() || (name != option.short_name && name != option.long_name)) continue;
-    if (equals == std::string_view::npos) return {&option, std::nullopt};
-    return {&option, std::string(word.substr(equals + 1))};
+  for (const auto table :
+       {options_of(driver),
+        driver == Driver::nvcc ? nvcc_valued_options : std::span<const Option>{}}) {
+    for (const Option& option : table) {
+      if (name.empty() || (name != option.short_name && name != option.long_name)) continue;
+      if (equals == std::string_view::npos) return {&option, std::nullopt};
+      return {&option, std::string(word.substr(equals + 1))};
+    }
   }
   const bool is_joined = word.starts_with("-l") || word.starts_with("-L") ||
                          (word.starts_with("-t") && parse_number(word.substr(2))) ||

@@ -34,6 +34,8 @@ enum class Role : std::uint8_t {
   lto,
   resource_usage,
   ptxas,
+  host_options,
+  no_warnings,
   linker,
   language,
   threads,

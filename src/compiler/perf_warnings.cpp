@@ -38,6 +38,10 @@ std::optional<PerfWarning> parse_perf_warning(std::string_view line) {
   } else if (said.starts_with("For entry ") && contains(said, "adjusting per thread register")) {
     warning.kind = PerfWarningKind::register_cap_ignored;
     take_function(warning, "For entry ");
+  } else if (said.starts_with("Too big maxrregcount") ||
+             (said.starts_with("For profile ") &&
+              contains(said, "adjusting per thread register"))) {
+    warning.kind = PerfWarningKind::register_cap_ignored;
   } else {
     return std::nullopt;
   }

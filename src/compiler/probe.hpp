@@ -64,8 +64,6 @@ class ProbeRunner {
   /// Makes an empty folder that lasts as long as the runner, for files that several probes share.
   virtual Path new_folder() = 0;
 
-  /// Whether the user allows an LTO link to be repeated, which can take very long.
-  [[nodiscard]] virtual bool may_repeat_lto() const { return true; }
   /// Has the user told this before the next probe starts, if one ever does.
   virtual void announce_first(const std::string& /*notice*/) {}
 

@@ -44,6 +44,20 @@ Rerun rerun(ProbeRunner& probes, const Invocation& invocation, const Words& extr
   return read_rerun(probes.run(probe), invocation);
 }
 
+/// Returns the words that compile `source` into `folder`, from the launcher at `first` on.
+Words wrapped_compile(const Invocation& compile, std::size_t first, const Path& source,
+                      const Path& folder) {
+  const auto word = [&](std::size_t i) {
+    return compile.command.words.begin() + static_cast<std::ptrdiff_t>(i);
+  };
+  const Words phase = compile.relocatable ? Words{"-rdc=true"} : Words{};
+  return Words(word(first), word(compile.compiler_word)) +
+         compile
+             .with_options(compile.arch_flags + phase +
+                           Words{"-c", source, "-o", folder / "probe.o"})
+             .words;
+}
+
 /// nvlink runs once for each architecture. The first run that fails stands for the link.
 Rerun nvlink_again(ProbeRunner& probes, const Invocation& link) {
   std::vector<Probe> runs;
@@ -68,7 +82,7 @@ Rerun nvlink_again(ProbeRunner& probes, const Invocation& link) {
 
 std::optional<std::string> probe_ptx(ProbeRunner& probes, const Invocation& compile,
                                      const Path& source, std::optional<Arch> arch) {
-  if (!compile.is_cuda()) return std::nullopt;
+  if (!compile.is_cuda() || compile.barred) return std::nullopt;
   Probe probe = probe_with_output("the PTX that ptxas refused", compile,
                                   device_pass(compile, arch, DeviceProduct::ptx) + Words{source});
   probe.measures = true;
@@ -87,20 +101,19 @@ std::optional<std::string> probe_linked_ptx(ProbeRunner& probes, const Invocatio
 }
 
 std::optional<Compile> compile_behind_wrapper(ProbeRunner& probes, const Compile& compile) {
-  Command command = compile.invocation.command;
+  const Path& home = compile.invocation.command.folder;
   const auto wrapper = compile.invocation.wrapper();
   if (!wrapper || !wrapper->can_show) return std::nullopt;
-  command.words.erase(command.words.begin(),
-                      command.words.begin() + static_cast<std::ptrdiff_t>(wrapper->index));
-  command.words.emplace_back("--show");
-  const Captured shown = probes
-                             .run({"the command of a compiler wrapper",
-                                   [&](const Path& /*folder*/) { return command; }})
-                             .run;
+  const auto command = [&](const Path& folder) {
+    return Command{
+        home, wrapped_compile(compile.invocation, wrapper->index, compile.source_word(), folder) +
+                  Words{"--show"}};
+  };
+  const Captured shown = probes.run({"the command of a compiler wrapper", command}).run;
   for (const std::string_view line : split(shown.output, '\n')) {
     // The wrapper may chain a second command after nvcc's.
     const Invocation nvcc =
-        parse_invocation({command.folder, shell_words(line.substr(0, line.find(" && ")))});
+        parse_invocation({home, shell_words(line.substr(0, line.find(" && ")))});
     if (shown.exit.ok() && nvcc.is_cuda()) return Compile{nvcc, compile.source, compile.object};
   }
   return std::nullopt;
@@ -123,7 +136,7 @@ std::vector<Declaration> declarations_from(const ProbeResult& result) {
 // spells out the template arguments.
 std::vector<Size> probe_sizes(ProbeRunner& probes, const Invocation& compile, const Path& source,
                               const Words& types) {
-  if (compile.driver != Driver::nvcc || types.empty()) return {};
+  if (compile.driver != Driver::nvcc || compile.barred || types.empty()) return {};
   std::string text = formatted(
       "#include \"{}\"\n"
       "template <int Index, unsigned long Bytes> struct CudaBudgetSize {{ static_assert(Index < 0, "
@@ -166,17 +179,12 @@ Rerun compile_to(ProbeRunner& probes, const Invocation& compile, const Path& sou
 WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& compile,
                                      const std::string& notice) {
   const auto command = [&](const Path& folder) {
-    const Words& words = compile.command.words;
-    const Words launchers(words.begin(),
-                          words.begin() + static_cast<std::ptrdiff_t>(compile.compiler_word));
     // No wrapper can lose the options that nvcc reads from its environment.
-    const std::string keep = formatted("NVCC_APPEND_FLAGS={} -Xptxas=-v --keep --keep-dir {}",
-                                       environment("NVCC_APPEND_FLAGS"), folder.string());
-    const Words files{"-c", compile.sources.at(0), "-o", folder / "probe.o"};
-    const Words phase = compile.relocatable ? Words{"-rdc=true"} : Words{};
+    const Words settings{"env", "NVCC_PREPEND_FLAGS=" + environment("NVCC_PREPEND_FLAGS"),
+                         formatted("NVCC_APPEND_FLAGS={} -Xptxas=-v --keep --keep-dir {}",
+                                   environment("NVCC_APPEND_FLAGS"), folder.string())};
     return Command{compile.command.folder,
-                   Words{"env", keep} + launchers +
-                       compile.with_options(compile.arch_flags + phase + files).words};
+                   settings + wrapped_compile(compile, 0, compile.sources.at(0), folder)};
   };
   const ProbeResult result = probes.run({.purpose = "a wrapper's compile that left no object",
                                          .command = command,
@@ -220,6 +228,9 @@ Words figure_options(const Invocation& command) {
 ToolchainLog log_of(const LogReader& reader, const Invocation& command) {
   ToolchainLog log = reader.log();
   log.in_any_order = command.threaded;
+  for (PtxasRun& run : log.runs) {
+    if (command.silent) run.perf_warnings.reset();
+  }
   // When it runs by itself, nvlink does not name its architecture.
   if (command.driver == Driver::nvlink && command.targets.size() == 1) {
     for (ToolchainMessage& message : log.messages) message.arch = command.targets.front().real;

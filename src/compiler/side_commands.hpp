@@ -1,5 +1,6 @@
 // The commands that probes run, and how their results are read. Each gives nothing if the compiler
-// refuses, or if the command that it starts from is no CUDA compiler's.
+// refuses, or if the command that it starts from is no CUDA compiler's. That command must not be
+// barred, except for probe_ptx() and probe_sizes().
 #pragma once
 
 #include <optional>

@@ -68,8 +68,8 @@ inline const Toolchain& toolchain_of(const Invocation& command) {
 
 /// Returns the option by which nvcc makes machine code for `arch` as `command` does.
 std::string nvcc_code_option(const Invocation& command, const Arch& arch);
-/// Returns the architecture of the PTX from which `command` makes machine code for `arch`.
-Arch source_arch(const Invocation& command, const Arch& arch);
+/// Returns what `command` builds that gives a module for `arch` its machine code.
+CodeTarget target_for(const Invocation& command, const Arch& arch);
 /// Removes an option that takes a value, in each of its spellings.
 Words without_option(const Words& flags, std::string_view name);
 

@@ -45,16 +45,13 @@ std::optional<BuiltCode> find_in(const DeviceCode& code, const FunctionId& funct
     return BuiltCode{std::string(code.bytes), {}};
   }
   const std::vector<FatbinEntry> entries = read_entries(code.bytes);
-  // A link also takes machine code for an earlier GPU of the same generation.
-  const FatbinEntry* machine = nullptr;
-  for (const FatbinEntry& entry : entries) {
-    const bool fits =
-        entry.arch == arch ||
-        (code.relocatable && entry.arch.generation() == arch.generation() && entry.arch < arch);
-    if (entry.code == Code::machine && fits && (machine == nullptr || machine->arch < entry.arch))
-      machine = &entry;
-  }
-  if (machine == nullptr) return std::nullopt;
+  const auto rank = [&](const FatbinEntry& entry) {
+    if (entry.code != Code::machine) return 0U;
+    return code.relocatable ? entry.arch.rank_in_link(arch)
+                            : static_cast<unsigned>(entry.arch == arch);
+  };
+  const auto machine = std::ranges::max_element(entries, {}, rank);
+  if (machine == entries.end() || rank(*machine) == 0) return std::nullopt;
   Unpacker unpacker;
   BuiltCode built{std::string(unpacker.unpack(*machine)), {}};
   if (!holds_function(built.cubin, function.mangled)) return std::nullopt;
@@ -87,7 +84,23 @@ const Compile* recorded_compile(const Measured& measured, const UnitKey& unit) {
 
 const Invocation* device_link_of(const Measured& measured, const Module& module) {
   const auto found = measured.device_links.find(module.id);
-  return found != measured.device_links.end() && found->second.is_cuda() ? &found->second : nullptr;
+  return found != measured.device_links.end() && found->second.is_cuda() && !found->second.barred
+             ? &found->second
+             : nullptr;
+}
+
+Obstacle why_no_command(const Measured& measured, const Module& module, const UnitKey* unit) {
+  if (unit == nullptr) {
+    const auto link = measured.device_links.find(module.id);
+    return link != measured.device_links.end() ? link->second.barred.value_or(Obstacle::no_command)
+                                               : Obstacle::no_command;
+  }
+  if (const Compile* compile = recorded_compile(measured, *unit))
+    return compile->invocation.barred.value_or(Obstacle::no_command);
+  const bool is_nvidias = std::ranges::any_of(module.units, [&](const UnitFigures& each) {
+    return each.origin.toolkit && each.origin.unit() == *unit;
+  });
+  return is_nvidias ? Obstacle::toolkit_code : Obstacle::no_command;
 }
 
 bool is_made_by_link(const Measured& measured, const FunctionId& function) {

@@ -35,8 +35,11 @@ inline FunctionId id_of(const Module& module, const Share& function) {
 
 /// Returns null if the command is not known.
 const Compile* recorded_compile(const Measured& measured, const UnitKey& unit);
-/// Returns null if the command is not known, or is no CUDA tool's.
+/// Returns null if the command is not known, is barred, or is no CUDA tool's.
 const Invocation* device_link_of(const Measured& measured, const Module& module);
+
+/// Says why there is no command to run for a unit of the module, or for its link if that is null.
+Obstacle why_no_command(const Measured& measured, const Module& module, const UnitKey* unit);
 
 /// Whether the function got its machine code in an LTO link, and not when its file was compiled.
 bool is_made_by_link(const Measured& measured, const FunctionId& function);

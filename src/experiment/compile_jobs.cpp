@@ -12,7 +12,7 @@ namespace {
 Words object_options(const CompileJob& job) {
   const Invocation& command = job.compile->invocation;
   if (job.product == JobProduct::lto_object) {
-    const std::string source = source_arch(command, job.arch).virtual_name();
+    const std::string source = target_for(command, job.arch).source.virtual_name();
     return {"-dc",
             formatted("-gencode=arch={},code={}", source, replace_all(source, "compute", "lto"))};
   }

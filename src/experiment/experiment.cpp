@@ -47,7 +47,8 @@ const Kernel* ExperimentResult::version_of(const Kernel& built) const {
 
 const Compile* ExperimentRunner::compile_of(const UnitKey& unit) {
   const Compile* compile = recorded_compile(*measured_, unit);
-  if (compile == nullptr || compile->invocation.is_cuda()) return compile;
+  if (compile == nullptr || compile->invocation.barred) return nullptr;
+  if (compile->invocation.is_cuda()) return compile;
   const auto [known, is_new] = unwrapped_.try_emplace(unit);
   std::optional<Compile>& unwrapped = known->second;
   if (is_new) unwrapped = compile_behind_wrapper(*probes_, *compile);
@@ -131,7 +132,8 @@ ExperimentRunner::Build ExperimentRunner::plan(const Experiment& experiment,
   const Module& module = *subject.module;
   const bool is_linked = module.kind == ModuleKind::rdc || module.kind == ModuleKind::lto;
   const Invocation* link = is_linked ? device_link_of(*measured_, module) : nullptr;
-  if (is_linked && link == nullptr) return {&experiment, not_run(Obstacle::no_command)};
+  if (is_linked && link == nullptr)
+    return {&experiment, not_run(why_no_command(*measured_, module, nullptr))};
   std::optional<std::string> only_kernel;
   if (subject.kernel != nullptr && has_lasting_name(*subject.kernel) && !needs_all_kernels)
     only_kernel = subject.kernel->mangled;
@@ -144,12 +146,11 @@ ExperimentRunner::Build ExperimentRunner::plan(const Experiment& experiment,
     build.jobs = {{&compile, &variant, module.arch, JobProduct::cubin, only_kernel}};
     return build;
   }
-  if (link != nullptr && link->lto && !probes_->may_repeat_lto())
-    return {&experiment, not_run(Obstacle::lto_forbidden)};
   build.link = link;
   for (const UnitKey& unit : subject.units) {
     const Compile* compile = compile_of(unit);
-    if (compile == nullptr) return {&experiment, not_run(Obstacle::no_command)};
+    if (compile == nullptr)
+      return {&experiment, not_run(why_no_command(*measured_, module, &unit))};
     const bool for_lto = module.kind == ModuleKind::lto && (variant.lto || compile->invocation.lto);
     build.jobs.push_back({compile, &variant, module.arch,
                           for_lto ? JobProduct::lto_object : JobProduct::cubin,

@@ -54,7 +54,8 @@ class ExperimentRunner {
     return std::move(run_all({experiment}).front());
   }
 
-  /// Returns the CUDA compiler's command that compiled the unit, or null if it is not known.
+  /// Returns the CUDA compiler's command that compiled the unit, or null if it is not known or is
+  /// barred.
   const Compile* compile_of(const UnitKey& unit);
 
  private:

@@ -79,7 +79,7 @@ Table bank_table(const Report& report, const Module& module, Resource resource, 
   using Kind = Table::Kind;
   Table table{{{"bytes", Kind::number},
                {"share", Kind::number},
-               {"symbol"},
+               {"symbol", Table::Kind::name},
                {"declared at", Kind::location},
                {"brought in by"}},
               {}};
@@ -89,7 +89,7 @@ Table bank_table(const Report& report, const Module& module, Resource resource, 
   Size other_bytes = total - bank.padding - bank.unattributed;
   std::size_t others = bank.symbols.size();
   for (const SymbolGroup& group : shown_groups(module, resource, changes, most)) {
-    const SymbolChange* change = growth_of(changes, resource, group.first().name);
+    const SymbolChange* change = growth_of(changes, resource, group.first().name, group.copies);
     table.rows.push_back({commas(group.bytes), share_text(group.bytes, total),
                           symbol_cell(group, change), to_text(group.declared_at()),
                           origins_cell(group, change)});

@@ -28,7 +28,7 @@ std::optional<Location> place_of_change(const Bank& bank, const SymbolChange& ch
   std::optional<Location> file;
   std::optional<Location> line;
   for (const Symbol& symbol : bank.symbols) {
-    if (stable_symbol_name(symbol.name) != change.name) continue;
+    if (!is_about(change, symbol)) continue;
     const bool is_new = is_among(portable_source(symbol.origin), change.new_sources);
     if (change.change == Change::more_copies && is_new)
       return symbol.included_at ? symbol.included_at : symbol.origin.source;

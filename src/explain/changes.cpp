@@ -29,6 +29,11 @@ std::string describe(const KernelChange& change) {
 }
 
 std::string describe(const SymbolChange& change) {
+  // Namesakes of different sizes have no size in common.
+  if (change.source && change.copies_before > 0 && change.copies_after > 0 &&
+      std::max(change.copies_before, change.copies_after) > 1) {
+    return formatted("those of its file had {} in all", counted(change.bytes_before, "byte"));
+  }
   switch (change.change) {
     case Change::more_copies:
     case Change::fewer_copies: {

@@ -14,6 +14,7 @@
 #include "explain/kernel_notes.hpp"
 #include "explain/size_finding.hpp"
 #include "explain/stranded_kernels.hpp"
+#include "explain/warning_notes.hpp"
 #include "explain/where_tables.hpp"
 #include "names/names.hpp"
 #include "probe/causes.hpp"
@@ -279,6 +280,11 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
     const bool may_not_spill =
         violation.breach == Breach::may_be_low && violation.resource == Resource::spills;
     if (detailed && !may_not_spill) add_details(report, lead, inquiry, finding);
+    if (detailed && evidence.barred && !violation.obstacle) {
+      finding.notes.push_back(
+          {{},
+           "some lines are missing, because " + obstacle_text(*evidence.barred, Compiler::nvcc)});
+    }
   }
   for (const std::string& line : other_cases(cause)) finding.summary += "\n" + line;
   finding.headline = report.target + ": " + finding.headline;
@@ -311,8 +317,19 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
   bool toolkit_told = false;
   bool accepting_told = false;
   std::set<FigureKey> broken_down;
+  std::set<const Kernel*> bounds_told;
   for (const Cause& cause : causes_of(report.modules, report.violations)) {
     const Violation& lead = *cause.lead().violation;
+    // An ignored launch bound is told with the occupancy that it has cost.
+    const Kernel* kernel = cause.lead().kernel;
+    if (lead.resource == Resource::perf_warnings && !has_budget(lead) &&
+        lead.severity == Severity::warning &&
+        std::ranges::any_of(cause.cases,
+                            [&](const Case& each) { return bounds_told.contains(each.kernel); }))
+      continue;
+    if (lead.resource == Resource::occupancy && kernel != nullptr &&
+        has_only_an_ignored_bound(*kernel) && findings.size() < causes_in_full)
+      bounds_told.insert(kernel);
     // A figure that fails both a limit and a baseline gets one breakdown.
     const bool is_first = broken_down.insert(lead.figure()).second;
     Finding finding =
@@ -321,7 +338,8 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
     if (toolkit && !std::exchange(toolkit_told, true)) {
       finding.notes.insert(finding.notes.begin(), {{}, *toolkit});
     }
-    if ((lead.baseline || lead.breach == Breach::added) && !std::exchange(accepting_told, true)) {
+    if ((lead.baseline || lead.breach == Breach::added) && lead.breach != Breach::may_be_low &&
+        !std::exchange(accepting_told, true)) {
       finding.notes.push_back(
           {{},
            formatted("if the {} is intended, {} and commit the baseline.",

@@ -1,7 +1,6 @@
 #include "explain/fix_notes.hpp"
 
 #include "explain/where_tables.hpp"
-#include "figures/register_caps.hpp"
 #include "source/kernel_source.hpp"
 
 namespace cuda_budget {
@@ -79,10 +78,12 @@ std::string_view failure_text(Ending ending) {
 std::optional<std::string> why_no_fix(const KernelCase& subject) {
   const Inquiry& inquiry = subject.inquiry;
   Words reasons;
-  if (inquiry.most_registers && *inquiry.most_registers < lowest_register_cap &&
+  const ArchLimits* limits = limits_of(subject.module.arch);
+  if (limits != nullptr && inquiry.most_registers &&
+      *inquiry.most_registers < limits->lowest_register_cap() &&
       inquiry.most_registers < subject.kernel.registers) {
     reasons.push_back(formatted("no cap can do it, since ptxas takes none below {} registers.",
-                                lowest_register_cap));
+                                limits->lowest_register_cap()));
   }
   for (const VainTrial& trial : inquiry.in_vain) {
     reasons.push_back(

@@ -15,7 +15,9 @@ std::string amount_cell(const std::optional<Size>& amount) {
   return amount ? commas(*amount) : "?";
 }
 Table chain_table(const std::vector<Share>& chain, const std::string& title, std::size_t most) {
-  Table table{{{title, ColumnKind::number}, {"call chain"}, {"defined at", ColumnKind::location}},
+  Table table{{{title, ColumnKind::number},
+               {"call chain", Table::Kind::name},
+               {"defined at", ColumnKind::location}},
               {}};
   for (std::size_t i = 0; i < chain.size(); ++i) {
     if (i == most / 2 && chain.size() > most) {
@@ -35,7 +37,10 @@ Table chain_table(const std::vector<Share>& chain, const std::string& title, std
 /// Rows that add up to `total`, with what is left over under the name `rest`.
 Table sum_table(const std::vector<Share>& shares, const std::string& title,
                 std::optional<Size> total, const std::string& rest, std::size_t most) {
-  Table table{{{"bytes", ColumnKind::number}, {title}, {"defined at", ColumnKind::location}}, {}};
+  Table table{{{"bytes", ColumnKind::number},
+               {title, Table::Kind::name},
+               {"defined at", ColumnKind::location}},
+              {}};
   Size listed = 0;
   for (std::size_t i = 0; i < std::min(shares.size(), most); ++i) {
     const Share& share = shares[i];

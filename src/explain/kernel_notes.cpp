@@ -54,16 +54,15 @@ std::vector<Note> literal_notes(const KernelCase& subject) {
 Note lambda_note(const KernelCase& subject) {
   constexpr std::string_view advice =
       "\nKeep large data in device memory, and capture a pointer to it.";
-  const auto& lambda = subject.inquiry.lambda;
+  const auto& lambda = subject.inquiry.lambda_at;
   if (!lambda) {
     return subject.at_kernel(formatted(
         "an argument holds a lambda, which is passed with a copy of all that it captures.{}",
         advice));
   }
-  return {
-      lambda->at,
-      formatted("this lambda is passed to the kernel with a copy of all that it captures{}{}.{}",
-                lambda->captures.empty() ? "" : ": ", list_some(lambda->captures, 6), advice)};
+  return {lambda,
+          formatted("this lambda is passed to the kernel with a copy of all that it captures.{}",
+                    advice)};
 }
 
 std::vector<Note> argument_notes(const KernelCase& subject) {
@@ -164,6 +163,9 @@ std::vector<Note> kernel_notes(const KernelCase& subject) {
   if (const auto writer = writers.find(subject.violation.resource); writer != writers.end()) {
     notes = writer->second(subject);
   }
+  if (subject.violation.resource == Resource::occupancy &&
+      has_only_an_ignored_bound(subject.kernel))
+    append(notes, warning_notes(subject));
   append(notes, build_notes(subject));
   append(notes, fix_notes(subject));
   if (was_not_traced(subject)) {

@@ -93,7 +93,7 @@ std::optional<std::string> cap_text(const KernelCase& subject) {
                                                                 : kernel.register_cap;
   std::string source = attribute_text(attributes.value_or(LaunchAttributes{}));
   if (source.empty() && kernel.launch_bound)
-    source = formatted("__launch_bounds__({})", *kernel.launch_bound);
+    source = "a launch bound of " + counted(*kernel.launch_bound, "thread");
   if (const CompilerTerms& terms = terms_of(subject.module.compiler); source.empty() && cap) {
     source = formatted("{}{}", attributes || !terms.has_maxnreg ? "" : "__maxnreg__ or ",
                        terms.register_cap);

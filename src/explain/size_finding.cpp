@@ -85,7 +85,7 @@ std::string view_line(std::string_view title, const std::vector<SizeRow>& rows) 
 
 Table growth_table(const SizeDiff& diff) {
   constexpr auto number = Table::Kind::number;
-  Table table{{{"grew by", number}, {"now", number}, {"by"}, {"name"}}, {}};
+  Table table{{{"grew by", number}, {"now", number}, {"by"}, {"name", Table::Kind::name}}, {}};
   for (const SizeView view : {SizeView::kernel, SizeView::file, SizeView::arch}) {
     std::size_t room = view == SizeView::kernel ? 3 : 2;
     for (const SizeChange& row : diff.rows) {
@@ -101,7 +101,8 @@ Table growth_table(const SizeDiff& diff) {
 
 Table largest_table(const DeviceSize& size) {
   constexpr auto number = Table::Kind::number;
-  Table table{{{"stored", number}, {"share", number}, {"kernel, function or data"}}, {}};
+  Table table{
+      {{"stored", number}, {"share", number}, {"kernel, function or data", Table::Kind::name}}, {}};
   const auto add = [&](const Bytes& bytes, std::string name) {
     table.rows.push_back(
         {stored_text(bytes), rounded_share(bytes.stored, size.total.stored), std::move(name)});

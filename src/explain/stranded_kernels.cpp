@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "figures/launchability.hpp"
 #include "names/names.hpp"
 #include "stored/spelling.hpp"
 
@@ -13,7 +14,8 @@ constexpr std::size_t most_files = 8;
 Table table_of(std::vector<StrandedKernels> units) {
   std::ranges::stable_sort(units, std::greater{},
                            [](const StrandedKernels& unit) { return unit.kernels.size(); });
-  Table table{{{"file", Table::Kind::location}, {"has code for"}, {"kernels"}}, {}};
+  Table table{{{"file", Table::Kind::location}, {"has code for"}, {"kernels", Table::Kind::name}},
+              {}};
   for (std::size_t i = 0; i < std::min(units.size(), most_files); ++i) {
     const StrandedKernels& unit = units[i];
     Words names;
@@ -21,7 +23,7 @@ Table table_of(std::vector<StrandedKernels> units) {
     table.rows.push_back(
         {unit.origin.source ? to_text(unit.origin.source) : to_text(unit.origin.object),
          unit.carries.empty() ? "(not known)" : to_text(unit.carries),
-         names.empty() ? "(hidden in LTO IR)" : list_some(names, 2)});
+         names.empty() ? "(hidden in its IR)" : list_some(names, 2)});
   }
   if (units.size() > most_files) {
     table.rows.push_back(
@@ -62,6 +64,12 @@ void word_stranded_kernels(const std::vector<const Violation*>& violations, Find
   finding.summary =
       "a GPU runs machine code of its own generation that is not newer than itself, or PTX that is "
       "not newer";
+  if (std::ranges::any_of(
+          violations, [](const Violation* one) { return is_tegra(one->arch.value_or(Arch{})); })) {
+    finding.summary +=
+        "\na Tegra GPU is the exception: before CUDA 13.2, it runs only machine code that was "
+        "built for itself";
+  }
   finding.table = table_of(lead.stranded);
   finding.notes.push_back({{}, advice_for(violations)});
 }

@@ -63,9 +63,9 @@ Words consequences(const KernelCase& subject, const PerfWarning& warning) {
                               at(inquiry.wgmma_at)));
   } else if (warning.kind == PerfWarningKind::launch_bound_ignored && limits != nullptr) {
     lines.push_back(ignored_bound_text(subject, *limits));
-  } else if (warning.kind == PerfWarningKind::register_cap_ignored) {
-    lines.push_back(formatted("A cap can be from {} to {} registers.", lowest_register_cap,
-                              hardware::registers_per_thread));
+  } else if (warning.kind == PerfWarningKind::register_cap_ignored && limits != nullptr) {
+    lines.push_back(formatted("A cap can be from {} to {} registers.",
+                              limits->lowest_register_cap(), hardware::registers_per_thread));
   }
   for (const WarningReason& reason : warning_reasons(terms_of(subject.module.compiler))) {
     if (contains(warning.text, reason.part)) lines.push_back(reason.meaning);
@@ -88,6 +88,13 @@ std::vector<Note> warning_notes(const KernelCase& subject) {
     notes.push_back(subject.at_kernel(join(lines, "\n")));
   }
   return notes;
+}
+
+bool has_only_an_ignored_bound(const Kernel& kernel) {
+  return kernel.perf_warnings && !kernel.perf_warnings->empty() &&
+         std::ranges::all_of(*kernel.perf_warnings, [](const PerfWarning& warning) {
+           return warning.kind == PerfWarningKind::launch_bound_ignored;
+         });
 }
 
 }  // namespace cuda_budget

@@ -101,7 +101,7 @@ Table lines_table(const std::vector<LineActivity>& lines) {
                {"spills", number},
                {"stack", number},
                {"touches"},
-               {"source"}},
+               {"source", Table::Kind::name}},
               {}};
   const auto cell = [](Size amount) { return amount > 0 ? commas(amount) : ""; };
   for (const LineActivity& line : lines) {
@@ -118,8 +118,8 @@ std::string obstacle_text(Obstacle obstacle, Compiler compiler) {
     case Obstacle::no_command:
       return formatted(
           "the command that compiled this code is not known.\n"
-          "Give its build folder, or compile it through the launcher. For lines alone, "
-          "{} is enough.",
+          "Only a build folder or the launcher keeps it. For lines alone, compiling with {} is "
+          "enough.",
           line_info);
     case Obstacle::other_code:
       return formatted(
@@ -136,8 +136,15 @@ std::string obstacle_text(Obstacle obstacle, Compiler compiler) {
       return "the nvdisasm that was found cannot follow code from this toolkit.\n"
              "Put the nvdisasm of the toolkit's own version beside its ptxas, or first on the "
              "PATH.";
-    case Obstacle::lto_forbidden:
-      return "that takes another LTO link, which CUDA_BUDGET_PROBE=OFF forbids.";
+    case Obstacle::not_trusted:
+      return "the command that compiled this code came with its files, and was not run.\n"
+             "If you trust them, add --trust.";
+    case Obstacle::toolkit_code:
+      return "some of this code is NVIDIA's, and comes with no source.";
+    case Obstacle::not_traced:
+      return "the instructions that were found do not add up to the figure.";
+    case Obstacle::probes_off:
+      return "that takes another compile or link, which CUDA_BUDGET_PROBE=OFF forbids.";
     case Obstacle::tool_failed:
       break;
   }

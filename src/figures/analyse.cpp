@@ -46,7 +46,7 @@ std::vector<UnitFigures> unit_figures(const ModuleSource& source, const Module& 
     figures(source.holder->origin).carries = source.holder->carries;
   }
   for (UnitFigures& unit : units) {
-    if (module.code == Code::lto) unit.constant = unit.global = unit.kernels = std::nullopt;
+    if (hides_kernels(module.code)) unit.constant = unit.global = unit.kernels = std::nullopt;
   }
   return units;
 }
@@ -65,9 +65,9 @@ std::vector<StrandedKernels> dropped_kernels(const ModuleSource& source, const M
           lost.insert(function.mangled);
       }
     }
-    const bool hides_kernels = !unit->holds(Code::machine) && !unit->holds(Code::ptx) &&
-                               !unit->host_references.kernels.empty();
-    if (lost.empty() && !hides_kernels) continue;
+    const bool is_ir_alone = !unit->holds(Code::machine) && !unit->holds(Code::ptx) &&
+                             !unit->host_references.kernels.empty();
+    if (lost.empty() && !is_ir_alone) continue;
     StrandedKernels& entry = dropped.emplace_back(StrandedKernels{unit->origin, unit->carries, {}});
     for (const std::string_view mangled : lost) entry.kernels.push_back(readable(mangled).name);
   }

@@ -144,6 +144,7 @@ class BankBuilder {
     symbol.name = readable(variable.mangled).name;
     symbol.mangled = variable.mangled;
     symbol.bytes = variable.size;
+    symbol.folder_bytes = variable.folder_bytes;
     symbol.offset = offset;
     symbol.origin = program_->origin(unit);
     symbol.origin.toolkit |= is_toolkit_name(variable.mangled);
@@ -306,7 +307,9 @@ Bank constant_bank(const Program& program) {
 }
 
 Bank global_bank(const Program& program) {
-  if (is_opaque(program.source())) return {};
+  const Image* result = program.source().result;
+  // Tile IR has no constant bank, but it may have data of its own.
+  if (is_opaque(program.source()) || (result != nullptr && result->code == Code::tile)) return {};
   Bank bank = BankBuilder(program, Space::initialised).build();
   Bank zeroed = BankBuilder(program, Space::zeroed).build();
   bank.used = bank.used.value_or(0) + zeroed.used.value_or(0);

@@ -51,6 +51,11 @@ const std::vector<EmbeddedCallee>& embedded_callees(const Node& node) {
       .embedded;
 }
 
+bool uses_alloca(const Node& node) {
+  return (node.input != nullptr && node.input->uses_alloca) ||
+         (node.linked != nullptr && node.linked->uses_alloca);
+}
+
 bool embeds_recursion(const Node& node) {
   return node.function().stack_unbounded && node.function().keeps_own_callees();
 }
@@ -90,8 +95,7 @@ class KernelAnalyser {
       frames.push_back(own.frame.value_or(0));
       notable.push_back(node.is_junction() || !own.registers || !own.frame || own.literals != 0 ||
                         own.spills != Spills{} || is_warned_of(node) ||
-                        node.function().barriers > 0 ||
-                        (node.input != nullptr && node.input->uses_alloca) ||
+                        node.function().barriers > 0 || uses_alloca(node) ||
                         std::ranges::any_of(node.variables, [&](Index i) { return is_shared(i); }));
     }
     registers_ = graph_.heaviest_node(registers);
@@ -301,10 +305,8 @@ class KernelAnalyser {
     const bool recurses = recorded ? linked->stack_unbounded ||
                                          (linked->keeps_own_callees() && stacks_.endless[index])
                                    : stacks_.endless[index] || embeds_recursion(node);
-    kernel.uses_alloca = std::ranges::any_of(reached, [&](Index i) {
-      const Function* input = program_->nodes()[i].input;
-      return input != nullptr && input->uses_alloca;
-    });
+    kernel.uses_alloca =
+        std::ranges::any_of(reached, [&](Index i) { return uses_alloca(program_->nodes()[i]); });
     if (recurses || kernel.uses_alloca) {
       kernel.stack_state = StackState::unbounded;
     } else if (recorded) {
@@ -331,11 +333,8 @@ class KernelAnalyser {
     };
     std::optional<Spills> total = Spills{};
     const auto add = [&](const std::optional<Spills>& spills) {
-      total =
-          total && spills
-              ? std::optional(Spills{total->stores + spills->stores, total->loads + spills->loads,
-                                     total->doubtful_stores + spills->doubtful_stores})
-              : std::nullopt;
+      if (!spills) total.reset();
+      if (total && spills) *total += *spills;
     };
     for (const Index i : reached) add(own_[i].spills);
     const auto stores = [&](Index i) {

@@ -10,10 +10,8 @@
 namespace cuda_budget {
 namespace {
 
-/// NVIDIA promises no compatibility of machine code to or from its Tegra GPUs.
-bool is_tegra(unsigned number) {
-  return is_among(number, std::array{53U, 62U, 72U, 87U, 101U, 110U});
-}
+/// CUDA 13.0 renamed sm_101 to sm_110.
+unsigned present_number(const Arch& arch) { return arch.number == 101 ? 110 : arch.number; }
 
 bool is_linked_image(const Module& module) {
   return (module.kind == ModuleKind::rdc || module.kind == ModuleKind::lto) && !module.modelled &&
@@ -28,7 +26,7 @@ class StrandedFinder {
   void add_link(const std::vector<const Module*>& images) {
     const Module* chosen = nullptr;
     for (const Module* image : images) {
-      if (loads_on({Code::machine, image->arch}, gpu_) &&
+      if (loads_on({Code::machine, image->arch}, gpu_, image->toolkit) &&
           (chosen == nullptr || image->arch > chosen->arch))
         chosen = image;
     }
@@ -46,7 +44,7 @@ class StrandedFinder {
     for (const UnitFigures& unit : module.units) {
       units[unit.origin.unit()] = &unit;
       knows_code_ &= !unit.carries.empty() || unit.kernels == 0 || is_linked_image(module);
-      if (module.code == Code::lto && !has_code(unit.carries, module) && !unit.origin.toolkit) {
+      if (hides_kernels(module.code) && !has_code(unit.carries, module) && !unit.origin.toolkit) {
         add({&unit.origin, &unit.carries});
       }
     }
@@ -71,7 +69,7 @@ class StrandedFinder {
   [[nodiscard]] bool has_code(const std::vector<CodeFor>& carries, const Module& module) const {
     return std::ranges::any_of(carries, [&](CodeFor code) {
       if (code.code == Code::lto && module.kind == ModuleKind::unlinked) code.code = Code::ptx;
-      return loads_on(code, gpu_);
+      return loads_on(code, gpu_, module.toolkit);
     });
   }
 
@@ -102,13 +100,19 @@ class StrandedFinder {
 
 }  // namespace
 
-bool loads_on(const CodeFor& code, const Arch& gpu) {
-  if (code.code == Code::lto || code.arch.number > gpu.number) return false;
-  if (code.arch.number == gpu.number) return true;
-  if (code.arch.suffix == 'a') return false;
-  if (code.code == Code::ptx && code.arch.suffix != 'f') return true;
-  return code.arch.generation() == gpu.generation() && !is_tegra(code.arch.number) &&
-         !is_tegra(gpu.number);
+bool is_tegra(const Arch& gpu) {
+  return is_among(present_number(gpu), std::array{53U, 62U, 72U, 87U, 110U});
+}
+
+bool loads_on(const CodeFor& code, const Arch& gpu, const Toolkit& toolkit) {
+  if (code.code == Code::lto) return false;
+  if (present_number(code.arch) == present_number(gpu)) return true;
+  if (code.arch.number > present_number(gpu) || code.arch.suffix == 'a') return false;
+  if (code.code != Code::machine && code.arch.suffix != 'f') return true;
+  // From CUDA 13.2 on, one toolkit serves Arm servers and Jetson Orin.
+  const bool is_unified = toolkit && !toolkit_before(toolkit, {13, 2});
+  return code.arch.generation() == present_number(gpu) / 10 && !is_tegra(code.arch) &&
+         (!is_tegra(gpu) || is_unified);
 }
 
 std::optional<std::vector<Stranded>> stranded_on(const std::vector<Module>& modules,

@@ -1,9 +1,10 @@
 // Which kernels can launch on a GPU, by the rules with which the runtime chooses code.
 //
-// A whole program needs machine code that is compatible with the GPU, or PTX that the driver can
-// compile for it. For linked code, the runtime takes the linked image that is compatible, and then
-// only the kernels in that image exist. If no image is, it links the inputs itself at start-up, and
-// takes each one that has compatible machine code or PTX. It never uses LTO IR.
+// A whole program needs machine code that is compatible with the GPU, or PTX or Tile IR that the
+// driver can compile for it. For linked code, the runtime takes the linked image that is
+// compatible, and then only the kernels in that image exist. If no image is, it links the inputs
+// itself at start-up, and takes each one that has compatible machine code or PTX. It never uses LTO
+// IR.
 //
 // scripts/check-gpu holds these rules against a real GPU.
 #pragma once
@@ -15,8 +16,11 @@
 
 namespace cuda_budget {
 
+/// NVIDIA promises no compatibility of machine code to or from the GPUs of its Jetson boards.
+bool is_tegra(const Arch& gpu);
+
 /// Whether the runtime can load this code on the GPU. The GPU's suffix is ignored.
-bool loads_on(const CodeFor& code, const Arch& gpu);
+bool loads_on(const CodeFor& code, const Arch& gpu, const Toolkit& toolkit = {});
 
 /// One kernel that cannot launch. It borrows from the modules.
 struct Stranded {

@@ -47,6 +47,14 @@ TEST(Launchability, ALinkedImageHidesThePtxOfAnInputThatItDropped) {
   EXPECT_EQ(report_on(target, {"RUNS_ON 86 90"}).violations.size(), 2U);
 }
 
+TEST(Launchability, TegraTakesOnlyItsOwnMachineCodeBeforeCuda132) {
+  EXPECT_FALSE(loads_on({Code::machine, {80}}, {87}, Version{13, 0}));
+  EXPECT_TRUE(loads_on({Code::machine, {80}}, {87}, Version{13, 2}));
+  EXPECT_FALSE(loads_on({Code::machine, {87}}, {89}, Version{13, 2}));
+  EXPECT_TRUE(loads(Code::machine, "101", 110));
+  EXPECT_TRUE(loads(Code::tile, "100", 120));
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

@@ -18,14 +18,17 @@ struct Shown {
   std::optional<Spills> spills;
   std::optional<Size> frame = std::nullopt;
   std::optional<Size> frame_stores = std::nullopt;
+  Spills unlogged = {};
 
-  [[nodiscard]] bool allows(const LoggedFunction& line) const {
-    if (frame && line.frame && frame != line.frame) return false;
+  [[nodiscard]] bool allows_spills_of(const LoggedFunction& line) const {
     if (!line.spill_stores) return true;
-    const Size stores = *line.spill_stores;
+    const Size stores = *line.spill_stores + unlogged.stores;
     if (spills)
       return stores >= spills->stores && stores <= spills->stores + spills->doubtful_stores;
     return !frame_stores || stores <= *frame_stores;
+  }
+  [[nodiscard]] bool allows(const LoggedFunction& line) const {
+    return (!frame || !line.frame || frame == line.frame) && allows_spills_of(line);
   }
 };
 
@@ -43,15 +46,18 @@ std::optional<Spills> spills_of(const Lines& lines, std::string_view under, std:
   };
   if (!agree())
     std::erase_if(found, [&](const LoggedFunction* line) { return !shown.allows(*line); });
-  return !found.empty() && agree() && found.front()->spills() ? found.front()->spills()
-                                                              : shown.spills;
+  auto logged = !found.empty() && agree() ? found.front()->spills() : std::nullopt;
+  // Where the two disagree, the machine code is right.
+  if (!logged || (shown.spills && !shown.allows_spills_of(*found.front()))) return shown.spills;
+  return *logged += shown.unlogged;
 }
 
 void apply_lines(Image& image, const Lines& lines) {
   for (Function& function : image.functions) {
     if (function.spills_to_shared) continue;
-    function.spills = spills_of(lines, {}, function.mangled,
-                                {function.spills, function.frame, function.frame_stores});
+    function.spills =
+        spills_of(lines, {}, function.mangled,
+                  {function.spills, function.frame, function.frame_stores, function.helper_spills});
     for (EmbeddedCallee& callee : function.embedded) {
       callee.spills = spills_of(lines, function.mangled, callee.mangled, {callee.spills});
     }

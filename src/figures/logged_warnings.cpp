@@ -69,11 +69,13 @@ void apply_warnings(Image& image, const PtxasRun& run, const Image* ptx) {
   if (!run.perf_warnings) return;
   std::multimap<std::string_view, const PerfWarning*> named;
   std::vector<PerfWarning> unnamed;
+  std::vector<PerfWarning> of_flags;
   for (const PerfWarning& warning : *run.perf_warnings) {
     if (warning.function) {
       named.emplace(*warning.function, &warning);
     } else {
-      unnamed.push_back(warning);
+      (warning.kind == PerfWarningKind::register_cap_ignored ? of_flags : unnamed)
+          .push_back(warning);
     }
   }
   for (Function& function : image.functions) {
@@ -84,6 +86,10 @@ void apply_warnings(Image& image, const PtxasRun& run, const Image* ptx) {
       }
     };
     add_those_of(function.mangled);
+    for (PerfWarning warning : of_flags) {
+      warning.function = function.mangled;
+      if (function.kernel) add_warning(function, warning);
+    }
     for (const EmbeddedCallee& callee : function.embedded) add_those_of(callee.mangled);
   }
   if (!unnamed.empty()) apply_unnamed(image, unnamed, ptx);

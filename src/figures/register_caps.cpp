@@ -35,7 +35,7 @@ std::optional<LaunchAttributes> capping_attributes(const ArchLimits& limits,
       return LaunchAttributes{threads, blocks, request.current.max_cluster_blocks, {}};
     }
   }
-  if (!request.has_maxnreg || request.registers < lowest_register_cap) return std::nullopt;
+  if (!request.has_maxnreg || request.registers < limits.lowest_register_cap()) return std::nullopt;
   return LaunchAttributes{{}, {}, {}, request.registers};
 }
 

@@ -9,9 +9,6 @@
 
 namespace cuda_budget {
 
-/// ptxas raises any lower cap to this.
-constexpr Size lowest_register_cap = 24;
-
 /// The most blocks that the second argument of `__launch_bounds__(threads, ...)` can ask for.
 Size most_blocks(const ArchLimits& limits, Size threads);
 

@@ -41,9 +41,12 @@ void explain_alone(const Wiring& wiring, const Outcome& outcome) {
   const Invocation& command = outcome.command;
   const Path output = is_compile(command) ? command.objects().front() : command.linked_file();
   ScratchRunner probes(with_environment({}));
-  Measured measured = measure(Build({command.command.folder, {}}, wiring.compilers()),
-                              FailedCommand{output.filename(), command, outcome.log, outcome.exit},
-                              probes, {.may_repeat_lto = environment_allows_lto_probe()});
+  const Build build({command.command.folder, {}}, wiring.compilers(),
+                    unless_probes_are_off(Trust::all));
+  Measured measured = measure(
+      build,
+      FailedCommand{output.filename(), build.parse(command.expanded), outcome.log, outcome.exit},
+      probes);
   if (!shows_nothing(measured)) print_findings(assess(std::move(measured), {}, probes));
 }
 
@@ -53,9 +56,8 @@ Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunne
   Build build = build_of(plan);
   if (!is_compile(outcome.command)) add_generated_commands(build);
   try {
-    failure.command = whole_link_of(build, outcome.command);
-    return measure(build, failure, probes,
-                   {.may_repeat_lto = plan.probe && environment_allows_lto_probe()});
+    failure.command = whole_link_of(build, build.parse(outcome.command.expanded));
+    return measure(build, failure, probes);
   } catch (const Error& error) {
     print_warning(formatted("cannot explain this failure: {}", error.what()));
     return {};
@@ -69,6 +71,7 @@ void report_failure(const Plan& plan, const Measured& failure, const Basis& basi
   if (!plan.config.empty()) measured.config = plan.config;
   Criteria criteria = criteria_of(plan);
   criteria.last_pass = read_last_pass(plan);
+  prepare_for_globs(measured, criteria.rules, probes);
   const Report report =
       shown ? assess(measured, criteria, probes) : explain(measured, judge(measured, criteria), {});
   publish(plan, report, basis, Finality::provisional);

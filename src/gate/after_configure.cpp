@@ -7,6 +7,7 @@
 
 #include "budget/written_rule.hpp"
 #include "gate/publish.hpp"
+#include "gate/store.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
 
@@ -69,6 +70,7 @@ void update_target(const Plan& before, const Plan& now) {
 }  // namespace
 
 bool after_configure(const StatePaths& state) {
+  seal(state);
   const std::string text = read_cmake_output(state.configured());
   const std::string_view configs = std::string_view(text).substr(0, text.find('\n'));
   const auto plans =

@@ -98,7 +98,7 @@ Report as_one(const std::string& name, std::vector<TargetReport> all) {
 }  // namespace
 
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
-                        bool must_be_current, ProbeRunner& probes, const MeasureOptions& options) {
+                        Trust trust, ProbeRunner& probes, const MeasureOptions& options) {
   std::multimap<std::pair<std::string, std::string>, const Plan*> plans_by_target;
   for (const Plan& plan : plans) {
     plans_by_target.emplace(std::pair(plan.config, plan.target), &plan);
@@ -109,7 +109,7 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
   for (TargetFigures& one : measure_each(build, request, probes, options))
     figures.emplace(one.target, std::move(one));
 
-  const StaleTargets stale(build.roots().build, request.targets, plans, must_be_current);
+  const StaleTargets stale(build.roots().build, trust, request.targets, plans);
   std::vector<TargetReport> reports;
   std::vector<TargetVerdict> verdicts;
   for (const BuildTarget& target : request.targets) {

@@ -9,9 +9,9 @@ namespace cuda_budget {
 
 /// Judges each target by its own plan, or by the toolchain's limits alone if it has none, and
 /// returns one report. Where the build's own report still holds, that is the target's verdict. A
-/// target for which the build has work left does not pass: it fails if `must_be_current` is set and
-/// the last build was meant to make it, and warns otherwise.
+/// target for which the build has work left does not pass: it fails if the last build was meant to
+/// make it, and warns otherwise. `trust` is that in the folder, by which its build tool is asked.
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
-                        bool must_be_current, ProbeRunner& probes, const MeasureOptions& options);
+                        Trust trust, ProbeRunner& probes, const MeasureOptions& options);
 
 }  // namespace cuda_budget

@@ -98,6 +98,7 @@ bool check_at_last_command(const Plan& plan, const Record* link, ProbeRunner* pr
 }
 
 bool check_by_rule(const Plan& plan, ProbeRunner* probes) {
+  seal(plan.paths.state());
   if (plan.mode == Mode::off) discard_file(plan.paths.report());
   return plan.mode == Mode::off || is_checked(plan) || check(plan, Moment::rule, nullptr, probes);
 }
@@ -107,7 +108,15 @@ bool accept_baselines(const Plan& plan) {
     const std::vector<Rule> rules = rules_of(plan);
     ScratchRunner probes(probe_settings_of(plan));
     const Measured measured = figures_of_built(plan, probes).measured;
-    if (!is_passed_over(plan, measured)) print(Stream::output, write_baselines(measured, rules));
+    const auto shares_with = [&](const std::string& other, const Path& file) {
+      return !other.empty() &&
+             std::ranges::any_of(read_plans(plan.paths.state(), other), [&](const Plan& its) {
+               return std::ranges::any_of(rules_of(its),
+                                          [&](const Rule& rule) { return rule.baseline == file; });
+             });
+    };
+    if (!is_passed_over(plan, measured))
+      print(Stream::output, write_baselines(measured, rules, {plan.name, shares_with}));
     return true;
   });
   // The stored report still speaks of the old baseline. A limit that fails is the next build's to

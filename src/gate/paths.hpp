@@ -4,6 +4,7 @@
 //   cuda-budget/index.html                    the summary of all reports
 //   CMakeFiles/cuda-budget/                   the state folder, which holds the rest:
 //     configured.txt                          the rules that CMake last configured
+//     seal                                    shows that this user configured or built the folder
 //     index.lock                              lets parallel jobs take turns at the summary
 //     <config>/<target>.*                     its plan, receipt, stamp and last passing build
 //     <config>/shared-libraries.txt           every shared library that the project builds
@@ -36,6 +37,7 @@ class StatePaths {
   [[nodiscard]] Path index() const { return build() / "cuda-budget/index.html"; }
   [[nodiscard]] Path index_lock() const { return state_ / "index.lock"; }
   [[nodiscard]] Path configured() const { return state_ / "configured.txt"; }
+  [[nodiscard]] Path seal() const { return state_ / "seal"; }
   [[nodiscard]] Path probe_cache() const { return state_ / "probes"; }
   [[nodiscard]] Path links(const std::string& target) const { return state_ / "links" / target; }
   [[nodiscard]] Path explained_link(const std::string& target) const {

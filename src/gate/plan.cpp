@@ -71,6 +71,10 @@ const std::map<std::string, void (*)(Plan&, Text)>& line_readers() {
       {"checked-if-built", [](Plan& plan, Text value) { plan.checked_if_built = value == "1"; }},
       {"source", [](Plan& plan, Text value) { plan.roots.source = value; }},
       {"build", [](Plan& plan, Text value) { plan.roots.build = value; }},
+      {"vendored",
+       [](Plan& plan, Text value) {
+         if (!value.empty()) plan.roots.vendored.push_back(resolve(value, plan.roots.source));
+       }},
       {"nvcc", [](Plan& plan, Text value) { plan.nvcc = value; }},
       {"file", [](Plan& plan, Text value) { plan.file = resolve(value, plan.roots.build); }},
       {"library", [](Plan& plan, Text value) { plan.libraries.push_back(value); }},

@@ -10,7 +10,9 @@
 namespace cuda_budget {
 
 Build build_of(const Plan& plan) {
-  Build build(plan.roots, {plan.nvcc, compilers_of(plan.roots.build).host});
+  seal(plan.paths.state());
+  Build build(plan.roots, {plan.nvcc, compilers_of(plan.roots.build).host},
+              plan.probe ? unless_probes_are_off(Trust::all) : Trust::nothing);
   for (Build::SharedLibrary& library : shared_libraries_of(plan))
     build.add_shared_library(std::move(library));
   for (const auto& [object, library] : plan.objects) {
@@ -26,7 +28,7 @@ Build build_of(const Plan& plan) {
 void add_generated_commands(Build& build) {
   try {
     trace("reading the commands of {}", build.roots().build.string());
-    build.add_commands(read_build_folder(build.roots().build));
+    build.add_commands(read_build_folder(build.roots().build, Trust::all));
   } catch (const Error& error) {
     trace("names and lines may be missing: {}", error.what());
   }
@@ -53,10 +55,7 @@ Measured measure_planned(const Plan& plan, Build build, ProbeRunner& probes) {
   measured = measure(build, request, probes, options);
   for (const Path& object : measured.provenance.unrecorded_objects) {
     try {
-      const auto command = build.compile_of(object);
-      write_object_record(
-          object, record_of(object, command ? std::optional(build.parse(*command)) : std::nullopt,
-                            {}, plan.roots));
+      write_object_record(object, record_of(object, build.compile_of(object, {}), {}, plan.roots));
     } catch (const Error& error) {
       trace("a record was not written anew: {}", error.what());
     }
@@ -111,8 +110,7 @@ PlannedFigures figures_of_built(const Plan& plan, ProbeRunner& probes) {
 }
 
 ProbeSettings probe_settings_of(const Plan& plan) {
-  ProbeSettings settings{.cache_folder = plan.paths.state().probe_cache(),
-                         .may_repeat_lto = plan.probe};
+  ProbeSettings settings{.cache_folder = plan.paths.state().probe_cache()};
   if (plan.probe_time) settings.time_limit = *plan.probe_time;
   return with_environment(settings);
 }

@@ -8,7 +8,8 @@
 
 namespace cuda_budget {
 
-/// Returns what the plan and the records of links tell of the build.
+/// Returns what the plan and the records of links tell of the build. It is for the steps of a
+/// running build, whose commands the user has chosen to run.
 Build build_of(const Plan& plan);
 /// Adds the commands that the build folder's own files hold. With Ninja, this runs `ninja -t
 /// compdb`.

@@ -7,9 +7,9 @@
 
 namespace cuda_budget {
 
-StaleTargets::StaleTargets(const Path& build, const std::vector<BuildTarget>& targets,
-                           const std::vector<Plan>& plans, bool must_be_current)
-    : must_be_current_(must_be_current) {
+StaleTargets::StaleTargets(const Path& build, Trust trust, const std::vector<BuildTarget>& targets,
+                           const std::vector<Plan>& plans)
+    : was_asked_(can_ask_about_work(build, trust)) {
   std::set<std::string> feeding;
   for (const Plan& plan : plans) feeding.insert(plan.libraries.begin(), plan.libraries.end());
   std::map<std::string, std::vector<const BuildTarget*>> built;
@@ -26,9 +26,10 @@ StaleTargets::StaleTargets(const Path& build, const std::vector<BuildTarget>& ta
       built[target.config].push_back(&target);
   }
   try {
-    if (must_run_cmake(build)) of_all_ = "CMake's files have changed since it last finished";
+    if (must_run_cmake(build, trust)) of_all_ = "CMake's files have changed since it last finished";
+    if (!was_asked_) return;
     for (const auto& [config, asked] : built) {
-      for (const auto& [target, reason] : pending_work(build, asked))
+      for (const auto& [target, reason] : pending_work(build, trust, asked))
         reasons_[{config, target->name}] = reason;
     }
   } catch (const Error& error) {
@@ -50,11 +51,14 @@ std::optional<std::string> StaleTargets::work_left(const Report& report, const P
 
 void StaleTargets::add_finding(Report& report, const Plan& plan) const {
   // A failure says why the build stopped, and is no stale pass.
-  const auto reason = report.verdict == Verdict::fail ? std::nullopt : work_left(report, plan);
-  if (!reason) return;
-  const bool is_due = must_be_current_ && plan.in_all && plan.config == latest_config_;
+  if (report.verdict == Verdict::fail) return;
+  const auto reason = work_left(report, plan);
+  if (!reason && was_asked_) return;
+  const bool is_due = reason && plan.in_all && plan.config == latest_config_;
   const Note note{report.declared_at,
-                  "its figures are not current, because " + *reason + "; build it first"};
+                  reason ? "its figures are not current, because " + *reason + "; build it first"
+                         : "its figures may not be current. make was not asked, since this build "
+                           "folder is not known to be yours. If you trust it, add --trust"};
   (is_due ? report.errors : report.warnings).push_back(note);
   report.verdict = is_due ? Verdict::fail : Verdict::warn;
   Finding& finding = *report.findings.emplace(report.findings.begin());

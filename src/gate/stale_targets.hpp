@@ -7,15 +7,15 @@
 
 #include "gate/plan.hpp"
 #include "model/report.hpp"
+#include "project/trust.hpp"
 
 namespace cuda_budget {
 
 class StaleTargets {
  public:
-  /// Asks the build tool about all that feeds the plans. Unless `must_be_current` is set, work that
-  /// is left only warns.
-  StaleTargets(const Path& build, const std::vector<BuildTarget>& targets,
-               const std::vector<Plan>& plans, bool must_be_current);
+  /// Asks the build tool about all that feeds the plans.
+  StaleTargets(const Path& build, Trust trust, const std::vector<BuildTarget>& targets,
+               const std::vector<Plan>& plans);
 
   /// Makes the report fail if the default build has work left for the target or for its libraries.
   /// It only warns for a target or configuration that the last build was not meant to make.
@@ -24,7 +24,7 @@ class StaleTargets {
  private:
   [[nodiscard]] std::optional<std::string> work_left(const Report& report, const Plan& plan) const;
 
-  bool must_be_current_;
+  bool was_asked_;
   std::optional<std::string> of_all_;  ///< It holds for every target.
   std::map<std::pair<std::string, std::string>, std::string>
       reasons_;  ///< By configuration and name.

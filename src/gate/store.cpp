@@ -74,4 +74,17 @@ std::vector<Record> read_link_records(const StatePaths& state, const std::string
   return records;
 }
 
+bool is_sealed(const StatePaths& state) {
+  const std::string seal = seal_of(state.configured());
+  return !seal.empty() && is_file(state.seal()) && read_file(state.seal()) == seal;
+}
+
+void seal(const StatePaths& state) {
+  try {
+    if (!is_sealed(state)) write_atomically(state.seal(), seal_of(state.configured()));
+  } catch (const Error& error) {
+    trace("the build folder is not sealed: {}", error.what());
+  }
+}
+
 }  // namespace cuda_budget

@@ -22,4 +22,9 @@ void write_link_record(const StatePaths& state, const std::string& target, const
 /// Leaves out a record that is damaged.
 std::vector<Record> read_link_records(const StatePaths& state, const std::string& target);
 
+/// Whether this user has configured or built the folder where it now lies. See project/trust.hpp.
+bool is_sealed(const StatePaths& state);
+/// Call this only from a step that CMake or the build has started. It never throws.
+void seal(const StatePaths& state);
+
 }  // namespace cuda_budget

@@ -12,19 +12,6 @@
 namespace cuda_budget {
 namespace {
 
-template <class Test>
-std::optional<Path> nearest_folder(Path folder, const Test& is_wanted) {
-  for (; !is_wanted(folder); folder = folder.parent_path()) {
-    if (!folder.has_relative_path()) return std::nullopt;
-  }
-  return folder;
-}
-
-/// In a submodule or a linked work tree, `.git` is a file.
-bool is_work_tree(const Path& folder) {
-  return is_folder(folder / ".git") || is_file(folder / ".git");
-}
-
 std::vector<Size> line_widths(const Path& file) {
   std::vector<Size> widths;
   try {
@@ -44,8 +31,7 @@ std::vector<Size> line_widths(const Path& file) {
 
 Repository repository_of(const Roots& roots, const std::optional<Path>& root) {
   const Path project = resolve(roots.source.empty() ? "." : roots.source);
-  const Path top =
-      real_path(root ? resolve(*root) : nearest_folder(project, is_work_tree).value_or(project));
+  const Path top = real_path(root ? resolve(*root) : work_tree_of(project).value_or(project));
   const auto file_at = [roots, project](const Location& stored) {
     return resolve(roots.absolute(stored), project);
   };
@@ -68,9 +54,11 @@ Repository repository_of(const Roots& roots, const std::optional<Path>& root) {
 }
 
 Roots roots_around(const Path& path) {
-  const auto build = nearest_folder(resolve(path), is_build_folder);
-  if (!build) return {};
-  return {cache_value(read_file(*build / "CMakeCache.txt"), "CMAKE_HOME_DIRECTORY"), *build};
+  Path build = resolve(path);
+  for (; !is_build_folder(build); build = build.parent_path()) {
+    if (!build.has_relative_path()) return {};
+  }
+  return {cache_value(read_file(build / "CMakeCache.txt"), "CMAKE_HOME_DIRECTORY"), build};
 }
 
 }  // namespace cuda_budget

@@ -11,28 +11,42 @@ namespace {
 using Accesses = LineActivity::Accesses;
 
 struct MemoryOperation {
-  std::string_view operation;
+  std::string_view operation;  ///< It may end in the first of its modifiers.
   std::string_view space;
   Size Accesses::* count;
+
+  [[nodiscard]] bool matches(std::string_view opcode) const {
+    return opcode.starts_with(operation) &&
+           (opcode.size() == operation.size() || opcode[operation.size()] == '.');
+  }
 };
 
 // A copy between spaces has a row for each. A generic address can lie in any space, and the
 // compiler uses one where it cannot tell which.
 constexpr auto memory_operations = std::to_array<MemoryOperation>({
-    {"LDG", "global", &Accesses::loads},      {"STG", "global", &Accesses::stores},
-    {"ATOMG", "global", &Accesses::atomics},  {"REDG", "global", &Accesses::atomics},
-    {"RED", "global", &Accesses::atomics},    {"LDGSTS", "global", &Accesses::loads},
-    {"LDGSTS", "shared", &Accesses::stores},  {"UTMALDG", "global", &Accesses::loads},
-    {"UTMALDG", "shared", &Accesses::stores}, {"UTMASTG", "shared", &Accesses::loads},
-    {"UTMASTG", "global", &Accesses::stores}, {"LDS", "shared", &Accesses::loads},
-    {"LDSM", "shared", &Accesses::loads},     {"STS", "shared", &Accesses::stores},
-    {"STSM", "shared", &Accesses::stores},    {"ATOMS", "shared", &Accesses::atomics},
-    {"LDL", "local", &Accesses::loads},       {"STL", "local", &Accesses::stores},
-    {"LD", "generic", &Accesses::loads},      {"ST", "generic", &Accesses::stores},
-    {"ATOM", "generic", &Accesses::atomics},  {"TEX", "texture", &Accesses::loads},
-    {"TLD", "texture", &Accesses::loads},     {"TLD4", "texture", &Accesses::loads},
-    {"TXD", "texture", &Accesses::loads},     {"SULD", "surface", &Accesses::loads},
-    {"SUST", "surface", &Accesses::stores},
+    {"LDG", "global", &Accesses::loads},         {"STG", "global", &Accesses::stores},
+    {"ATOMG", "global", &Accesses::atomics},     {"REDG", "global", &Accesses::atomics},
+    {"RED", "global", &Accesses::atomics},       {"LDGSTS", "global", &Accesses::loads},
+    {"LDGSTS", "shared", &Accesses::stores},     {"UTMALDG", "global", &Accesses::loads},
+    {"UTMALDG", "shared", &Accesses::stores},    {"UTMASTG", "shared", &Accesses::loads},
+    {"UTMASTG", "global", &Accesses::stores},    {"LDS", "shared", &Accesses::loads},
+    {"LDSM", "shared", &Accesses::loads},        {"STS", "shared", &Accesses::stores},
+    {"STSM", "shared", &Accesses::stores},       {"ATOMS", "shared", &Accesses::atomics},
+    {"LDL", "local", &Accesses::loads},          {"STL", "local", &Accesses::stores},
+    {"LD", "generic", &Accesses::loads},         {"ST", "generic", &Accesses::stores},
+    {"ATOM", "generic", &Accesses::atomics},     {"TEX", "texture", &Accesses::loads},
+    {"TLD", "texture", &Accesses::loads},        {"TLD4", "texture", &Accesses::loads},
+    {"TXD", "texture", &Accesses::loads},        {"SULD", "surface", &Accesses::loads},
+    {"SUST", "surface", &Accesses::stores},      {"SURED", "surface", &Accesses::atomics},
+    {"SUATOM", "surface", &Accesses::atomics},   {"UBLKCP.S.G", "global", &Accesses::loads},
+    {"UBLKCP.S.G", "shared", &Accesses::stores}, {"UBLKCP.G.S", "shared", &Accesses::loads},
+    {"UBLKCP.G.S", "global", &Accesses::stores}, {"UBLKCP.S.S", "shared", &Accesses::loads},
+    {"UBLKCP.S.S", "shared", &Accesses::stores}, {"UBLKRED", "shared", &Accesses::loads},
+    {"UBLKRED.G", "global", &Accesses::atomics}, {"UBLKRED.S", "shared", &Accesses::atomics},
+    {"UTMAREDG", "shared", &Accesses::loads},    {"UTMAREDG", "global", &Accesses::atomics},
+    {"STAS", "shared", &Accesses::stores},       {"REDAS", "shared", &Accesses::atomics},
+    {"LDGMC", "global", &Accesses::loads},       {"LDTM", "tensor", &Accesses::loads},
+    {"STTM", "tensor", &Accesses::stores},
 });
 
 void count_access(LineActivity& line, std::string_view space, Size Accesses::* count) {
@@ -86,15 +100,16 @@ void LineTally::add_instructions(const ControlFlow& flow, const FunctionContext&
   const std::vector<SourceChain> call_sites = routine_call_sites(flow);
   for (Index i = 0; i < flow.code().instructions.size(); ++i) {
     const Instruction& instruction = flow.code().instructions[i];
-    const bool accesses = std::ranges::count(memory_operations, instruction.operation(),
-                                             &MemoryOperation::operation) != 0;
+    const bool accesses = std::ranges::any_of(memory_operations, [&](const MemoryOperation& kind) {
+      return kind.matches(instruction.opcode);
+    });
     const bool reads_constant = constant_address(instruction).has_value();
     if (!accesses && !reads_constant && !is_double_precision(instruction)) continue;
     LineActivity* line =
         line_of(context.from_kernel(chain_in_section(flow, call_sites, i), flow.code()));
     if (line == nullptr) continue;
     for (const MemoryOperation& kind : memory_operations) {
-      if (kind.operation == instruction.operation()) count_access(*line, kind.space, kind.count);
+      if (kind.matches(instruction.opcode)) count_access(*line, kind.space, kind.count);
     }
     if (reads_constant) count_access(*line, "constant", &Accesses::loads);
     if (is_double_precision(instruction)) ++line->double_precision;

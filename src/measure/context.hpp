@@ -12,8 +12,6 @@ namespace cuda_budget {
 
 struct MeasureOptions {
   PtxUse ptx_use = PtxUse::always;
-  /// Seeing into an LTO link that left no image means linking again, which can take very long.
-  bool may_repeat_lto = true;
   SizeDetail size_detail = SizeDetail::outline;
   /// This is called, from any thread, as each fatbin is done.
   std::function<void(std::size_t done, std::size_t total)> progress = {};

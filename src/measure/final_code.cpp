@@ -26,7 +26,11 @@ struct ReadPiece {
 ModulePart part_of(const Piece& piece, const Unit& unit) {
   if (piece.code->embedded_as)
     return ModulePart{}.within(std::string(ModulePart::embedded_prefix) + *piece.code->embedded_as);
-  if (unit.origin.source) return ModulePart{}.within(to_text(*unit.origin.source));
+  if (unit.origin.source) {
+    // A file's tile kernels have a fatbin of their own, and so are a second module.
+    const ModulePart part = ModulePart{}.within(to_text(*unit.origin.source));
+    return unit.holds(Code::tile) ? part.within("tile") : part;
+  }
   // Nothing in an object of Microsoft's compiler names its source.
   const bool is_one_of_many = piece.object->member || unit.origin.library;
   if (is_one_of_many && coff_kind(piece.object->bytes) != CoffKind::none) {

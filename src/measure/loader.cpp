@@ -30,8 +30,8 @@ void add_what_the_build_knows(const Build& build, const DeviceObject& object, Lo
   origin.library = build.library_of(*path);
   if (build.owns(*path)) origin.toolkit = false;
   const auto record = read_record(*path, object.bytes);
-  const auto command = record && record->command ? record->command : build.compile_of(*path);
-  const auto compile = command ? std::optional(build.parse(*command)) : std::nullopt;
+  auto compile = build.compile_of(*path, record);
+  if (compile) compile->learn_targets(loaded.unit.carries);
   if (const auto source = compile ? source_of(*compile, *path) : std::nullopt) {
     origin.source = build.roots().stored(*source);
     loaded.provenance.compiles[origin.unit()] = {*compile, *source, *path};

@@ -44,6 +44,7 @@ Record record_of(const Path& object, const std::optional<Invocation>& compile,
   }
   record.object = name_of_object(object, roots).file;
   record.hash = hash_of(MappedFile(object).bytes());
+  record.seal = seal_of(object);
   if (compile) record.command = compile->expanded;
   record.log = log;
   try {

@@ -25,12 +25,17 @@ ModuleCollector modelled(const Build& build, const Invocation& link, const std::
 }  // namespace
 
 ModuleCollector run_device_link(const Context& context, const Invocation& link) {
+  if (link.barred) {
+    return modelled(context.build, link,
+                    link.barred == Obstacle::probes_off
+                        ? "CUDA_BUDGET_PROBE is OFF"
+                        : "its command is not known to be safe to run. If you trust this build "
+                          "folder, add --trust");
+  }
   if (!device_linker_of(link)) {
     const bool needs_nvcc = link.driver == Driver::nvcc || !link.is_cuda();
     return modelled(context.build, link, needs_nvcc ? "no nvcc was found" : "no nvlink was found");
   }
-  if (link.lto && !context.options.may_repeat_lto)
-    return modelled(context.build, link, "CUDA_BUDGET_PROBE is OFF");
   const Rerun result = device_link_again(
       context.probes, link,
       link.lto ? "running the LTO link in a temporary folder, which can take long. "
@@ -58,9 +63,11 @@ ModuleCollector measure_as_link(const Context& context, const std::vector<Path>&
   const bool any_foreign = std::ranges::any_of(opened.objects, [](const DeviceObject& object) {
     return !object.code.empty() && is_host_file(object.bytes) && is_elf(object.bytes) == on_windows;
   });
-  const Invocation link = std::ranges::any_of(inputs.loaded, &Unit::offloaded)
-                              ? offload_link_of_files(files, inputs.archs())
-                              : device_link_of_files(files, inputs.archs(), lto);
+  Invocation link = std::ranges::any_of(inputs.loaded, &Unit::offloaded)
+                        ? offload_link_of_files(files, inputs.archs())
+                        : device_link_of_files(files, inputs.archs(), lto);
+  // This command is our own, and only an LTO link takes long enough to be worth forbidding.
+  if (lto && context.build.trust() == Trust::nothing) link.barred = Obstacle::probes_off;
   ModuleCollector collector =
       any_foreign ? modelled(context.build, link, "nvlink reads only the objects of its own system")
                   : run_device_link(context, link);

@@ -43,7 +43,8 @@ UnitRole role_of(const DeviceObject& object, const DeviceCode& code, const Unit&
   // An executable holds the link's result among whole-program files, and cubins of CUDA 12 do not
   // say which they are. A result has no source and no PTX. It is empty if the link had nothing to
   // do, and otherwise it has the symbols of the inputs.
-  if (unit.origin.source || unit.holds(Code::ptx)) return UnitRole::whole_program;
+  if (unit.origin.source || unit.holds(Code::ptx) || unit.holds(Code::tile))
+    return UnitRole::whole_program;
   return is_empty(unit) || shares_a_symbol(unit.images.front(), link_inputs)
              ? UnitRole::link_result
              : UnitRole::whole_program;

@@ -180,14 +180,12 @@ class LedgerWriter {
     if (!path) return;
     unit.library = build_->library_of(*path).value_or(unit.library);
     if (unit.code.embedded_as || object.from_device_link) return;
-    const auto record = read_record(*path, object.bytes);
-    const auto command = record && record->command ? record->command : build_->compile_of(*path);
-    if (!command) return;
-    const Invocation compile = build_->parse(*command);
-    if (const auto source = source_of(compile, *path)) {
+    const auto compile = build_->compile_of(*path, read_record(*path, object.bytes));
+    if (!compile) return;
+    if (const auto source = source_of(*compile, *path)) {
       unit.file = to_text(build_->roots().stored(*source));
       unit.file_is_source = true;
-      unit.compile = Compile{compile, *source, *path};
+      if (!compile->barred) unit.compile = Compile{*compile, *source, *path};
     }
   }
 

@@ -99,12 +99,15 @@ ModuleCollector measure_missing_objects(const Context& context, const BuildTarge
                                         std::size_t& compiles_left) {
   ModuleCollector collector;
   std::size_t unexplained = 0;
+  bool lacks_trust = false;
   for (const Invocation& compile : target.compiles) {
     if (std::ranges::all_of(compile.objects(), is_file) ||
         !(compile.is_cuda() || compile.wrapper()))
       continue;
     std::optional<ModuleCollector> failure;
-    if (compile.phase == Phase::compile && compile.sources.size() == 1 && compiles_left > 0) {
+    lacks_trust |= compile.barred == Obstacle::not_trusted;
+    if (compile.phase == Phase::compile && compile.sources.size() == 1 && !compile.barred &&
+        compiles_left > 0) {
       --compiles_left;
       failure = compile_again(context, compile);
     }
@@ -116,8 +119,11 @@ ModuleCollector measure_missing_objects(const Context& context, const BuildTarge
   }
   if (unexplained > 0) {
     collector.gaps.push_back({GapKind::not_built, "objects of " + target.name,
-                              formatted("{} lacks {}; build it first", target.name,
-                                        counted(unexplained, "CUDA object"))});
+                              formatted("{} lacks {}; build it first{}", target.name,
+                                        counted(unexplained, "CUDA object"),
+                                        lacks_trust ? ". To see why a compile fails, add --trust, "
+                                                      "which runs this build folder's commands"
+                                                    : "")});
   }
   return collector;
 }
@@ -183,7 +189,9 @@ std::vector<TargetModules> measure_folder_targets(const Context& context,
       continue;
     }
     // Of several configurations most are never built, and nor are most excluded targets.
-    const bool is_expected = target.config.empty() && (!has_budget || budget->second.in_all);
+    const bool is_expected =
+        target.config.empty() &&
+        (has_budget ? budget->second.in_all : target.in_all || !wanted.empty());
     if (has_budget && !is_expected && std::ranges::none_of(target.objects, is_file)) continue;
     ModuleCollector collector = measure_target(context, target, progress);
     if (progress == Progress::compiling &&

@@ -41,7 +41,7 @@ constexpr auto arch_table = std::to_array<ArchLimits>({
 }  // namespace
 
 std::optional<Arch> Arch::parse(std::string_view text) {
-  for (const std::string_view prefix : {"sm_", "compute_", "lto_"}) {
+  for (const std::string_view prefix : {"sm_", "compute_", "lto_", "tile_"}) {
     if (text.starts_with(prefix)) text.remove_prefix(prefix.size());
   }
   for (const std::string_view ending : {"-real", "-virtual"}) {

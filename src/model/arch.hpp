@@ -27,6 +27,13 @@ struct Arch {
   [[nodiscard]] bool selects(const Arch& other) const {
     return number == other.number && (suffix == 0 || suffix == other.suffix);
   }
+  /// Says how much a device link for `link` wants machine code for this architecture, where 0 is
+  /// not at all. It takes `90a` before `90`, even if it is itself for `90`.
+  [[nodiscard]] unsigned rank_in_link(const Arch& link) const {
+    if (generation() != link.generation() || number > link.number) return 0;
+    if (suffix == 'a') return number == link.number ? (2 * number) + 1 : 0;
+    return 2 * number;
+  }
   auto operator<=>(const Arch&) const = default;
 };
 
@@ -44,6 +51,8 @@ struct ArchLimits {
 
   [[nodiscard]] Size reserved_shared() const { return number >= 80 ? 1024 : 0; }
   [[nodiscard]] Size shared_granule() const { return number >= 80 ? 128 : 256; }
+  /// ptxas raises any lower cap to this.
+  [[nodiscard]] Size lowest_register_cap() const { return number >= 70 ? 24 : 16; }
   [[nodiscard]] Size schedulers() const { return number == 60 ? 2 : 4; }
 };
 

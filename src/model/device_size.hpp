@@ -17,6 +17,7 @@ enum class ByteKind : std::uint8_t {
   capmerc,  ///< The `.nv.capmerc` section that each function has from sm_100 on.
   ptx,
   lto,
+  tile,
   debug,
   constants,
   data,

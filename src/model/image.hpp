@@ -17,7 +17,10 @@ using Index = std::uint32_t;
 
 enum class Space : std::uint8_t { constant, initialised, zeroed, shared };
 enum class Binding : std::uint8_t { local, weak, global };
-enum class Code : std::uint8_t { machine, ptx, lto };
+enum class Code : std::uint8_t { machine, ptx, lto, tile };
+
+/// LTO IR and Tile IR show nothing of their kernels until they have become machine code.
+constexpr bool hides_kernels(Code code) { return code == Code::lto || code == Code::tile; }
 
 /// One form in which a unit carries its code, such as PTX for compute_80.
 struct CodeFor {
@@ -35,6 +38,7 @@ struct Variable {
   Size size = 0;
   Size offset = 0;
   Size align = 1;
+  Size folder_bytes = 0;  ///< See bytes_of_folders_in() in os/path.hpp.
   std::optional<Location> declared_at;
 };
 
@@ -45,6 +49,12 @@ struct Spills {
   /// there are any, `stores` and `loads` are lower bounds.
   Size doubtful_stores = 0;
   bool operator==(const Spills&) const = default;
+  Spills& operator+=(const Spills& more) {
+    stores += more.stores;
+    loads += more.loads;
+    doubtful_stores += more.doubtful_stores;
+    return *this;
+  }
 };
 
 /// Optimised whole-program code keeps a kernel's callees inside the kernel's own section.
@@ -75,6 +85,9 @@ struct Function {
   bool stack_unbounded = false;
   bool uses_alloca = false;
   std::optional<Spills> spills;
+  /// The part of `spills` that lies in ptxas's own helpers, such as that for division. Its log
+  /// leaves this part out.
+  Spills helper_spills;
   bool spills_to_shared = false;  ///< ptxas's log leaves such spills out.
   /// The bytes of all its stores to its frame, where the code could be read. No spill is beyond
   /// them.
@@ -114,7 +127,7 @@ struct Image {
   Code code = Code::machine;
   bool relocatable = false;  ///< input for a device link
   bool extensible = false;   ///< from `-ewp`: compiled as a whole program, yet relocatable
-  bool may_use_alloca = true;
+
   bool has_lines = false;    ///< It was built with `-lineinfo` or `-G`.
   bool from_nvlink = false;  ///< The cubin says that nvlink made it, which CUDA 12 does not.
   bool from_lto = false;     ///< It is the result of an LTO link.

@@ -29,6 +29,7 @@ struct Location {
 struct Roots {
   Path source;
   Path build;
+  std::vector<Path> vendored = {};  ///< The user has named these folders as other people's code.
 
   /// Makes an absolute location relative to the nearer root that holds it, if either does.
   [[nodiscard]] Location stored(const Location& location) const;

@@ -39,6 +39,8 @@ struct Symbol {
   std::string name;
   std::string mangled;
   Size bytes = 0;
+  Size folder_bytes =
+      0;  ///< These spell folders, as `__FILE__` does, and so differ between checkouts.
   std::optional<Size> offset;
   Origin origin;
   Binding linkage = Binding::global;

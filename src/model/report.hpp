@@ -15,7 +15,7 @@ namespace cuda_budget {
 enum class Verdict : std::uint8_t { pass, warn, fail };
 
 struct Table {
-  enum class Kind : std::uint8_t { text, number, location };
+  enum class Kind : std::uint8_t { text, number, location, name };
   struct Column {
     std::string title;
     Kind kind = Kind::text;

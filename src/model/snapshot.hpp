@@ -22,9 +22,10 @@ struct Snapshot {
     ModulePart part;
     Arch arch;
     PerResource<Figure> figures;
-    /// These two are known only for a snapshot that was just taken.
+    /// These three are known only for a snapshot that was just taken.
     std::optional<ModuleKey> id;
     PerResource<Size> padding = {};
+    PerResource<Size> left_out = {};  ///< The bytes of a bank that depend on the checkout's path.
   };
   struct Symbol {
     std::string name;
@@ -54,6 +55,7 @@ struct Snapshot {
   };
 
   Toolkit toolkit;
+  std::string target;             ///< The CMake target whose baseline this is, if one accepted it.
   std::vector<Location> sources;  ///< Every file that was linked. Baselines leave this out.
   std::vector<Module> modules;
   std::vector<Symbol> symbols;
@@ -93,6 +95,8 @@ struct SymbolChange {
   Size bytes_before = 0;
   Size bytes_after = 0;
   std::vector<Location> new_sources;
+  /// Where symbols of one name differ in size, each file's has a change of its own.
+  std::optional<Location> source = std::nullopt;
 };
 
 struct ModuleChange {

@@ -11,18 +11,18 @@ bool Unit::holds(Code code) const {
 
 const Image* image_for_link(const Unit& unit, const Arch& arch) {
   const auto rank = [&](const Image& image) {
-    return std::tuple(image.code == Code::machine, image.code == Code::ptx, image.arch.number,
+    if (image.code == Code::machine) return std::tuple(2, image.arch.rank_in_link(arch), false);
+    return std::tuple(image.code == Code::ptx ? 1 : 0, image.arch.number,
                       image.arch.suffix == arch.suffix);
+  };
+  const auto fits = [&](const Image& image) {
+    if (image.code == Code::machine) return image.arch.rank_in_link(arch) > 0;
+    return image.arch.number <= arch.number && (image.arch.suffix != 'a' || image.arch == arch) &&
+           (image.arch.suffix != 'f' || image.arch.generation() == arch.generation());
   };
   const Image* best = nullptr;
   for (const Image& image : unit.images) {
-    const bool same_generation = image.arch.generation() == arch.generation();
-    const bool fits = image.arch.number <= arch.number &&
-                      (image.code != Code::machine || same_generation) &&
-                      (image.arch.suffix != 'a' || image.arch == arch ||
-                       (image.code == Code::machine && image.arch.number == arch.number)) &&
-                      (image.arch.suffix != 'f' || same_generation);
-    if (fits && (best == nullptr || rank(image) > rank(*best))) best = &image;
+    if (fits(image) && (best == nullptr || rank(image) > rank(*best))) best = &image;
   }
   return best;
 }

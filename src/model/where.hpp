@@ -107,7 +107,10 @@ enum class Obstacle : std::uint8_t {
   out_of_time,         ///< The time for probes was used up.
   no_disassembler,     ///< nvdisasm was not found.
   other_disassembler,  ///< nvdisasm is of a toolkit that cannot follow this code.
-  lto_forbidden,       ///< The user does not allow an LTO link to be repeated.
+  probes_off,          ///< `CUDA_BUDGET_PROBE` is `OFF`.
+  not_trusted,         ///< The command came with files from elsewhere.
+  toolkit_code,        ///< The code is NVIDIA's, and comes with no source.
+  not_traced,          ///< The instructions that were found do not add up to the figure.
 };
 
 /// Everything about a kernel that has a source line.

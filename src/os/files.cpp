@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <system_error>
 
+#include "os/system.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -12,8 +14,20 @@ namespace cuda_budget {
 Path current_folder() { return std::filesystem::current_path(); }
 
 Path resolve(const Path& path, const Path& base) {
-  const Path full = (base / path).lexically_normal();
-  return full.has_filename() || !full.has_relative_path() ? full : full.parent_path();
+  const auto tidy = [](const Path& raw) {
+    const Path full = raw.lexically_normal();
+    return full.has_filename() || !full.has_relative_path() ? full : full.parent_path();
+  };
+  const Path joined = base / path;
+  if (on_windows || !contains(joined.string(), "..")) return tidy(joined);
+  Path walked;
+  std::error_code ignored;
+  for (const auto& part : static_cast<const std::filesystem::path&>(joined)) {
+    if (part == ".." && std::filesystem::is_symlink(tidy(walked), ignored))
+      walked = real_path(tidy(walked));
+    walked /= part;
+  }
+  return tidy(walked);
 }
 
 bool is_file(const Path& path) {
@@ -40,6 +54,19 @@ Path real_path(const Path& path) {
   std::error_code error;
   const Path real = std::filesystem::weakly_canonical(path, error);
   return error ? path : real;
+}
+
+std::optional<Path> work_tree_of(Path folder) {
+  // In a submodule or a linked work tree, `.git` is a file.
+  for (; !is_folder(folder / ".git") && !is_file(folder / ".git"); folder = folder.parent_path()) {
+    if (!folder.has_relative_path()) return std::nullopt;
+  }
+  return folder;
+}
+
+void make_private_folder(const Path& folder) {
+  std::filesystem::create_directories(folder);
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
 }
 
 void discard_file(const Path& path) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,8 @@ namespace cuda_budget {
 
 Path current_folder();
 
-/// Makes `path` absolute against `base` and takes out `.` and `..`, without following links.
+/// Makes `path` absolute against `base` and takes out `.` and `..`. A symbolic link is followed
+/// only where `..` comes after it, since that leads to the parent of the link's target.
 Path resolve(const Path& path, const Path& base = current_folder());
 /// Follows every symbolic link in `path`. A part that does not exist is kept as it is.
 Path real_path(const Path& path);
@@ -22,8 +24,17 @@ bool is_file(const Path& path);
 bool is_folder(const Path& path);
 /// Returns the entries of a folder in name order, or none if the folder cannot be read.
 std::vector<Path> list_folder(const Path& folder);
+/// Returns the Git work tree that holds `folder`, if any does.
+std::optional<Path> work_tree_of(Path folder);
 /// Returns a text that changes whenever the file is written, made or removed. It never throws.
 std::string file_state(const Path& path);
+
+/// Returns a text that the system chose when the file was last written, and that no copy, archive
+/// or download can reproduce. It is empty for a file that is missing, or that another user owns.
+std::string seal_of(const Path& path);
+
+/// Makes the folder if it is missing, and lets only its owner into it.
+void make_private_folder(const Path& folder);
 
 /// Returns the folder where programs keep this user's caches. It is not absolute if none is known.
 Path user_cache_folder();

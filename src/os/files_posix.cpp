@@ -48,6 +48,14 @@ std::string file_state(const Path& path) {
                    std::filesystem::file_size(path, ignored));
 }
 
+std::string seal_of(const Path& path) {
+  struct stat status{};
+  if (::stat(path.for_system(), &status) != 0 ||
+      (status.st_uid != ::geteuid() && status.st_uid != 0))
+    return {};
+  return formatted("{}:{}.{}", status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
 Path user_cache_folder() {
   const Path named = environment("XDG_CACHE_HOME");
   return named.is_absolute() ? named : Path(environment("HOME")) / ".cache";

@@ -61,6 +61,9 @@ std::string file_state(const Path& path) {
                    file.ftLastWriteTime.dwLowDateTime, file.nFileSizeHigh, file.nFileSizeLow);
 }
 
+// Windows has no launcher, so no record there is the user's own.
+std::string seal_of(const Path& /*path*/) { return {}; }
+
 Path user_cache_folder() { return environment("LOCALAPPDATA"); }
 
 void remove_file(const Path& path) {

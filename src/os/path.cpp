@@ -1,7 +1,12 @@
 #include "os/path.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
+#include <utility>
+#include "os/files.hpp"
 #include "os/system.hpp"
+#include "support/lists.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -68,6 +73,37 @@ bool is_absolute_anywhere(std::string_view path) {
   return path.starts_with('/') || path.starts_with("\\\\") || starts_with_drive(path);
 }
 
+bool is_named_like_source(std::string_view name) {
+  constexpr auto endings =
+      std::to_array<std::string_view>({"cu", "cuh", "c", "cc", "cpp", "cxx", "h", "hh", "hpp",
+                                       "hxx", "inc", "inl", "ipp", "tcc", "tpp", "cuinl"});
+  const auto dot = name.rfind('.');
+  return dot != std::string_view::npos && is_among(lower(name.substr(dot + 1)), endings);
+}
+
+std::size_t bytes_of_folders_in(std::string_view bytes) {
+  constexpr std::size_t longest = 16384;
+  constexpr auto none = std::string_view::npos;
+  if (bytes.size() > longest || bytes.find('\0') + 1 != bytes.size()) return 0;
+  const auto is_in_path = [](char c) {
+    return is_name_char(c) || c == '.' || c == '-' || c == '+';
+  };
+  std::size_t total = 0;
+  std::size_t start = none;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (bytes[i] != '/' && bytes[i] != '\\') continue;
+    if (start == none) {
+      for (start = i; start > 0 && is_in_path(bytes[start - 1]);) --start;
+    }
+    // A folder's name may hold spaces, so only the name of a source ends a path.
+    const std::size_t end = bytes.find_first_of(std::string_view("/\\:,()\"'\n\0", 10), i + 1);
+    const auto words = split(bytes.substr(i + 1, end - i - 1), ' ');
+    if (bytes[end] != '/' && bytes[end] != '\\' && std::ranges::any_of(words, is_named_like_source))
+      total += i + 1 - std::exchange(start, none);
+  }
+  return total;
+}
+
 std::string noted_path(std::string_view folder, std::string_view name) {
   std::string path(name);
   if (!folder.empty() && !is_absolute_anywhere(name)) path = std::string(folder) + "/" + path;
@@ -79,6 +115,7 @@ std::string noted_path(std::string_view folder, std::string_view name) {
   // ptxas leaves each backslash doubled, and Windows would take a pair for the start of a server.
   while (root > 0 && path.compare(root, 2, "//") == 0) path.erase(root, 1);
   if (root == 2 && path[0] >= 'a') path[0] = static_cast<char>(path[0] - 'a' + 'A');
+  if (root == 0 && path.starts_with('/')) return resolve(path, {});
   return path.substr(0, root) + Path(path.substr(root)).lexically_normal().string();
 }
 

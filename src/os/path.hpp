@@ -71,6 +71,13 @@ bool starts_with_drive(std::string_view path);
 /// Whether the text is an absolute path of any system. Binaries and reports name files of the
 /// machine that made them.
 bool is_absolute_anywhere(std::string_view path);
+/// Whether the name ends as that of a C, C++ or CUDA source or header does.
+bool is_named_like_source(std::string_view name);
+
+/// Returns how many bytes of a C string spell the folders of source files, as `__FILE__` does.
+/// `bytes` includes the terminator. Data that is no such string has none.
+std::size_t bytes_of_folders_in(std::string_view bytes);
+
 /// Returns the file that a compiler has noted as `name` in `folder`, with `/` between folders and
 /// without `.` or `..`. The compiler may have run on any system.
 std::string noted_path(std::string_view folder, std::string_view name);

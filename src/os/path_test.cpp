@@ -39,6 +39,14 @@ TEST(Path, LettersThatNvccEscapedAreReadBack) {
   EXPECT_EQ(noted_path({}, R"(C:\251\303)"), "C:/251/303");
 }
 
+TEST(Paths, TheFoldersOfASourceInAStringAreCounted) {
+  const auto bytes_in = [](const std::string& text) { return bytes_of_folders_in(text + '\0'); };
+  EXPECT_EQ(bytes_in("/home/my work/k.cu"), 14U);
+  EXPECT_EQ(bytes_in("failed at /a/k.cuh:12 and /b/x.h\n"), 6U);
+  EXPECT_EQ(bytes_in("k.cu"), 0U);
+  EXPECT_EQ(bytes_in("%d/%d bytes"), 0U);
+}
+
 }  // namespace
 
 }  // namespace cuda_budget

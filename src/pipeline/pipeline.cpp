@@ -51,10 +51,6 @@ Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) 
   return explain(std::move(measured), std::move(judgement), evidence);
 }
 
-bool environment_allows_lto_probe() {
-  return switch_in_environment("CUDA_BUDGET_PROBE").value_or(true);
-}
-
 TextStyle style_for(const Roots& roots, bool colour) {
   // A source that is known only by its name, or a report from another machine, has no file here.
   const auto locate = [roots](const Location& location) {

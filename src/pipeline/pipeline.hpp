@@ -16,9 +16,6 @@ void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, Probe
 /// Judges the figures, looks into the violations, and words the findings.
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes);
 
-/// Whether the environment allows an LTO link to be repeated: `CUDA_BUDGET_PROBE` is not OFF.
-bool environment_allows_lto_probe();
-
 /// Returns the style in which locations that exist on this machine are shown by their full path.
 TextStyle style_for(const Roots& roots, bool colour);
 /// Prints a report's findings to standard error.

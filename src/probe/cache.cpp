@@ -63,6 +63,7 @@ void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& res
   // Readers must never see half an entry, so it is made under another name.
   const Path draft = formatted("{}.{}.tmp", entry.string(), std::random_device{}());
   try {
+    make_private_folder(cache);  // It holds preprocessed sources.
     write_atomically(draft / "key", key);
     write_atomically(draft / "output", result.run.output);
     std::string states;

@@ -23,6 +23,12 @@ std::string culprit_of(const Kernel& kernel, const Violation& violation) {
   if (resource == Resource::threads && kernel.block_limited_by == Limiter::launch_bounds) {
     return "__launch_bounds__";
   }
+  // A flag reaches every kernel of its file.
+  if (resource == Resource::perf_warnings && kernel.perf_warnings &&
+      kernel.perf_warnings->size() == 1 &&
+      kernel.perf_warnings->front().kind == PerfWarningKind::register_cap_ignored) {
+    return kernel.perf_warnings->front().text;
+  }
   if (resource == Resource::params) return largest_argument_type(kernel).value_or(kernel.name);
   const std::vector<Share>& shares = shares_of(kernel, resource_behind(violation));
   if (shares.empty()) return kernel.name;
@@ -63,7 +69,8 @@ std::vector<SymbolGroup> shown_groups(const Module& module, Resource resource,
   std::size_t extra = 0;
   for (SymbolGroup& group : group_symbols(bank_of(module, resource))) {
     if (shown.size() >= most &&
-        (extra == most_changed || growth_of(changes, resource, group.first().name) == nullptr)) {
+        (extra == most_changed ||
+         growth_of(changes, resource, group.first().name, group.copies) == nullptr)) {
       continue;
     }
     if (shown.size() >= most) ++extra;

@@ -15,7 +15,9 @@ namespace cuda_budget {
 void DeclarationFinder::ask(Question question) {
   const auto& compiles = measured_->provenance.compiles;
   const auto compile = compiles.find(question.name.unit);
-  if (compile != compiles.end() && compile->second.invocation.is_cuda()) {
+  if (compile != compiles.end() && compile->second.invocation.barred) {
+    barred_ = compile->second.invocation.barred;
+  } else if (compile != compiles.end() && compile->second.invocation.is_cuda()) {
     questions_.push_back(std::move(question));
   } else {
     trace("{} gets no line: the command that made {} is not known", question.name.name,
@@ -98,6 +100,7 @@ Evidence DeclarationFinder::find(ProbeRunner& probes) && {
     if (found.included_at) found.included_at = measured_->roots.stored(*found.included_at);
   }
   Evidence evidence;
+  evidence.barred = barred_;
   for (const Question& question : questions_) {
     if (const auto found = answers_.find(question.name); found != answers_.end()) {
       question.take_answer(evidence, found->second);

@@ -44,6 +44,7 @@ class DeclarationFinder {
 
   const Measured* measured_;
   std::vector<Question> questions_;
+  std::optional<Obstacle> barred_;
   std::map<Pass, std::vector<Declaration>> preprocessed_;
   std::map<Name, Declaration> answers_;
 };

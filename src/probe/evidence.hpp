@@ -54,6 +54,8 @@ struct Evidence {
   /// Of the symbols that their module's device code does not read, these are not the host's either.
   std::set<EntityKey> unused_by_host;
   std::vector<Saving> savings = {};
+  /// Why a file that would have shown a declaration was not preprocessed.
+  std::optional<Obstacle> barred = std::nullopt;
 };
 
 /// Returns the kernel with the lines that were found for it and for its shares.

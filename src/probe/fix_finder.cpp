@@ -267,7 +267,7 @@ class FixFinder {
     if (violation_->resource == Resource::regs && violation_->toolchain_limit)
       make_room_for_callee();
     const Size registers = most_registers();
-    if (registers < lowest_register_cap || registers >= kernel_->registers) return;
+    if (registers < limits_->lowest_register_cap() || registers >= kernel_->registers) return;
     if (!kernel_->register_chain.empty()) {
       // No attribute caps a device function. The second flag leaves the file's kernels alone.
       const UnitKey unit = id_of(*module_, kernel_->register_chain.back()).unit;
@@ -302,7 +302,7 @@ class FixFinder {
   void allow_block() {
     const auto threads = static_cast<Size>(violation_->limit.value_or(0));
     if (violation_->limited_by == Limiter::registers) {
-      if (offer(bound(threads, {})) || most_registers() < lowest_register_cap) return;
+      if (offer(bound(threads, {})) || most_registers() < limits_->lowest_register_cap()) return;
       offer(register_flag(most_registers()));
     } else if (violation_->limited_by == Limiter::launch_bounds) {
       offer(bound(threads, {}));
@@ -359,8 +359,9 @@ class FixFinder {
              std::ranges::count(*kernel_->perf_warnings, kind, &PerfWarning::kind) != 0;
     };
     if (has(PerfWarningKind::register_cap_ignored) && attributes_.max_registers) {
-      offer(register_attribute(std::clamp(*attributes_.max_registers, lowest_register_cap,
-                                          hardware::registers_per_thread)));
+      offer(
+          register_attribute(std::clamp(*attributes_.max_registers, limits_->lowest_register_cap(),
+                                        hardware::registers_per_thread)));
     }
     if (!attributes_.max_threads) return;
     const Size threads = std::min(*attributes_.max_threads, hardware::threads_per_block);

@@ -8,7 +8,6 @@
 #include "experiment/variant.hpp"
 #include "model/ptx_body.hpp"
 #include "model/where.hpp"
-#include "source/lambdas.hpp"
 
 namespace cuda_budget {
 
@@ -39,7 +38,7 @@ struct Inquiry {
   std::optional<Location> setmaxnreg_at;
   std::optional<Location> wgmma_at;
   std::optional<Location> pointer_call_at;  ///< The call through a pointer that closes a cycle.
-  std::optional<Lambda> lambda;             ///< The one in the kernel's largest argument.
+  std::optional<Location> lambda_at;        ///< The lambda in the kernel's largest argument.
 };
 
 }  // namespace cuda_budget

@@ -302,6 +302,10 @@ SourceProfile KernelBreakdown::everything() {
   tally.add_rows(profile.stack, &LineActivity::stack);
   profile.lines = tally.lines();
   profile.obstacle = obstacle_;
+  const bool lacks_rows = profile.registers.empty() ||
+                          (profile.spills.empty() && kernel_->spill_stores > 0U) ||
+                          (profile.stack.empty() && kernel_->stack > 0U);
+  if (lacks_rows && !obstacle_) profile.obstacle = Obstacle::not_traced;
   return profile;
 }
 

@@ -70,6 +70,10 @@ void KernelInquirer::break_down(const Case& subject, const Kernel& kernel, Inqui
   const auto rows = row_finders.find(resource);
   if (rows != row_finders.end()) inquiry.where = finished((breakdown.*rows->second)());
   inquiry.obstacle = breakdown.obstacle();
+  // Shared memory has a table of its variables, which needs no lines.
+  if (rows != row_finders.end() && resource != Resource::smem && inquiry.where.empty() &&
+      !inquiry.obstacle && figure_of(kernel, resource).value > 0U)
+    inquiry.obstacle = Obstacle::not_traced;
   const bool has_spill_space =
       std::ranges::count(inquiry.where, RowKind::spill_space, &WhereRow::kind) != 0;
   const bool bears_on_code = resource == Resource::smem
@@ -115,11 +119,11 @@ void KernelInquirer::look_for_lambda(const Case& subject, Inquiry& inquiry) {
   const Compile* compile =
       mentions_lambda(type) ? finder_.compile_of(subject.kernel->origin.unit()) : nullptr;
   if (compile == nullptr) return;
-  inquiry.lambda =
+  const auto at =
       find_lambda(finder_.preprocessed(*compile, subject.module->arch).value_or(""), type);
-  if (!inquiry.lambda) return;
-  Location& at = inquiry.lambda->at;
-  at = files_.stored({resolve(at.file, compile->invocation.command.folder).string(), at.line});
+  if (at)
+    inquiry.lambda_at =
+        files_.stored({resolve(at->file, compile->invocation.command.folder).string(), at->line});
 }
 
 void KernelInquirer::try_fixes(const Cause& cause, const std::vector<Rule>& rules) {

@@ -15,7 +15,7 @@ namespace cuda_budget {
 class KernelInquirer {
  public:
   KernelInquirer(const Measured& measured, ProbeRunner& probes, Evidence& evidence)
-      : finder_(measured, probes), files_(measured.roots), evidence_(&evidence) {}
+      : finder_(measured, probes), files_(measured), evidence_(&evidence) {}
 
   /// Finds the rows of one violation, and what else the kernel's code shows of its cause.
   void break_down(const Case& subject);

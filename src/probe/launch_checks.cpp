@@ -43,6 +43,21 @@ void settle_doubt(Kernel& kernel, const Image& ptx) {
   }
 }
 
+/// Whether the kernel's file has another of its name that cannot come from the same definition.
+bool is_overloaded(const Measured& measured, const Kernel& kernel) {
+  const std::string name = without_template_arguments(kernel.name);
+  const auto is_overload = [&](const Kernel& other) {
+    if (other.signature == kernel.signature || other.origin.unit() != kernel.origin.unit() ||
+        without_template_arguments(other.name) != name)
+      return false;
+    return other.name == kernel.name ||
+           parameter_types(other.signature).size() != parameter_types(kernel.signature).size();
+  };
+  return std::ranges::any_of(measured.modules, [&](const Module& module) {
+    return std::ranges::any_of(module.kernels, is_overload);
+  });
+}
+
 /// Each text continues "kernel 'name' ".
 Words opt_ins_needed(const Module& module, const Kernel& kernel,
                      const std::optional<Occupancy>& launch) {
@@ -108,12 +123,11 @@ std::vector<Note> missing_opt_ins(const Measured& measured, const Judgement& jud
 
 std::optional<Location> line_without_probes(const Measured& measured, const Kernel& kernel) {
   std::optional<Location> place = kernel.declared_at ? kernel.declared_at : kernel.origin.source;
-  if (!place || place->line || recorded_compile(measured, kernel.origin.unit()) == nullptr)
+  if (!place || place->line || recorded_compile(measured, kernel.origin.unit()) == nullptr ||
+      is_overloaded(measured, kernel))
     return place;
   try {
-    const auto declarations = find_declarations(read_file(measured.roots.absolute(*place)));
-    if (const Declaration* found = only_declaration(declarations, kernel.name, true))
-      place->line = found->at.line;
+    place->line = line_as_written(read_file(measured.roots.absolute(*place)), kernel.name);
   } catch (const Error& error) {
     trace("{} gets no line: {}", kernel.name, error.what());
   }

@@ -95,8 +95,7 @@ void LineFinder::fill(LinedFunction& function) {
     prove(function, *rebuilt, built);
     if (!function.cubin.empty()) set_ptx(function, rebuilt->ptx);
   } else {
-    function.obstacle =
-        function.command == nullptr ? Obstacle::no_command : Obstacle::lto_forbidden;
+    function.obstacle = why_not_rebuilt(function);
   }
 }
 
@@ -108,18 +107,20 @@ LinedFunction& LineFinder::with_ptx(LinedFunction& function) {
 
 Obstacle LineFinder::why_no_ptx(const LinedFunction& function) const {
   if (function.cubin.empty() && function.obstacle) return *function.obstacle;
-  if (function.command == nullptr) return Obstacle::no_command;
-  return is_made_by_link(*measured_, function.id) && !probes_->may_repeat_lto()
-             ? Obstacle::lto_forbidden
-             : failure();
+  return function.command == nullptr ? why_not_rebuilt(function) : failure();
+}
+
+Obstacle LineFinder::why_not_rebuilt(const LinedFunction& function) const {
+  const FunctionId& id = function.id;
+  return why_no_command(*measured_, *id.module,
+                        is_made_by_link(*measured_, id) ? nullptr : &id.unit);
 }
 
 const LineFinder::Rebuilt* LineFinder::build_again(const LinedFunction& function, bool has_lines) {
   if (function.command == nullptr) return nullptr;
   if (!is_made_by_link(*measured_, function.id))
     return &compile_again(function.id, *compile_of(function.id.unit));
-  return probes_->may_repeat_lto() ? &link_again(function.id, *function.command, has_lines)
-                                   : nullptr;
+  return &link_again(function.id, *function.command, has_lines);
 }
 
 const LineFinder::Rebuilt& LineFinder::compile_again(const FunctionId& function,
@@ -217,11 +218,15 @@ const AnalysedCode* LineFinder::instructions_of(LinedFunction& function) {
     return function.analysed.get();
   const auto nvdisasm = find_toolkit_program("nvdisasm", function.command);
   function.obstacle = nvdisasm ? Obstacle::tool_failed : Obstacle::no_disassembler;
+  // The toolkit of a command that is barred was not searched.
+  if (!nvdisasm && function.command == nullptr && why_not_rebuilt(function) != Obstacle::no_command)
+    function.obstacle = why_not_rebuilt(function);
   try {
     const ElfFile cubin(function.cubin);
     const auto found = find_function(cubin, function.id.mangled);
     if (!nvdisasm || !found) return nullptr;
-    const Captured listed = run(disassembly_probe(*nvdisasm, function.cubin, found->symbol)).run;
+    const Captured listed =
+        run(disassembly_probe(*nvdisasm, fit_for_nvdisasm(function.cubin), found->symbol)).run;
     MachineCode code = listed.exit.ok() ? read_disassembly(listed.output) : MachineCode{};
     function.obstacle = !listed.exit.ok() && is_of_other_toolkit(listed.output)
                             ? Obstacle::other_disassembler

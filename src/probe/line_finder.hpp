@@ -96,6 +96,7 @@ class LineFinder {
   std::optional<std::string> run_pass(const Invocation& command, const TextPass& pass,
                                       std::string text);
   void fill(LinedFunction& function);
+  [[nodiscard]] Obstacle why_not_rebuilt(const LinedFunction& function) const;
   /// Returns null if the function cannot or may not be built again.
   const Rebuilt* build_again(const LinedFunction& function, bool has_lines);
   const Rebuilt& compile_again(const FunctionId& function, const Compile& compile);

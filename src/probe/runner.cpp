@@ -4,12 +4,29 @@
 #include <utility>
 
 #include "os/console.hpp"
+#include "os/system.hpp"
 #include "probe/cache.hpp"
 #include "support/error.hpp"
+#include "support/lists.hpp"
 #include "support/parallel.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
+
+namespace {
+
+/// A probe has the flags of the build's environment among its own, less those that write files. Its
+/// temporary files lie in the scratch folder, so that none is left if it is killed.
+Command confined(const Command& command, const Path& scratch) {
+  if (on_windows) return command;
+  Words words{"/bin/sh", "-c",
+              R"(unset NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS; export TMPDIR="$0"; exec "$@")",
+              scratch};
+  append(words, command.words);
+  return {command.folder, words};
+}
+
+}  // namespace
 
 std::chrono::seconds parse_probe_seconds(std::string_view text) {
   constexpr std::uint64_t a_week = std::uint64_t{7} * 24 * 60 * 60;
@@ -22,7 +39,6 @@ ProbeSettings with_environment(ProbeSettings settings) {
   if (const std::string seconds = environment("CUDA_BUDGET_PROBE_SECONDS"); !seconds.empty()) {
     settings.time_limit = parse_probe_seconds(seconds);
   }
-  settings.may_repeat_lto &= switch_in_environment("CUDA_BUDGET_PROBE").value_or(true);
   return settings;
 }
 
@@ -68,7 +84,7 @@ ProbeResult ScratchRunner::run_in(const Path& folder, const Probe& probe, const 
   for (const auto& [name, content] : probe.files) write_atomically(folder / name, content);
   if (probe.prepare) probe.prepare(folder);
   trace("probe for {}: {}", probe.purpose, join(result.command.words, " "));
-  result.run = capture(result.command, deadline);
+  result.run = capture(confined(result.command, folder.parent_path()), deadline);
   const auto took = (Clock::now() - start) / std::chrono::milliseconds(1);
   if (result.run.exit.ok()) {
     trace("probe for {}: done in {} ms", probe.purpose, took);

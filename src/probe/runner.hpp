@@ -18,11 +18,9 @@ struct ProbeSettings {
   std::chrono::milliseconds time_limit = std::chrono::seconds(60);
   /// Results are kept here for later runs. Without it, they last only as long as the runner.
   std::optional<Path> cache_folder = std::nullopt;
-  bool may_repeat_lto = true;
 };
 
-/// Returns the settings as `CUDA_BUDGET_PROBE_SECONDS` and `CUDA_BUDGET_PROBE` in the environment
-/// change them.
+/// Returns the settings as `CUDA_BUDGET_PROBE_SECONDS` in the environment changes them.
 ProbeSettings with_environment(ProbeSettings settings);
 
 /// Only one thread at a time may call it. Its scratch folder goes when it is destroyed.
@@ -32,7 +30,6 @@ class ScratchRunner : public ProbeRunner {
 
   std::vector<ProbeResult> run_all(const std::vector<Probe>& probes) override;
   Path new_folder() override;
-  [[nodiscard]] bool may_repeat_lto() const override { return settings_.may_repeat_lto; }
   void announce_first(const std::string& notice) override { announcement_ = notice; }
 
  private:

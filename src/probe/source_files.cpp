@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "compiler/options.hpp"
 #include "compiler/toolkit.hpp"
@@ -11,37 +12,39 @@
 namespace cuda_budget {
 namespace {
 
-bool is_project_root(const Path& folder) {
-  return std::ranges::any_of(list_folder(folder), [](const Path& entry) {
-    const std::string name = lower(entry.filename().string());
-    return name == ".git" || name.starts_with("license") || name.starts_with("licence") ||
-           name.starts_with("copying");
-  });
+/// Returns the folders that hold the project's own files. Without a build folder, nothing names its
+/// top, so the Git work trees stand in.
+std::vector<Path> project_folders(const Roots& roots, const Compile* compile) {
+  std::vector<Path> folders{roots.source};
+  if (compile != nullptr) folders.push_back(compile->source.parent_path());
+  if (!roots.build.empty()) {
+    folders.push_back(roots.build);
+    return folders;
+  }
+  if (compile != nullptr) folders.push_back(compile->invocation.command.folder);
+  for (Path& folder : folders) folder = work_tree_of(folder).value_or(folder);
+  return folders;
 }
 
-bool lies_in_a_project(Path folder) {
-  while (folder.has_relative_path() && !is_project_root(folder)) folder = folder.parent_path();
-  return folder.has_relative_path();
-}
-
-/// A project's examples use it as a library, though they lie in its tree.
-bool is_example_of(const Path& home, const Path& tree) {
-  const std::string relative = home.lexically_relative(tree).string();
-  const std::string first = lower(split(relative, '/').front());
-  return first == "example" || first == "examples" || first == "samples";
+bool lies_in_any(const Path& path, const std::vector<Path>& folders) {
+  return std::ranges::any_of(
+      folders, [&](const Path& folder) { return !folder.empty() && path.is_within(folder); });
 }
 
 class OwnerFinder {
  public:
-  OwnerFinder(Roots roots, const Compile* compile) : roots_(std::move(roots)) {
+  OwnerFinder(const Roots& roots, const Compile* compile)
+      : source_root_(roots.source),
+        own_folders_(project_folders(roots, compile)),
+        library_folders_(roots.vendored) {
     if (compile == nullptr) return;
-    compiled_folder_ = compile->source.parent_path();
     const Words& flags = compile->invocation.flags;
     for (std::size_t i = 0; i < flags.size(); ++i) {
       const OptionMatch match = match_option(flags[i], compile->invocation.driver);
       if (match.option == nullptr || match.option->short_name != "-isystem") continue;
       const std::string value = match.value.value_or(i + 1 < flags.size() ? flags[i + 1] : "");
-      system_folders_.push_back(resolve(value, compile->invocation.command.folder));
+      const Path system = resolve(value, compile->invocation.command.folder);
+      if (!compile->source.is_within(system)) library_folders_.push_back(system);
     }
   }
 
@@ -53,26 +56,21 @@ class OwnerFinder {
 
  private:
   [[nodiscard]] Owner owner_of_folder(const Path& start) const {
-    // With no command, the source tree stands in for the folder of the compiled file.
-    const Path& home = compiled_folder_.empty() ? roots_.source : compiled_folder_;
-    Owner owner = Owner::user;
-    Path folder = start;
-    for (; folder.has_relative_path() && !home.is_within(folder); folder = folder.parent_path()) {
+    bool is_fetched = false;
+    // The project may itself lie in any folder, so the search ends where the two paths meet.
+    for (Path folder = start; folder.has_relative_path() && !source_root_.is_within(folder);
+         folder = folder.parent_path()) {
       if (holds_cuda_headers(folder)) return Owner::toolkit;
-      if (folder.filename() == "_deps" || is_project_root(folder)) owner = Owner::library;
+      is_fetched |= folder.filename() == "_deps";
     }
-    const bool is_system = std::ranges::any_of(system_folders_, [&](const Path& system) {
-      return start.is_within(system) && !home.is_within(system);
-    });
-    // `folder` is now the nearest one that the file shares with the compiled file.
-    const bool at_home = start.is_within(home) || start.is_within(roots_.source) ||
-                         start.is_within(roots_.build) || lies_in_a_project(folder);
-    return is_system || !at_home || is_example_of(home, folder) ? Owner::library : owner;
+    const bool is_own =
+        !is_fetched && !lies_in_any(start, library_folders_) && lies_in_any(start, own_folders_);
+    return is_own ? Owner::user : Owner::library;
   }
 
-  Roots roots_;
-  Path compiled_folder_;
-  std::vector<Path> system_folders_;
+  Path source_root_;
+  std::vector<Path> own_folders_;
+  std::vector<Path> library_folders_;
   std::map<std::string, Owner> owners_;
 };
 
@@ -84,10 +82,25 @@ OwnerOf owners_for(const Roots& roots, const Compile* compile) {
   };
 }
 
+SourceFiles::SourceFiles(const Measured& measured) : roots_(measured.roots) {
+  std::set<Path> folders;
+  const auto add = [&](const Compile* compile) {
+    for (const Path& folder : project_folders(roots_, compile)) folders.insert(folder);
+  };
+  add(nullptr);
+  for (const auto& [unit, compile] : measured.provenance.compiles) {
+    if (!compile.invocation.barred) add(&compile);
+  }
+  for (const Path& folder : folders) readable_.push_back(real_path(folder));
+}
+
 std::optional<std::string> SourceFiles::text_of(const Location& at) {
   constexpr std::size_t longest = 160;
   const auto [lines, is_new] = lines_.try_emplace(at.file);
-  if (is_new && is_file(at.file)) {
+  // A line table can name any file at all.
+  const Path real = is_new ? real_path(at.file) : Path();
+  if (is_file(real) && is_named_like_source(real.filename().string()) &&
+      lies_in_any(real, readable_)) {
     try {
       const std::string text = read_file(at.file);
       for (const std::string_view line : split(text, '\n')) lines->second.emplace_back(trim(line));

@@ -9,24 +9,24 @@
 
 #include "compiler/invocation.hpp"
 #include "lines/where_rows.hpp"
+#include "measure/measured.hpp"
 
 namespace cuda_budget {
 
 /// Returns who owns each file that `compile` includes. It may be null.
 ///
 /// A file is the toolkit's if it lies beside or below `cuda_runtime.h`. It is a library's if it is
-/// found through `-isystem`, lies in `_deps`, lies outside both the source tree and the compiled
-/// file's project, or lies in a folder that has a licence or a repository of its own. To a file
-/// under `examples`, the rest of its project is a library too.
+/// found through `-isystem`, or lies in `_deps`, in a vendored folder, or outside the project.
 OwnerOf owners_for(const Roots& roots, const Compile* compile);
 
 /// Turns the files that the compiler names into locations for a report, and reads their lines.
 class SourceFiles {
  public:
-  explicit SourceFiles(Roots roots) : roots_(std::move(roots)) {}
+  explicit SourceFiles(const Measured& measured);
 
   [[nodiscard]] Location stored(const Location& at) const { return roots_.stored(at); }
-  /// Returns the line without its indentation, and cut short if it is very long.
+  /// Returns the line without its indentation, and cut short if it is very long. Only the
+  /// project's own sources are read.
   std::optional<std::string> text_of(const Location& at);
 
   /// Gives a row its source text, and makes its locations relative.
@@ -34,6 +34,7 @@ class SourceFiles {
 
  private:
   Roots roots_;
+  std::vector<Path> readable_;
   std::map<std::string, Words> lines_;
 };
 

@@ -37,13 +37,13 @@ void Build::add_recorded_link(const std::string& target, Record link) {
 void Build::add_commands(const BuildFolder& folder) {
   for (const BuildTarget& target : folder.targets) {
     for (const Invocation& compile : target.compiles) {
-      for (const Path& object : compile.objects()) compiles_[object] = compile.command;
+      for (const Path& object : compile.objects()) compiles_[object] = compile.expanded;
     }
     for (const auto& link : {target.device_link, target.link}) {
       if (!link) continue;
       Link& entry = generated_links_[link->linked_file()];
       entry.target = target.name;
-      entry.record.command = link->command;
+      entry.record.command = link->expanded;
     }
   }
 }
@@ -71,10 +71,23 @@ std::optional<std::string> Build::library_of(const Path& object) const {
   return found == libraries_.end() ? std::nullopt : found->second;
 }
 
-std::optional<Command> Build::compile_of(const Path& object) const {
-  if (!owns(object)) return std::nullopt;
+Invocation Build::parse(const Command& command) const {
+  Invocation parsed = parse_invocation(command, compilers_, Flags::as_written);
+  bar_unless_trusted(parsed, trust_, roots_);
+  return parsed;
+}
+
+std::optional<Invocation> Build::compile_of(const Path& object,
+                                            const std::optional<Record>& record) const {
+  if (record && record->command) {
+    Invocation compile = parse(*record->command);
+    if (trust_ != Trust::nothing && !record->seal.empty() && record->seal == seal_of(object))
+      compile.barred.reset();
+    return compile;
+  }
   const auto found = compiles_.find(object);
-  return found == compiles_.end() ? std::nullopt : std::optional(found->second);
+  return owns(object) && found != compiles_.end() ? std::optional(parse(found->second))
+                                                  : std::nullopt;
 }
 
 std::optional<Build::Link> Build::recorded_link_of(const Path& output) const {
@@ -123,6 +136,7 @@ std::optional<Build::Link> Build::packed_link_of(const DeviceObject& object) con
     }
     if (!whole) whole = Link{link.target, {}};
     append(whole->record.log.messages, link.record.log.messages);
+    run.barred.reset();  // The joined command is judged again when it is read.
     runs.push_back(std::move(run));
   }
   if (whole) whole->record.command = as_one_link(runs);

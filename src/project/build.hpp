@@ -8,6 +8,7 @@
 
 #include "binary/device_object.hpp"
 #include "project/build_folder.hpp"
+#include "project/trust.hpp"
 #include "stored/record.hpp"
 
 namespace cuda_budget {
@@ -26,8 +27,8 @@ class Build {
     Path file;
   };
 
-  explicit Build(Roots roots, Compilers compilers = {})
-      : roots_(std::move(roots)), compilers_(std::move(compilers)) {}
+  explicit Build(Roots roots, Compilers compilers = {}, Trust trust = Trust::all)
+      : roots_(std::move(roots)), compilers_(std::move(compilers)), trust_(trust) {}
 
   /// Notes that the project compiles `object`, for the target `library` if that is known.
   void add_object(const Path& object, const std::optional<std::string>& library);
@@ -40,9 +41,12 @@ class Build {
   void add_commands(const BuildFolder& folder);
 
   [[nodiscard]] const Roots& roots() const { return roots_; }
-  [[nodiscard]] Invocation parse(const Command& command) const {
-    return parse_invocation(command, compilers_);
-  }
+  [[nodiscard]] Trust trust() const { return trust_; }
+  /// Reads a stored command, and bars it unless it may be run.
+  [[nodiscard]] Invocation parse(const Command& command) const;
+  /// Returns the command that made an object: that of its record, or else the build folder's.
+  [[nodiscard]] std::optional<Invocation> compile_of(const Path& object,
+                                                     const std::optional<Record>& record) const;
 
   /// Returns the file that this object is, or that this archive member is a copy of.
   [[nodiscard]] std::optional<Path> identify(const DeviceObject& object) const;
@@ -50,7 +54,6 @@ class Build {
   [[nodiscard]] std::vector<Path> objects() const;
   [[nodiscard]] bool owns(const Path& object) const { return libraries_.contains(object); }
   [[nodiscard]] std::optional<std::string> library_of(const Path& object) const;
-  [[nodiscard]] std::optional<Command> compile_of(const Path& object) const;
 
   /// Returns the link that made this executable or library, if the launcher recorded it.
   [[nodiscard]] std::optional<Link> recorded_link_of(const Path& output) const;
@@ -70,6 +73,7 @@ class Build {
 
   Roots roots_;
   Compilers compilers_;
+  Trust trust_;
   std::vector<SharedLibrary> shared_libraries_;
   std::map<Path, std::optional<std::string>> libraries_;
   std::multimap<std::string, Path> objects_by_name_;

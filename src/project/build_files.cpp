@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <utility>
 
 #include "support/lists.hpp"
@@ -109,6 +110,23 @@ std::vector<Command> makefile_nvlink_runs(std::string_view rules, const Path& fo
 
 std::string makefile_target(std::string_view rules) {
   return std::string(between(rules, "\n# Object files for target ", "\n").value_or(""));
+}
+
+std::set<std::string> goals_of_default_build(std::string_view rules) {
+  std::map<std::string, Words> needs;
+  for (const auto line : split(rules, '\n')) {
+    const auto colon = line.find("all: ");
+    if (colon != std::string_view::npos && !line.starts_with('\t'))
+      append(needs[join(shell_words(line.substr(0, colon + 3)), " ")],
+             shell_words(line.substr(colon + 5)));
+  }
+  std::set<std::string> goals;
+  for (Words waiting{"all"}; !waiting.empty();) {
+    const std::string goal = std::move(waiting.back());
+    waiting.pop_back();
+    if (goals.insert(goal).second) append(waiting, needs[goal]);
+  }
+  return goals;
 }
 
 std::optional<RuleOwner> owner_of_rule(std::string_view rule, std::string_view config) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ std::vector<Command> makefile_nvlink_runs(std::string_view rules, const Path& fo
 
 /// The target of a `build.make`, or nothing if it compiles no file.
 std::string makefile_target(std::string_view rules);
+
+/// Returns the goals that `all` leads to in `Makefile2`, such as `CMakeFiles/app.dir/all`.
+std::set<std::string> goals_of_default_build(std::string_view rules);
 
 /// Whose command a Ninja rule is.
 struct RuleOwner {

@@ -57,5 +57,11 @@ TEST(BuildFiles, AQuestionToMakeRunsNoCommand) {
   EXPECT_EQ(question.always_made, Words{"always"});
 }
 
+TEST(BuildFiles, TheDefaultBuildIsWhatAllLeadsTo) {
+  EXPECT_EQ(goals_of_default_build("all: lib/all\nlib/all: lib/a.dir/all\nlib/a.dir/all: "
+                                   "b.dir/all\n\techo all: x\nc.dir/all: b.dir/all\n"),
+            (std::set<std::string>{"all", "b.dir/all", "lib/a.dir/all", "lib/all"}));
+}
+
 }  // namespace
 }  // namespace cuda_budget

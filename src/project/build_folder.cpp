@@ -19,8 +19,9 @@ namespace {
 
 class BuildFolderReader {
  public:
-  explicit BuildFolderReader(const Path& folder)
+  BuildFolderReader(const Path& folder, Trust trust)
       : folder_(folder),
+        trust_(trust),
         cache_(read_file(folder / "CMakeCache.txt")),
         compilers_(compilers_of(folder)) {
     const Path listing = folder / "CMakeFiles/TargetDirectories.txt";
@@ -49,20 +50,26 @@ class BuildFolderReader {
     }
     BuildFolder result;
     result.compilers = compilers_;
+    result.trust = trust_;
     result.roots = {cache_value(cache_, "CMAKE_HOME_DIRECTORY"),
                     cache_value(cache_, "CMAKE_CACHEFILE_DIR")};
     for (auto& [key, target] : targets_) {
       std::tie(target.config, target.name) = key;
       if (const auto runs = nvlink_runs_.find(key); runs != nvlink_runs_.end())
         target.device_link = parse_invocation(as_one_link(runs->second), compilers_);
+      for (Invocation& compile : target.compiles) bar_unless_trusted(compile, trust_, result.roots);
+      for (auto* link : {&target.device_link, &target.link}) {
+        if (*link) bar_unless_trusted(**link, trust_, result.roots);
+      }
       result.targets.push_back(std::move(target));
     }
+    mark_excluded_targets(folder_, trust_, result.targets);
     return result;
   }
 
  private:
   void read_ninja(const std::string& file, const std::string& config) {
-    const std::string ninja = build_program(folder_, "ninja");
+    const std::string ninja = build_program(folder_, "ninja", trust_);
     // These tools only load the build files; they touch neither outputs nor logs.
     const Captured listed = capture({folder_, {ninja, "-f", file, "-t", "compdb", "-x"}});
     const Captured outputs = capture({folder_, {ninja, "-f", file, "-t", "targets", "all"}});
@@ -152,6 +159,7 @@ class BuildFolderReader {
   }
 
   Path folder_;
+  Trust trust_;
   std::string cache_;
   Compilers compilers_;
   std::vector<Path> target_folders_;
@@ -195,7 +203,7 @@ Compilers compilers_of(const Path& folder) {
 
 bool is_build_folder(const Path& folder) { return is_file(folder / "CMakeCache.txt"); }
 
-BuildFolder read_build_folder(const Path& folder) {
+BuildFolder read_build_folder(const Path& folder, Trust trust) {
   if (on_windows) {
     fail(
         "{}: the commands of a build on Windows cannot be read. Name its programs, libraries or "
@@ -211,7 +219,7 @@ BuildFolder read_build_folder(const Path& folder) {
         "--link",
         folder.string(), made_in.string());
   }
-  return BuildFolderReader(made_in).read();
+  return BuildFolderReader(made_in, trust).read();
 }
 
 }  // namespace cuda_budget

@@ -7,12 +7,14 @@
 
 #include "model/location.hpp"
 #include "project/target.hpp"
+#include "project/trust.hpp"
 
 namespace cuda_budget {
 
 struct BuildFolder {
   Roots roots;
   Compilers compilers;
+  Trust trust = Trust::nothing;
   std::vector<BuildTarget> targets;
 };
 
@@ -23,6 +25,7 @@ bool is_for_config(const Invocation& command, const std::string& config);
 Compilers compilers_of(const Path& folder);
 
 bool is_build_folder(const Path& folder);
-BuildFolder read_build_folder(const Path& folder);
+/// The commands that `trust` does not let run are barred.
+BuildFolder read_build_folder(const Path& folder, Trust trust);
 
 }  // namespace cuda_budget

@@ -28,7 +28,7 @@ std::vector<Path> files_of(const BuildTarget& target) {
 
 /// Returns all that Ninja would make on its way to `goals`. It throws if Ninja could not build
 /// them.
-std::set<Path> ask_ninja(const Path& build, const std::string& config,
+std::set<Path> ask_ninja(const Path& build, Trust trust, const std::string& config,
                          const std::vector<Path>& goals) {
   const TemporaryFolder copy;
   for (const char* log : {".ninja_log", ".ninja_deps"}) {
@@ -41,7 +41,7 @@ std::set<Path> ask_ninja(const Path& build, const std::string& config,
   write_in_place(copy.path() / "rules", rules);
   // Even a dry run deletes dependency files and response files, unless it is told to keep them.
   const Captured run = capture({build,
-                                {"NINJA_STATUS=", build_program(build, "ninja"), "-n", "-d",
+                                {"NINJA_STATUS=", build_program(build, "ninja", trust), "-n", "-d",
                                  "keepdepfile", "-d", "keeprsp", "-f", copy.path() / "rules"}});
   if (!run.exit.ok()) fail("{}", trim(run.output));
   std::set<Path> made;
@@ -61,12 +61,12 @@ Path makefile_of(const BuildTarget& target) {
   fail("{} has no Makefile", target.name);
 }
 
-bool ask_make(const Path& build, const BuildTarget& target) {
+bool ask_make(const Path& build, Trust trust, const BuildTarget& target) {
   const MakeQuestion question = make_question(read_file(makefile_of(target)));
   const TemporaryFolder copy;
   write_in_place(copy.path() / "rules", question.rules);
   // A make that is running above us passes its options on in MAKEFLAGS.
-  Words words{"MAKEFLAGS=", build_program(build, "make"), "-q", "-f", copy.path() / "rules"};
+  Words words{"MAKEFLAGS=", build_program(build, "make", trust), "-q", "-f", copy.path() / "rules"};
   for (const std::string& name : question.always_made) words.push_back("--old-file=" + name);
   // CMake gathers these only when the next build starts.
   for (const Path& object : target.objects) {
@@ -79,27 +79,55 @@ bool ask_make(const Path& build, const BuildTarget& target) {
 
 }  // namespace
 
-std::string build_program(const Path& build, const std::string& name) {
+std::string build_program(const Path& build, const std::string& name, Trust trust) {
   const std::string cache = read_file(build / "CMakeCache.txt");
-  auto program = find_program(cache_value(cache, "CMAKE_MAKE_PROGRAM"));
-  if (!program) program = find_program(name);
+  const Roots roots{cache_value(cache, "CMAKE_HOME_DIRECTORY"), build};
+  const auto stored = find_program(cache_value(cache, "CMAKE_MAKE_PROGRAM"));
+  if (stored && (trust == Trust::all ||
+                 (contains(stored->filename().string(), name) && is_own_program(*stored, roots))))
+    return *stored;
+  const auto program = find_program(name);
   if (!program) fail("{}: reading this build needs {} on the PATH", build.string(), name);
   return *program;
 }
 
+bool can_ask_about_work(const Path& build, Trust trust) {
+  return trust == Trust::all || uses_ninja(build);
+}
+
+void mark_excluded_targets(const Path& build, Trust trust, std::vector<BuildTarget>& targets) {
+  std::optional<std::string> commands;
+  std::optional<std::set<std::string>> goals;
+  for (BuildTarget& target : targets) {
+    if (!target.config.empty() || target.objects.empty() ||
+        std::ranges::any_of(target.objects, is_file))
+      continue;
+    if (uses_ninja(build)) {
+      if (!commands)
+        commands = capture({build, {build_program(build, "ninja", trust), "-t", "commands", "all"}})
+                       .output;
+      target.in_all = contains(*commands, as_named_in(build, target.objects.front()));
+    } else {
+      if (!goals) goals = goals_of_default_build(read_file(build / "CMakeFiles/Makefile2"));
+      target.in_all = goals->contains(as_named_in(build, target.makefile.parent_path() / "all"));
+    }
+  }
+}
+
 std::map<const BuildTarget*, std::string> pending_work(
-    const Path& build, const std::vector<const BuildTarget*>& targets) {
+    const Path& build, Trust trust, const std::vector<const BuildTarget*>& targets) {
   std::map<const BuildTarget*, std::string> reasons;
   if (!uses_ninja(build)) {
     for (const BuildTarget* target : targets) {
-      if (ask_make(build, *target)) reasons[target] = "make has work left for " + target->name;
+      if (ask_make(build, trust, *target))
+        reasons[target] = "make has work left for " + target->name;
     }
     return reasons;
   }
   std::vector<Path> goals;
   for (const BuildTarget* target : targets) append(goals, files_of(*target));
   if (goals.empty()) return reasons;
-  const std::set<Path> made = ask_ninja(build, targets.front()->config, goals);
+  const std::set<Path> made = ask_ninja(build, trust, targets.front()->config, goals);
   for (const BuildTarget* target : targets) {
     for (const Path& file : files_of(*target)) {
       if (made.contains(file))
@@ -114,12 +142,12 @@ bool has_objects_to_compile(const Path& build, BuildTarget target) {
   if (uses_ninja(build))
     std::erase_if(target.objects,
                   [](const Path& object) { return is_file(object.string() + ".d"); });
-  return !pending_work(build, {&target}).empty();
+  return !pending_work(build, Trust::all, {&target}).empty();
 }
 
-bool must_run_cmake(const Path& build) {
+bool must_run_cmake(const Path& build, Trust trust) {
   const Path rules = build / "build.ninja";
-  if (uses_ninja(build)) return ask_ninja(build, {}, {rules}).contains(rules);
+  if (uses_ninja(build)) return ask_ninja(build, trust, {}, {rules}).contains(rules);
   // Make leaves this question to CMake, which cannot be asked without acting on the answer.
   const Path listing = build / "CMakeFiles/Makefile.cmake";
   const std::string text = read_file(listing);

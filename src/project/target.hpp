@@ -24,6 +24,8 @@ struct BuildTarget {
   std::optional<Invocation> device_link;
   std::optional<Invocation> link;
   Path makefile;
+  /// This is false for a target that has no objects yet, and that the default build does not make.
+  bool in_all = true;
 };
 
 }  // namespace cuda_budget

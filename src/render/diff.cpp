@@ -28,8 +28,9 @@ Section module_section(const ModuleChange& module, const View& view) {
     section.lines.push_back(std::move(line));
   }
   constexpr auto number = Table::Kind::number;
-  section.table.columns = {{"bytes", number}, {"before", number}, {"after", number},
-                           {"symbol"},        {"change"},         {"new in"}};
+  section.table.columns = {{"bytes", number}, {"before", number},
+                           {"after", number}, {"symbol", Table::Kind::name},
+                           {"change"},        {"new in"}};
   std::vector<const SymbolChange*> symbols;
   for (const SymbolChange& symbol : module.symbols) symbols.push_back(&symbol);
   std::ranges::stable_sort(symbols, std::greater{}, [](const SymbolChange* symbol) {
@@ -50,7 +51,9 @@ Section module_section(const ModuleChange& module, const View& view) {
         {signed_difference(symbol->bytes_before, symbol->bytes_after), commas(symbol->bytes_before),
          commas(symbol->bytes_after),
          shortened(symbol->name) + (symbol->resource == Resource::gmem ? " (__device__)" : ""),
-         describe(*symbol), list_some(new_sources, 3)});
+         describe(*symbol) +
+             (symbol->source && new_sources.empty() ? " in " + to_text(*symbol->source) : ""),
+         list_some(new_sources, 3)});
   }
   if (symbols.size() > view.top) {
     section.table.rows.push_back(
@@ -74,7 +77,8 @@ std::string_view kernel_verdict(const KernelChange& kernel) {
 }
 
 Section kernel_section(const Diff& diff, const View& view) {
-  Section section{"Kernels", {}, {{{"change"}, {"arch"}, {"kernel"}, {"figures"}}, {}}, {}};
+  Section section{
+      "Kernels", {}, {{{"change"}, {"arch"}, {"kernel", Table::Kind::name}, {"figures"}}, {}}, {}};
   for (const std::string_view wanted : {"grown", "new", "improved", "changed", "removed"}) {
     std::size_t count = 0;
     for (const KernelChange& kernel : diff.kernels) {

@@ -119,7 +119,8 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
   Table& table = section.table;
   for (const ResourceInfo& column : columns_of(true))
     table.columns.push_back({std::string(column.column), Table::Kind::number});
-  append(table.columns, {{"occupancy", Table::Kind::number}, {"arch"}, {"kernel"}});
+  append(table.columns,
+         {{"occupancy", Table::Kind::number}, {"arch"}, {"kernel", Table::Kind::name}});
   std::map<std::string_view, std::set<std::string_view>> signatures;
   std::size_t shown = 0;
   std::size_t longest_name = 0;

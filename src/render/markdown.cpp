@@ -28,6 +28,28 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+/// Nothing in a code span is markup, except for the bar that ends a table's cell.
+std::string code_span(std::string_view name, bool in_table) {
+  std::string text = printable(replace_all(name, "\n", " "));
+  if (in_table) text = replace_all(text, "|", "\\|");
+  std::string fence = "`";
+  while (contains(text, fence)) fence += '`';
+  return formatted("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", text);
+}
+
+/// Messages put names in single quotes. An apostrophe follows a letter, and so opens none.
+std::string prose(std::string_view text) {
+  std::string result;
+  for (auto open = text.find(" '"); open != std::string_view::npos; open = text.find(" '")) {
+    const auto close = text.find('\'', open + 3);
+    if (close == std::string_view::npos) break;
+    result += escaped(text.substr(0, open + 1)) +
+              code_span(text.substr(open + 2, close - open - 2), false);
+    text.remove_prefix(close + 1);
+  }
+  return result + escaped(text);
+}
+
 std::string table_markdown(const Table& table) {
   if (table.rows.empty()) return {};
   std::string head = "|";
@@ -39,7 +61,11 @@ std::string table_markdown(const Table& table) {
   std::string text = head + "\n" + rule + "\n";
   for (const Words& row : table.rows) {
     text += "|";
-    for (const std::string& cell : row) text += " " + escaped(cell) + " |";
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const bool is_name = i < table.columns.size() && table.columns[i].kind == Table::Kind::name &&
+                           !trim(row[i]).empty();
+      text += " " + (is_name ? code_span(trim(row[i]), true) : escaped(row[i])) + " |";
+    }
     text += "\n";
   }
   return text + "\n";
@@ -50,12 +76,12 @@ std::string table_markdown(const Table& table) {
 std::string sections_markdown(const Sections& sections) {
   std::string text;
   for (const Section& section : sections) {
-    if (!section.title.empty()) text += "### " + escaped(section.title) + "\n\n";
-    for (const std::string& line : section.lines) text += escaped(line) + "\n\n";
+    if (!section.title.empty()) text += "### " + prose(section.title) + "\n\n";
+    for (const std::string& line : section.lines) text += prose(line) + "\n\n";
     text += table_markdown(section.table);
     for (const Note& note : section.notes) {
-      text += formatted("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"),
-                        escaped(note.text));
+      text +=
+          formatted("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"), prose(note.text));
     }
     if (!section.notes.empty()) text += "\n";
   }

@@ -10,7 +10,12 @@ TEST(Markdown, NamesStayTextInsideTables) {
   measured.modules[0].constant.symbols[0].name = "a|b<c>";
   const std::string text = findings_markdown(report_on(measured, {"CMEM 2K"}), 10);
   EXPECT_TRUE(text.starts_with("## CudaBudget: app: fail\n")) << text;
-  EXPECT_TRUE(contains(text, "| 3,000 | 100% | a&#124;b&lt;c&gt; |")) << text;
+  EXPECT_TRUE(contains(text, "| 3,000 | 100% | `a\\|b<c>` |")) << text;
+}
+
+TEST(Markdown, AQuotedNameBecomesACodeSpanThatItCannotLeave) {
+  EXPECT_EQ(sections_markdown({{"", {"the kernel's table 'a`<b>' is *big*"}, {}, {}}}),
+            "the kernel's table `` a`<b> `` is &#42;big&#42;\n\n");
 }
 
 TEST(Markdown, ALongTextIsCutToFitAComment) {

@@ -18,6 +18,7 @@ constexpr auto right = Table::Kind::number;
 std::string kind_text(const Module& module) {
   Words parts{std::string(name_of(module.kind))};
   if (module.code == Code::ptx && !module.modelled) parts.emplace_back("PTX only");
+  if (module.code == Code::tile) parts.emplace_back("Tile IR only");
   if (module.modelled && module.kind != ModuleKind::unlinked) parts.emplace_back("modelled");
   return join(parts, ", ");
 }
@@ -36,7 +37,7 @@ Section modules_section(const std::vector<const Module*>& modules, const View& v
     Words cells;
     for (const ResourceInfo& figure : figures)
       cells.push_back(to_text(figure_of(*module, figure.id)));
-    append(cells, {module->code == Code::lto ? "not measured" : commas(module->kernels.size()),
+    append(cells, {hides_kernels(module->code) ? "not measured" : commas(module->kernels.size()),
                    kind_text(*module)});
     const auto key = std::tuple(module->id.target, module->id.part, cells);
     if (const auto place = places.find(key); place != places.end() && modules.size() > view.top) {

@@ -51,10 +51,22 @@ struct Alert {
   std::vector<Note> related = {};
 };
 
+/// "Budget for registers" gives "BudgetForRegisters".
+std::string as_identifier(std::string_view title) {
+  std::string name;
+  for (std::size_t i = 0; i < title.size(); ++i) {
+    const bool starts_word =
+        i > 0 && !is_name_char(title[i - 1]) && title[i] >= 'a' && title[i] <= 'z';
+    if (is_name_char(title[i]))
+      name += starts_word ? static_cast<char>(title[i] - 'a' + 'A') : title[i];
+  }
+  return name;
+}
+
 SarifJson rule_of(std::string_view id, const std::string& title, const std::string& description) {
   return {
       {"id", id},
-      {"name", id},
+      {"name", as_identifier(title)},
       {"shortDescription", message_of(title)},
       {"fullDescription", message_of(description)},
       {"help", message_of(description +

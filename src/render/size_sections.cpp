@@ -73,7 +73,7 @@ class SizeTables {
 
   [[nodiscard]] Section templates() const {
     return section("By kernel, with the instances of a template together", size_->by_kernel,
-                   {{"instances", number_column}, {"kind"}, {"name"}}, top_,
+                   {{"instances", number_column}, {"kind"}, {"name", Table::Kind::name}}, top_,
                    [&](const SizeRow& row) {
                      return Words{row.count > 1 ? commas(row.count) : "",
                                   row.what == OwnerKind::none ? "" : std::string(name_of(row.what)),
@@ -82,10 +82,12 @@ class SizeTables {
   }
 
   [[nodiscard]] Section instances() const {
-    return section("By instance", size_->symbols, {{"name"}}, top_, [&](const SizeSymbol& symbol) {
-      if (style_.mangled && !symbol.mangled.empty()) return Words{symbol.mangled};
-      return Words{style_.full_names ? symbol.name + symbol.signature : fitted(symbol.name)};
-    });
+    return section(
+        "By instance", size_->symbols, {{"name", Table::Kind::name}}, top_,
+        [&](const SizeSymbol& symbol) {
+          if (style_.mangled && !symbol.mangled.empty()) return Words{symbol.mangled};
+          return Words{style_.full_names ? symbol.name + symbol.signature : fitted(symbol.name)};
+        });
   }
 
   [[nodiscard]] Section copies() const {
@@ -93,7 +95,7 @@ class SizeTables {
     section.table.columns = {{"stored", number_column},
                              {"unpacked", number_column},
                              {"copies", number_column},
-                             {"name"},
+                             {"name", Table::Kind::name},
                              {"files"}};
     Bytes rest;
     for (const CopiedSymbol& row : size_->copies) {
@@ -200,7 +202,7 @@ Section size_change_section(const SizeDiff& diff, const View& view) {
                            {"before", number_column},
                            {"after", number_column},
                            {"by"},
-                           {"name"}};
+                           {"name", Table::Kind::name}};
   const auto side = [](const std::optional<Size>& bytes) {
     return bytes ? commas(*bytes) : "none";
   };

@@ -85,7 +85,9 @@ TableLines narrowed_lines(const Table& table, const TextStyle& style) {
 /// it.
 std::optional<Table> with_last_column_below(const Table& table) {
   const std::size_t count = table.columns.size();
-  const auto is_text = [&](std::size_t i) { return table.columns[i].kind == Table::Kind::text; };
+  const auto is_text = [&](std::size_t i) {
+    return table.columns[i].kind == Table::Kind::text || table.columns[i].kind == Table::Kind::name;
+  };
   if (count < 3 || !is_text(count - 2) || !is_text(count - 1)) return std::nullopt;
   Table result{{table.columns.begin(), table.columns.end() - 1}, {}};
   for (const Words& row : table.rows) {

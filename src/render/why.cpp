@@ -5,6 +5,7 @@
 #include "explain/bank_details.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/where_tables.hpp"
+#include "names/brackets.hpp"
 #include "names/names.hpp"
 #include "names/short_names.hpp"
 #include "render/kernel_table.hpp"
@@ -133,10 +134,24 @@ class Accounts {
 
 }  // namespace
 
+namespace {
+
+/// Whether `wanted` is `name` without some of its namespaces.
+bool ends_in_scope(std::string_view name, std::string_view wanted) {
+  const std::string top = top_level_of(name);
+  for (auto scope = top.find("::"); scope != std::string::npos; scope = top.find("::", scope + 2)) {
+    if (glob_matches(wanted, name.substr(scope + 2))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 bool answers_to(const std::string& wanted, const std::string& name, const std::string& mangled) {
   const std::string plain = without_template_arguments(name);
   return wanted == mangled || glob_matches(wanted, name) || glob_matches(wanted, plain) ||
-         plain.ends_with("::" + wanted) || is_shown_for(wanted, name);
+         plain.ends_with("::" + wanted) || ends_in_scope(name, wanted) ||
+         is_shown_for(wanted, name);
 }
 
 Sections why_sections(const Report& report, const std::string& wanted, const View& view) {

@@ -12,6 +12,7 @@
 #include "binary/device/cubin.hpp"
 #include "binary/device/ptx.hpp"
 #include "binary/device_file.hpp"
+#include "stored/spelling.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -209,11 +210,7 @@ bool holds_device_runtime(const StoredUnit& unit, const std::vector<LedgerName>&
 
 }  // namespace
 
-std::string StoredImage::arch_name() const {
-  if (entry.code == Code::ptx) return entry.arch.virtual_name();
-  return entry.code == Code::lto ? replace_all(entry.arch.name(), "sm_", "lto_")
-                                 : entry.arch.name();
-}
+std::string StoredImage::arch_name() const { return to_text(CodeFor{entry.code, entry.arch}); }
 
 Size StoredImage::share_of(Size unpacked) const {
   return static_cast<Size>(
@@ -226,7 +223,7 @@ ImageMap map_image(const FatbinEntry& entry, std::string_view unpacked) {
   if (entry.code == Code::ptx) return map_ptx(unpacked);
   ImageMap map;
   map.spans = {{entry.is_compressed() ? plausible_size(entry.unpacked_size) : entry.payload.size(),
-                ByteKind::lto}};
+                entry.code == Code::tile ? ByteKind::tile : ByteKind::lto}};
   return map;
 }
 

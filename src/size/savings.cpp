@@ -180,9 +180,11 @@ class SavingFinder {
     }
     for (const auto& [arch, dropped] : ptx) {
       if (dropped.is_needed) continue;
+      const std::string number = replace_all(arch.name(), "sm_", "");
       add(SavingKind::drop_ptx, {dropped.bytes},
-          formatted("build no PTX for {} (CMake's {}-real has none)", arch.virtual_name(),
-                    replace_all(arch.name(), "sm_", "")),
+          formatted("build no PTX for {} ({})", arch.virtual_name(),
+                    machine.contains(arch) ? "CMake's " + number + "-real has none"
+                                           : "CMake's " + number + "-virtual asks for it"),
           cost_of_dropping_ptx(dropped.lost_gpus), arch);
     }
   }

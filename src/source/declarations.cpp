@@ -233,4 +233,24 @@ const Declaration* only_declaration(const std::vector<Declaration>& declarations
   return only;
 }
 
+std::optional<std::uint64_t> line_as_written(std::string_view text, std::string_view name) {
+  const std::vector<Declaration> declarations = find_declarations(text);
+  const Declaration* found = only_declaration(declarations, name, true);
+  if (found == nullptr || !found->kernel) return std::nullopt;
+  int conditions = 0;
+  std::string head;
+  const auto lines = split(text, '\n');
+  for (std::size_t i = 0; i < std::min<std::size_t>(found->last_line, lines.size()); ++i) {
+    std::string line(lines[i]);
+    std::erase_if(line, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
+    conditions +=
+        static_cast<int>(line.starts_with("#if")) - static_cast<int>(line.starts_with("#endif"));
+    if (i + 1 >= found->first_line) head += line;
+  }
+  if (conditions != 0 || contains(head, "template<>") ||
+      contains(head, "template<") != name.ends_with('>'))
+    return std::nullopt;
+  return found->at.line;
+}
+
 }  // namespace cuda_budget

@@ -38,4 +38,9 @@ std::vector<Declaration> find_declarations(std::string_view text);
 const Declaration* only_declaration(const std::vector<Declaration>& declarations,
                                     std::string_view name, bool function);
 
+/// Returns the line at which a file, as it was written, defines the kernel `name`. There is none if
+/// that definition is conditional or a specialisation, since the kernel may then come from a
+/// header.
+std::optional<std::uint64_t> line_as_written(std::string_view text, std::string_view name);
+
 }  // namespace cuda_budget

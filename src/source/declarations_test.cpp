@@ -53,5 +53,14 @@ TEST(Declarations, LinesAreRightOrUnknown) {
   }
 }
 
+TEST(Declarations, ALineAsWrittenIsGivenOnlyWhereNoHeaderCouldBeMeant) {
+  EXPECT_EQ(line_as_written("#if A\n#endif\n__global__ void k() {}\n", "k"), 3U);
+  EXPECT_EQ(line_as_written("template <int N>\n__global__ void k() {}\n", "k<1>"), 2U);
+  EXPECT_FALSE(line_as_written("#ifdef OLD\n__global__ void k() {}\n#endif\n", "k"));
+  EXPECT_FALSE(line_as_written("template <> __global__ void k<2>() {}\n", "k<1>"));
+  EXPECT_FALSE(line_as_written("__global__ void k() {}\n", "k<1>"));
+  EXPECT_FALSE(line_as_written("namespace heat { __global__ void k() {} }\n", "fluid::k"));
+}
+
 }  // namespace
 }  // namespace cuda_budget

@@ -6,7 +6,6 @@
 #include <gtest/gtest.h>
 
 #include "source/declarations.hpp"
-#include "source/lambdas.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -98,22 +97,6 @@ TEST(KernelSource, AFileAsItWasWrittenGivesALineOnlyForTheOneDefinition) {
   EXPECT_EQ(line("__global__ void k(int) {}\n__global__ void k(float) {}", "k"), std::nullopt);
   EXPECT_EQ(line("namespace heat { __global__ void k() {} }", "fluid::k"), std::nullopt);
   EXPECT_EQ(line("namespace heat { extern \"C\" { __global__ void k() {} } }", "k"), 1U);
-}
-
-TEST(Lambdas, AreFoundByParametersAndNumber) {
-  constexpr std::string_view source = R"(# 1 "a.cu"
-void step(float* v, const Grid& grid) {
-  Table table = make(); int unused = 0;
-  auto host = [&](int i) { return i; };
-  each([=] __attribute__((device)) (long i) { v[i] = 0; });
-  each([=] __attribute__((device)) (const int i) { v[i] = table.grid[i]; });
-})";
-  const Lambda second =
-      find_lambda(source, "For<step(float*, Grid const&)::{lambda(int)#2}>").value_or(Lambda{});
-  EXPECT_EQ(second.at, (Location{"a.cu", 5}));
-  EXPECT_EQ(second.captures, (Words{"v", "table"}));
-  EXPECT_EQ(find_lambda(source, "step(float*)::{lambda(long)#1}").value_or(Lambda{}).at.line, 4U);
-  EXPECT_FALSE(find_lambda(source, "step(float*)::{lambda(int)#1}").has_value());
 }
 
 }  // namespace

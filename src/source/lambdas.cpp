@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <vector>
 
 #include "model/arch.hpp"
@@ -44,8 +43,8 @@ class LambdaFinder {
  public:
   explicit LambdaFinder(std::string_view text) : source_(tokenise(text)) {}
 
-  [[nodiscard]] std::optional<Lambda> find(const LambdaName& wanted) const {
-    std::optional<Lambda> only;
+  [[nodiscard]] std::optional<Location> find(const LambdaName& wanted) const {
+    std::optional<Location> only;
     for (std::size_t i = 0; i < source_.tokens.size(); ++i) {
       if (at(i) != wanted.function || at(i + 1) != "(") continue;
       const auto body = body_after(partner(i + 1) + 1);
@@ -53,7 +52,7 @@ class LambdaFinder {
       if (!body || !lambda) continue;
       if (only) return std::nullopt;  // Several functions have this name.
       const SourceToken& token = source_.tokens[lambda->open];
-      only = {{source_.files[token.file].path, token.line}, captures(i + 1, *lambda)};
+      only = Location{source_.files[token.file].path, token.line};
       i = partner(*body);
     }
     return only;
@@ -62,7 +61,6 @@ class LambdaFinder {
  private:
   struct LambdaTokens {
     std::size_t open = 0;  ///< The `[`.
-    std::size_t body = 0;  ///< The `{`.
     bool on_device = false;
     Words parameters;
   };
@@ -93,14 +91,14 @@ class LambdaFinder {
       const auto body = at(i) == "[" && !subscript && at(i + 1) != "[" ? body_after(partner(i) + 1)
                                                                        : std::nullopt;
       if (!body) continue;
-      lambdas.push_back(describe(i, *body));
+      lambdas.push_back(describe(i));
       i = partner(*body);
     }
     return lambdas;
   }
 
-  [[nodiscard]] LambdaTokens describe(std::size_t open, std::size_t body) const {
-    LambdaTokens lambda{open, body, false, {}};
+  [[nodiscard]] LambdaTokens describe(std::size_t open) const {
+    LambdaTokens lambda{open, false, {}};
     std::size_t i = partner(open) + 1;
     for (; at(i) == "__attribute__"; i = partner(i + 1) + 1)
       lambda.on_device |= at(i + 3) == "device";
@@ -135,36 +133,6 @@ class LambdaFinder {
     return lambda.on_device ? std::optional(lambda) : std::nullopt;
   }
 
-  /// The variables that the function declares before the lambda, and that the lambda names.
-  [[nodiscard]] Words captures(std::size_t function, const LambdaTokens& lambda) const {
-    std::set<std::string_view> declared;
-    for (std::size_t i = function + 1; i < lambda.open; ++i) {
-      const bool after_type = (is_variable_name(at(i - 1)) && at(i - 1) != "return") ||
-                              contains("*&", at(i - 1)) || (at(i - 1) == ">" && at(i - 2) != "-");
-      if (is_variable_name(at(i)) && after_type && contains("=;,){([", at(i + 1)))
-        declared.insert(at(i));
-    }
-    const bool by_default = at(lambda.open + 1) == "=";
-    Words names;
-    for (std::size_t i = lambda.open; i < partner(lambda.open); ++i) {
-      if (at(i) == "*" && at(i + 1) == "this") add_once(names, "*this");
-      if (is_variable_name(at(i)) && at(i) != "this" && contains("[,", at(i - 1))) {
-        add_once(names, std::string(at(i)));
-      }
-    }
-    // The lambda's own parameters and variables can hide those of the function.
-    for (std::size_t i = partner(lambda.open); by_default && i < partner(lambda.body); ++i) {
-      if (is_variable_name(at(i - 1)) && at(i - 1) != "return" && at(i - 1) != "else") {
-        declared.erase(at(i));
-      }
-      const bool member =
-          at(i - 1) == "." || at(i - 1) == "::" || (at(i - 1) == ">" && at(i - 2) == "-");
-      if (i > lambda.body && !member && declared.contains(at(i)))
-        add_once(names, std::string(at(i)));
-    }
-    return names;
-  }
-
   TokenisedSource source_;
 };
 
@@ -172,7 +140,7 @@ class LambdaFinder {
 
 bool mentions_lambda(std::string_view type) { return contains(type, lambda_start); }
 
-std::optional<Lambda> find_lambda(std::string_view preprocessed, std::string_view type) {
+std::optional<Location> find_lambda(std::string_view preprocessed, std::string_view type) {
   if (!mentions_lambda(type)) return std::nullopt;
   return LambdaFinder(preprocessed).find(parse_lambda_name(type));
 }

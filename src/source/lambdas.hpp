@@ -9,18 +9,12 @@
 
 namespace cuda_budget {
 
-/// A lambda that is passed to a kernel.
-struct Lambda {
-  Location at;
-  Words captures;  ///< What it copies, as far as the source shows: variables, and `*this`.
-};
-
 /// Whether a demangled type is a lambda's, or has one among its template arguments.
 bool mentions_lambda(std::string_view type);
 
-/// Finds the first lambda that `type` mentions, such as `step(float*)::{lambda(int)#2}`. It returns
-/// nothing if the source leaves a doubt which one that is. The file is named as the source names
-/// it.
-std::optional<Lambda> find_lambda(std::string_view preprocessed, std::string_view type);
+/// Finds the line of the first lambda that `type` mentions, such as
+/// `step(float*)::{lambda(int)#2}`. It returns nothing if the source leaves a doubt which one that
+/// is. The file is named as the source names it.
+std::optional<Location> find_lambda(std::string_view preprocessed, std::string_view type);
 
 }  // namespace cuda_budget

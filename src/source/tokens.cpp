@@ -4,6 +4,7 @@
 #include <set>
 
 #include "os/command.hpp"
+#include "os/files.hpp"
 #include "support/lists.hpp"
 #include "support/text.hpp"
 
@@ -94,7 +95,7 @@ class SourceTokeniser {
   }
 
   void follow(const LineMarker& marker) {
-    const std::string path = Path(marker.path).lexically_normal();
+    const std::string path = resolve(marker.path, {});
     const SourceFile current = result_.files.back();
     find_toolkit(path, toolkit_);
     if (path != current.path) {

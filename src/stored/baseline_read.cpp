@@ -199,6 +199,7 @@ Snapshot read_baseline(const Json& document) {
   const bool is_version_1 = whole_number_in(member_of(document, "schema_version")) == 1;
   Snapshot snapshot = is_version_1 ? migrated_from_version_1(document) : from_entries(document);
   snapshot.toolkit = Version::parse(EntryView{&document}.text("toolkit"));
+  snapshot.target = EntryView{&document}.text("target");
   if (const Json* sources = find_member(document, "sources")) {
     for (const Json& source : list_in(*sources))
       snapshot.sources.push_back(parse_location(text_in(source)));

@@ -192,8 +192,10 @@ std::string to_baseline_file(const Snapshot& snapshot) {
   std::vector<std::vector<Arch>> groups = snapshot.arch_groups;
   groups.emplace_back(unwritten.begin(), unwritten.end());
   std::string text = formatted(
-      "{{\"schema_version\": {}, \"kind\": \"baseline\", \"toolkit\": \"{}\", {}\"entries\": [\n",
-      baseline_version, to_text(snapshot.toolkit), sources_member(snapshot.sources));
+      "{{\"schema_version\": {}, \"kind\": \"baseline\", \"toolkit\": \"{}\", {}{}\"entries\": [\n",
+      baseline_version, to_text(snapshot.toolkit),
+      snapshot.target.empty() ? "" : "\"target\": " + ascii_string(snapshot.target) + ", ",
+      sources_member(snapshot.sources));
   for (const std::vector<Arch>& group : groups) {
     std::vector<Arch> archs;
     for (const Arch& arch : group) {

@@ -27,6 +27,7 @@ void fields(auto& v, Is<SymbolChange> auto& x) {
   v("bytes_before", x.bytes_before);
   v("bytes_after", x.bytes_after);
   v("new_sources", x.new_sources);
+  v.sparse("source", x.source);
 }
 
 void fields(auto& v, Is<ModuleChange> auto& x) {

@@ -65,6 +65,7 @@ constexpr std::string_view name_of(Code value) {
     case Code::machine: return "machine";
     case Code::ptx: return "ptx";
     case Code::lto: return "lto";
+    case Code::tile: return "tile";
   }
   return {};
 }
@@ -83,6 +84,7 @@ constexpr std::string_view name_of(Table::Kind value) {
     case Table::Kind::text: return "text";
     case Table::Kind::number: return "number";
     case Table::Kind::location: return "location";
+    case Table::Kind::name: return "name";
   }
   return {};
 }

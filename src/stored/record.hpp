@@ -15,6 +15,7 @@ struct Record {
   std::optional<Location> source;
   std::string object;
   std::string hash;
+  std::string seal;  ///< It shows that this user's launcher made the object. See project/trust.hpp.
   Toolkit toolkit;
   std::optional<std::string> note;
   std::optional<Command> command;

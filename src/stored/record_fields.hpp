@@ -48,6 +48,7 @@ void fields(auto& v, Is<Record> auto& x) {
   v("source", x.source);
   v("object", x.object);
   v("hash", x.hash);
+  v.sparse("seal", x.seal);
   v.or_empty("toolkit", x.toolkit);
   v.sparse("note", x.note);
   v("command", x.command);

@@ -33,6 +33,7 @@ void fields(auto& v, Is<Symbol> auto& x) {
   v("linkage", x.linkage);
   v("mangled", x.mangled);
   v.sparse("dead", x.dead);
+  v.sparse("folder_bytes", x.folder_bytes);
   v.sparse("included_at", x.included_at);
   v.sparse("included_header", x.included_header);
 }

@@ -17,6 +17,7 @@ constexpr std::string_view name_of(ByteKind value) {
     case ByteKind::capmerc: return "capmerc sections";
     case ByteKind::ptx: return "PTX";
     case ByteKind::lto: return "LTO IR";
+    case ByteKind::tile: return "Tile IR";
     case ByteKind::debug: return "debug and line tables";
     case ByteKind::constants: return "constants";
     case ByteKind::data: return "initialised data";

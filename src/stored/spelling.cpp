@@ -1,4 +1,5 @@
 #include "stored/spelling.hpp"
+#include "stored/enum_names.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -83,12 +84,13 @@ std::optional<ModuleKey> parse_module_key(std::string_view text) {
 
 std::string to_text(const CodeFor& code) {
   if (code.code == Code::machine) return code.arch.name();
-  return replace_all(code.arch.name(), "sm_", code.code == Code::ptx ? "compute_" : "lto_");
+  return replace_all(code.arch.name(), "sm_",
+                     code.code == Code::ptx ? "compute_" : formatted("{}_", name_of(code.code)));
 }
 
 std::optional<CodeFor> parse_code_for(std::string_view text) {
   const auto arch = Arch::parse(text);
-  for (const Code code : {Code::machine, Code::ptx, Code::lto}) {
+  for (const Code code : {Code::machine, Code::ptx, Code::lto, Code::tile}) {
     if (arch && to_text(CodeFor{code, *arch}) == text) return CodeFor{code, *arch};
   }
   return std::nullopt;

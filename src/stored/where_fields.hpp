@@ -47,7 +47,10 @@ constexpr std::string_view name_of(Obstacle value) {
     case Obstacle::out_of_time: return "out-of-time";
     case Obstacle::no_disassembler: return "no-disassembler";
     case Obstacle::other_disassembler: return "other-disassembler";
-    case Obstacle::lto_forbidden: return "lto-forbidden";
+    case Obstacle::probes_off: return "lto-forbidden";
+    case Obstacle::not_trusted: return "not-trusted";
+    case Obstacle::toolkit_code: return "toolkit-code";
+    case Obstacle::not_traced: return "not-traced";
   }
   return {};
 }

@@ -8,11 +8,13 @@ from harness import table
 FOLDERS = ("", "a", "a/b", "c")
 FILE_NAMES = {"STATIC": "lib{}.a", "SHARED": "lib{}.so", "EXECUTABLE": "{}", "OBJECT": "{}.cu.o"}
 
+AWKWARD_FLAGS = (r'"-DCOLOUR=\"#fff\""', '"-DSUM=(1 + 2)"', "-w", '"-I/no such/folder"')
+
 # These pass on what the library itself links.
 WAYS = (
     "target_link_libraries({user} PRIVATE {library})",
     "target_link_libraries({user} PRIVATE ns::{library})",
-    "target_link_libraries({user} PRIVATE $<$<CONFIG:Release>:{library}>)",
+    "target_link_libraries({user} PRIVATE $<$<NOT:$<CONFIG:Debug>>:{library}>)",
 )
 # An object library's objects reach only its direct user.
 INDIRECT_WAYS = (
@@ -60,7 +62,14 @@ class RandomProject:
     def _new_target(self, name, kind):
         rng = self.rng
         target = Target(name, kind, rng.choice(FOLDERS), rng.random() < 0.5)
-        sources = f"${{CMAKE_SOURCE_DIR}}/{name}.cu ${{CMAKE_SOURCE_DIR}}/{name}_host.cpp"
+        device = f"${{CMAKE_SOURCE_DIR}}/{name}.cu"
+        if rng.random() < 0.25:
+            made = f"${{CMAKE_CURRENT_BINARY_DIR}}/made/{name}.cu"
+            target.lines.append(
+                f"add_custom_command(OUTPUT {made} DEPENDS {device} COMMAND ${{CMAKE_COMMAND}} -E copy {device} {made})"
+            )
+            device = made
+        sources = f"{device} ${{CMAKE_SOURCE_DIR}}/{name}_host.cpp"
         if kind == "EXECUTABLE":
             target.lines.append(f"add_executable({name} {sources})")
         else:
@@ -68,6 +77,10 @@ class RandomProject:
                 f"add_library({name} {kind} {sources})",
                 f"add_library(ns::{name} ALIAS {name})",
             ]
+        if rng.random() < 0.2:
+            target.lines.append(
+                f"target_compile_options({name} PRIVATE {rng.choice(AWKWARD_FLAGS)})"
+            )
         if kind == "SHARED" and rng.random() < 0.5:
             target.lines.append(f"set_target_properties({name} PROPERTIES VERSION 1.2 SOVERSION 1)")
         if rng.random() < 0.4:
@@ -83,7 +96,7 @@ class RandomProject:
                 if "PLAIN" in way and self._is_passed_on(library):
                     way = WAYS[0]
                 if library.kind == "OBJECT":
-                    way = way.replace("$<CONFIG:Release>", "$<BOOL:ON>")
+                    way = way.replace("$<NOT:$<CONFIG:Debug>>", "$<BOOL:ON>")
                 target.lines.append(way.format(user=name, library=library.name))
             # Ninja Multi-Config cannot build a link to an object library that only one configuration has.
             elif rng.random() < 0.3 and library.kind != "OBJECT":
@@ -137,7 +150,7 @@ set(CMAKE_LINK_LIBRARY_USING_PLAIN_SUPPORTED TRUE)
 macro(budget target)
   if(LIMIT)
     find_package(CudaBudget REQUIRED)
-    cuda_budget(${target} CMEM ${LIMIT})
+    cuda_budget(${target} CMEM $<IF:$<CONFIG:RelWithDebInfo>,2048,${LIMIT}>)
   endif()
 endmacro()
 """ + self._lists_of("")

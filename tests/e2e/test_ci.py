@@ -154,7 +154,8 @@ def test_work_that_the_build_has_not_done_is_no_pass(new_project, generator: str
         cuda_budget(app CMEM 1K)
         """
     project.define(lists, files, rdc=False)
-    project.configure("-DCMAKE_NINJA_FORCE_RESPONSE_FILE=1").ok()
+    expanded = "-DHERE=`pwd`" + (" -DTHERE=$(HOME)" if generator == "Unix Makefiles" else "")
+    project.configure("-DCMAKE_NINJA_FORCE_RESPONSE_FILE=1", f"-DCMAKE_CUDA_FLAGS={expanded}").ok()
     project.build().ok()
     project.configure().ok()
     before = project.times("*")
@@ -166,6 +167,7 @@ def test_work_that_the_build_has_not_done_is_no_pass(new_project, generator: str
         before = file.stat().st_mtime_ns
         os.utime(file, (time.time() + 1,) * 2)
         said = cli("check", project.binary).failed().out
+        cli("report", project.binary).failed()
         os.utime(file, ns=(before, before))
         return said
 

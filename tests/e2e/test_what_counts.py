@@ -99,6 +99,17 @@ def test_entries_of_an_unknown_kind_do_not_hide_machine_code(project):
     assert "200 of 1,024" in project.build().ok().text
 
 
+def test_tile_ir_is_portable_code_with_no_figures_for_its_kernels(tmp_path):
+    """CUDA 13.3 gives its entries the kind 128. Their content is never read, so PTX stands in."""
+    write(tmp_path, {"k.cu": table("k", 100)})
+    run(NVCC, "-arch=compute_100", "-fatbin", "k.cu", cwd=tmp_path).ok()
+    fatbin = (tmp_path / "k.fatbin").read_bytes()
+    (tmp_path / "k.fatbin").write_bytes(fatbin[:16] + bytes([128]) + fatbin[17:])
+    cli("check", "k.fatbin", "--cmem", "1K", "--runs-on", "100", "120", cwd=tmp_path).ok()
+    assert "tile_100" in cli("check", "k.fatbin", "--runs-on", "90", cwd=tmp_path).failed().out
+    assert "only Tile IR" in cli("check", "k.fatbin", "--regs", "64", cwd=tmp_path).failed().out
+
+
 def test_objects_that_stand_alone(tmp_path):
     compile_files(
         tmp_path, {"k.cu": table("k", 100), "late.cu": table("late", 4000)}, "-arch=sm_80", "-dc"

@@ -20,8 +20,8 @@
 #include "binary/bytes.hpp"
 #include "binary/device/cubin_records.hpp"
 #include "binary/device/debug_info.hpp"
-#include "binary/device/frame_pointer.hpp"
 #include "binary/device/spill_marks.hpp"
+#include "binary/device/stack_pointer.hpp"
 #include "binary/host/elf_file.hpp"
 #include "names/stable_names.hpp"
 #include "support/text.hpp"
@@ -55,18 +55,21 @@ class CubinReader {
   Image read() && {
     image_ = read_cubin_header(elf_);
     read_functions();
+    refuse_code_without_a_function();
     read_variables();
     for (const ElfSection& section : elf_.sections()) read_section(section);
     if (!image_.relocatable) forget_merged_frames();
     // Going by sections reads each once, however many symbols name it.
     for (const Index i : function_of_section_) {
-      if (i != absent) read_spills(image_, code_[i], image_.functions[i]);
+      if (i == absent) continue;
+      read_spills(image_, code_[i], image_.functions[i]);
+      image_.functions[i].uses_alloca = takes_stack_at_run_time(code_[i].bytes, image_.arch);
     }
     for (Function& function : image_.functions) {
       sort_unique(function.calls);
       sort_unique(function.variables);
     }
-    image_.may_use_alloca = may_have_frame_pointer(elf_.content(".debug_frame"), image_);
+
     image_.has_lines = elf_.find(".debug_line") != nullptr;
     add_declarations(elf_, image_);
     return std::move(image_);
@@ -127,6 +130,16 @@ class CubinReader {
     }
   }
 
+  /// A symbol table that has been wiped would otherwise read as a cubin with fewer kernels.
+  void refuse_code_without_a_function() const {
+    for (std::size_t i = 0; i < function_of_section_.size(); ++i) {
+      const ElfSection& section = elf_.sections()[i];
+      if (function_of_section_[i] == absent && section.name.starts_with(".text.") &&
+          section.size > 0)
+        fail("damaged: a section of its machine code has no symbol");
+    }
+  }
+
   [[nodiscard]] std::optional<Space> space_of(const ElfSymbol& symbol) const {
     const std::string_view section = section_of(symbol).name;
     if (section == ".nv.constant3") return Space::constant;
@@ -158,6 +171,9 @@ class CubinReader {
         variable.align = std::max<Size>(plausible_size(symbol.value), 1);
       } else {
         variable.offset = plausible_size(symbol.value);
+        if (variable.offset < section.bytes.size())
+          variable.folder_bytes =
+              bytes_of_folders_in(section.bytes.substr(variable.offset, variable.size));
         // Not stored. A C++ type's alignment divides its size, and PTX corrects this guess.
         variable.align =
             Size{1} << std::countr_zero(variable.offset | variable.size | section.align);

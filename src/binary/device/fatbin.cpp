@@ -41,6 +41,7 @@ std::optional<Code> code_of(std::string_view header) {
   if (kind == 1) return Code::ptx;
   if (kind == 2) return Code::machine;
   if (kind == 8) return Code::lto;
+  if (kind == 128) return Code::tile;
   return std::nullopt;
 }
 

@@ -30,7 +30,7 @@ struct FatbinEntry {
 bool is_fatbin(std::string_view bytes);
 /// Cuts a host section into the fatbins that lie back to back in it.
 std::vector<std::string_view> split_fatbins(std::string_view section);
-/// Returns the entries of machine code, PTX and LTO IR.
+/// Returns the entries of machine code, PTX, LTO IR and Tile IR.
 std::vector<FatbinEntry> read_fatbin(std::string_view fatbin);
 
 /// An entry of any other kind. `--relocatable-ptx` makes kind 64.

@@ -8,13 +8,12 @@
 namespace cuda_budget {
 namespace {
 
-/// The payloads of the function's records with this id. cubin_records.cpp describes the format.
-std::vector<std::string_view> records_of(const ElfFile& cubin, const FunctionCode& function,
-                                         std::uint8_t id) {
+/// The payloads of a section's records with this id. cubin_records.cpp describes the format.
+std::vector<std::string_view> records_of(std::string_view section, std::uint8_t id) {
   constexpr std::string_view what = "a cubin record";
   constexpr std::uint8_t with_payload = 4;
   std::vector<std::string_view> payloads;
-  for (std::string_view rest = cubin.content(".nv.info." + function.mangled); !rest.empty();) {
+  for (std::string_view rest = section; !rest.empty();) {
     const bool has_payload = load<std::uint8_t>(rest, 0, what) == with_payload;
     const std::string_view payload =
         slice(rest, 4, has_payload ? load<std::uint16_t>(rest, 2, what) : 0, what);
@@ -52,7 +51,8 @@ std::vector<Size> spill_addresses(const ElfFile& cubin, const FunctionCode& func
   constexpr std::uint8_t annotations = 0x55;
   constexpr std::uint32_t spill = 1;
   std::vector<Size> addresses;
-  for (const std::string_view payload : records_of(cubin, function, annotations)) {
+  for (const std::string_view payload :
+       records_of(cubin.content(".nv.info." + function.mangled), annotations)) {
     for (std::size_t at = 0; at + 8 <= payload.size(); at += 8) {
       if (load<std::uint32_t>(payload, at, "a spill mark") != spill) break;
       addresses.push_back(load<std::uint32_t>(payload, at + 4, "a spill mark"));
@@ -60,6 +60,25 @@ std::vector<Size> spill_addresses(const ElfFile& cubin, const FunctionCode& func
   }
   std::ranges::sort(addresses);
   return addresses;
+}
+
+std::string fit_for_nvdisasm(std::string_view bytes) {
+  constexpr std::uint8_t registers = 0x2f;
+  const ElfFile cubin(bytes);
+  std::string copy(bytes);
+  const auto lower_count = [&](std::size_t at) {
+    if (at < copy.size() && copy[at] == '\xff') copy[at] = '\xfe';
+  };
+  for (const std::string_view payload : records_of(cubin.content(".nv.info"), registers)) {
+    if (payload.size() == 8)
+      lower_count(static_cast<std::size_t>(payload.data() - bytes.data()) + 4);
+  }
+  // The count is also the top byte of the `info` in a code section's header.
+  const auto headers = load<std::uint64_t>(bytes, 0x28, "an ELF header");
+  for (std::size_t i = 0; i < cubin.sections().size(); ++i) {
+    if (cubin.sections()[i].name.starts_with(".text.")) lower_count(headers + (i * 64) + 47);
+  }
+  return copy;
 }
 
 }  // namespace cuda_budget

@@ -26,6 +26,10 @@ std::optional<FunctionCode> find_function(const ElfFile& cubin, std::string_view
 /// them from CUDA 12.9 on.
 std::vector<Size> spill_addresses(const ElfFile& cubin, const FunctionCode& function);
 
+/// nvdisasm refuses to follow the registers of a function that has all 255. Returns a copy of the
+/// cubin that declares 254 for each such function. Its code stays as it is.
+std::string fit_for_nvdisasm(std::string_view bytes);
+
 /// The function's source lines in address order. They are empty if the code was compiled with
 /// neither `-lineinfo` nor `-G`. File names are as the compiler saw them.
 std::vector<LineEntry> read_line_table(const ElfFile& cubin, const FunctionCode& function);

@@ -147,8 +147,11 @@ class PtxReader {
     variable.align = declaration.align;
     const bool initialised = lexer_.take_if("=");
     if (initialised) {
-      const Size elements = read_initialiser(contains(declaration.name, "_ZTV"));
+      std::string text;
+      const Size elements = read_initialiser(contains(declaration.name, "_ZTV"), text);
       if (variable.size == 0) variable.size = checked_product(elements, declaration.element);
+      if (declaration.element == 1 && text.size() + 1 == variable.size)
+        variable.folder_bytes = bytes_of_folders_in(text + '\0');
     }
     if (declaration.element == 0) return;  // a texture or surface reference
     variable.space = initialised ? Space::initialised : Space::zeroed;
@@ -165,8 +168,8 @@ class PtxReader {
     }
   }
 
-  /// Returns the number of elements.
-  Size read_initialiser(bool vtable) {
+  /// Returns the number of elements. If they start as a C string does, `text` gets that string.
+  Size read_initialiser(bool vtable, std::string& text) {
     Size elements = 1;
     for (int depth = 0; !lexer_.done() && lexer_.peek() != ";";) {
       if (depth == 0 && lexer_.peek() == ",") break;
@@ -174,6 +177,10 @@ class PtxReader {
       if (token == "{") ++depth;
       if (token == "}") --depth;
       if (token == ",") ++elements;
+      if (text.size() + 1 == elements) {
+        if (const Size letter = parse_number(token).value_or(0); letter > 0 && letter <= 0xff)
+          text += static_cast<char>(letter);
+      }
       const Symbol* symbol = find(token);
       if (symbol == nullptr) continue;
       if (symbol->is_function) {
@@ -343,8 +350,6 @@ class PtxReader {
 }  // namespace
 
 bool is_ptx(std::string_view text) { return PtxLexer(text.substr(0, 65536)).peek() == ".version"; }
-
-bool may_call_alloca(std::string_view text) { return contains(text, "alloca."); }
 
 Image read_ptx(std::string_view text, bool relocatable) {
   Image image = PtxReader(text).read(relocatable);

@@ -7,8 +7,6 @@
 namespace cuda_budget {
 
 bool is_ptx(std::string_view text);
-/// Far quicker than reading the PTX, and never wrong where it says no.
-bool may_call_alloca(std::string_view text);
 
 /// Reads the declarations of a PTX module and who refers to what. Figures that only ptxas decides,
 /// such as registers, stay unknown.

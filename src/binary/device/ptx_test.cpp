@@ -101,11 +101,10 @@ TEST(Ptx, FactsDoNotDependOnLayoutOrOnWhereABlockEnds) {
       const Function& kernel = image.functions.at(1);
       EXPECT_EQ(kernel.variables, (std::vector<Index>{0, 1, 3}));
       EXPECT_EQ(kernel.calls, std::vector<Index>{0});
-      EXPECT_TRUE(kernel.uses_alloca && kernel.sets_registers && may_call_alloca(text));
+      EXPECT_TRUE(kernel.uses_alloca && kernel.sets_registers);
       EXPECT_EQ(image.variables.at(4).mangled, "tile");
     }
   }
-  EXPECT_FALSE(may_call_alloca(sample_ptx));
 }
 
 /// Returns all that the reader takes from the bodies of functions.

@@ -1,7 +1,8 @@
 // From CUDA 12.9 on, ptxas marks each instruction that spills or refills a register, and nvlink
 // keeps the marks. From sm_70 on an instruction is 16 bytes: its low 12 bits are the operation, and
 // bits 73 to 75 the width of an access. The marked widths add up to what `ptxas -v` prints, with
-// two exceptions, in which they are only a lower bound:
+// two exceptions, in which they are only a lower bound. (The log has a gap of its own: it leaves
+// out what ptxas's helpers spill.)
 //
 // - A device function's saves of its caller's registers count as spills, and may have no mark.
 // - The record of marks has a 16-bit length, which wraps past 8,191 marks.
@@ -71,13 +72,17 @@ struct Tally {
   }
 };
 
-/// Returns a tally for each embedded callee, and the function's own last. The compiler's helpers
-/// count with the function, as they do in ptxas's log.
+/// ptxas's helpers have no variables, so whatever they keep in the frame is a spill.
+bool is_helper(const EmbeddedCallee& callee) { return contains(callee.mangled, "__cuda_sm"); }
+
+/// Returns a tally for each embedded callee, and the function's own last. The maths library's
+/// functions count with the function, as they do in ptxas's log.
 std::vector<Tally> tallies_of(const MarkedCode& code, const Function& function) {
   const std::size_t own = code.embedded.size();
   std::vector<std::size_t> callees;
   for (std::size_t i = 0; i < own; ++i) {
-    if (!is_toolkit_name(function.embedded.at(i).mangled)) callees.push_back(i);
+    const EmbeddedCallee& callee = function.embedded.at(i);
+    if (is_helper(callee) || !is_toolkit_name(callee.mangled)) callees.push_back(i);
   }
   std::ranges::sort(callees, {}, [&](std::size_t i) { return code.embedded[i].offset; });
   std::vector<std::uint32_t> marks = code.marks;
@@ -93,8 +98,9 @@ std::vector<Tally> tallies_of(const MarkedCode& code, const Function& function) 
     while (callee != callees.end() && is_behind(code.embedded[*callee])) ++callee;
     while (mark != marks.end() && *mark < at) ++mark;
     const bool in_callee = callee != callees.end() && code.embedded[*callee].offset <= at;
-    tallies[in_callee ? *callee : own].add(code.bytes.substr(at, instruction_bytes),
-                                           mark != marks.end() && *mark == at);
+    const bool is_spill = (mark != marks.end() && *mark == at) ||
+                          (in_callee && is_helper(function.embedded[*callee]));
+    tallies[in_callee ? *callee : own].add(code.bytes.substr(at, instruction_bytes), is_spill);
   }
   return tallies;
 }
@@ -142,7 +148,9 @@ void read_spills(const Image& image, const MarkedCode& code, Function& function)
   for (std::size_t i = 0; i < function.embedded.size(); ++i) {
     EmbeddedCallee& callee = function.embedded[i];
     if (!is_toolkit_name(callee.mangled)) callee.spills = spills_of(tallies[i], false);
+    if (is_helper(callee)) function.helper_spills += tallies[i].marked;
   }
+  if (function.spills) *function.spills += function.helper_spills;
 }
 
 }  // namespace cuda_budget

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,9 @@ namespace cuda_budget {
 struct ArchiveMember {
   std::string name;        ///< in a thin archive, a path relative to the archive
   std::string_view bytes;  ///< empty in a thin archive
+  std::uint64_t header_at = 0;
+  /// If this is set, `name` is another archive, and the member's header lies at this place in it.
+  std::optional<std::uint64_t> nested_at = std::nullopt;
 };
 
 bool is_archive(std::string_view bytes);

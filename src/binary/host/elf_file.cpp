@@ -102,6 +102,9 @@ ElfFile::ElfFile(std::string_view bytes) : file_size_(bytes.size()) {
   sections_.resize(rows.size());
   for (std::size_t i = 1; i < rows.size(); ++i) {
     const SectionRow& row = rows[i];
+    // A row of zeros would read as a section less. Only the tools that edit programs leave any.
+    const bool is_edited = !relocatable_ && header.machine != cuda_machine && i + 1 < rows.size();
+    if (row.type == 0 && !is_edited) fail("damaged: part of its ELF section table is zeros");
     sections_[i] = {.name = {},
                     .bytes = holds_bytes(row.type, header.machine == cuda_machine)
                                  ? slice(bytes, row.offset, row.size, "an ELF section")

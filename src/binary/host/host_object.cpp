@@ -77,13 +77,15 @@ std::optional<Location> windows_source_of(const DeviceObject& object, const Devi
 }
 
 /// Each unit's local symbols follow its file symbol, and `fatbinData` among them marks its fatbin.
+/// With `-enable-tile`, `fatbinDataAlt` marks a second one for its tile kernels.
 std::map<std::pair<std::size_t, Size>, std::string_view> file_symbols_by_place(
     const HostFile& host) {
   std::map<std::pair<std::size_t, Size>, std::string_view> files;
   std::string_view file;
   for (const ElfSymbol& symbol : host.symbols()) {
     if (symbol.type == elf::file_symbol) file = symbol.name;
-    if (symbol.name == "fatbinData") files[{symbol.section, symbol.value}] = file;
+    if (symbol.name == "fatbinData" || symbol.name == "fatbinDataAlt")
+      files[{symbol.section, symbol.value}] = file;
   }
   return files;
 }

@@ -16,7 +16,7 @@ std::optional<ModuleCollector> measure_failed_sources(const Context& context,
   Invocation compile = command;
   compile.relocatable |= compile.lto;
   compile.makes_machine_code &= !compile.lto;
-  Build apart({context.build.roots().source, scratch});
+  Build apart({context.build.roots().source, scratch}, {}, context.build.trust());
   for (std::size_t i = command.sources.size(); i-- > 0;) {
     const Path& source = command.sources[i];
     const Path object = scratch / formatted("{}.{}.o", source.filename().string(), i);
@@ -46,7 +46,7 @@ std::optional<ModuleCollector> measure_failure(const Context& context, const Inv
     collector = measure_failed_link(context, command, known);
   } else if (command.phase == Phase::compile && command.sources.size() == 1) {
     collector = measure_failed_compile(context, command, command.sources.front(), known);
-  } else if (command.is_cuda()) {
+  } else if (command.is_cuda() && !command.barred) {
     collector = measure_failed_sources(context, command, known);
   }
   if (collector) collector->complete = false;

@@ -28,7 +28,7 @@ ModuleCollector measure_failed_lto(const Context& context, const Invocation& lin
   const bool mixed = std::ranges::any_of(
       units, [](const Unit* unit) { return !unit->origin.toolkit && !unit->holds(Code::lto); });
   std::optional<Image> ptx;
-  if (context.options.may_repeat_lto) {
+  if (!link.barred) {
     constexpr const char* notice =
         "repeating the LTO link to see what was in it, which takes about as long again. "
         "CUDA_BUDGET_PROBE=OFF skips this.";

@@ -147,7 +147,7 @@ function noKernelsNotice(report) {
   const seenAll =
     report.complete &&
     report.gaps.length === 0 &&
-    report.modules.every(({ code }) => code !== "lto");
+    report.modules.every(({ code }) => code !== "lto" && code !== "tile");
   return notice(seenAll ? "There are no kernels." : "The kernels were not measured.");
 }
 

@@ -109,5 +109,6 @@ function caveatsOf(module) {
       "There is no final image, so these figures follow from its inputs.",
     module.code === "ptx" && "PTX only: figures that need machine code are not measured.",
     module.code === "lto" && "LTO objects are measured at the device link.",
+    module.code === "tile" && "There is only Tile IR, which the driver compiles at run time.",
   ].filter((text) => text !== false);
 }

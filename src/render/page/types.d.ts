@@ -163,7 +163,7 @@ interface Module {
   part: string;
   arch: string;
   kind: "rdc" | "lto" | "whole-program" | "unlinked";
-  code: "machine" | "ptx" | "lto";
+  code: "machine" | "ptx" | "lto" | "tile";
   modelled: boolean;
   gauges?: Gauge[];
   constant: Bank;
@@ -194,7 +194,7 @@ interface Finding {
   mangled: string | null;
   headline: string;
   summary: string;
-  columns: { title: string; kind: "text" | "number" | "location" }[];
+  columns: { title: string; kind: "text" | "number" | "location" | "name" }[];
   rows: string[][];
   notes: Note[];
 }
