@@ -77,15 +77,14 @@ add_executable(cuda-budget cli/main.cpp)
 target_link_libraries(cuda-budget PRIVATE cli_layer quick_start)
 target_precompile_headers(cuda-budget REUSE_FROM support_layer)
 
-# Little of a run is spent in these folders, and optimising them fully would lengthen the build by a sixth.
-foreach(
-  name
-  IN
-  ITEMS cli gate pipeline probe experiment project compiler source lines explain budget compare os
-)
+# A run spends its time in reading binaries and writing JSON. Optimising the rest fully would only lengthen the build.
+foreach(name IN ITEMS measure size render explain budget compare compiler lines source os)
   target_compile_options(${name}_layer PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
-target_compile_options(cuda-budget PRIVATE $<$<CONFIG:Release>:-O1>)
+# These mostly wait for other programs.
+foreach(target IN ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endforeach()
 
 if(WIN32)
   enable_language(RC)
