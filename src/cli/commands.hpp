@@ -14,6 +14,13 @@ constexpr int exit_bad_input = 2;
 int run_report(Request request);
 /// Each call holds keywords and values, as for cuda_budget(). There is at least one.
 int run_check(const Request& request, const std::vector<Words>& calls, bool accept);
+/// Which fixes `fix` writes to the files, besides those that keep results the same at no price.
+struct Applying {
+  bool applies = false;
+  Words allowed;  ///< Any of `assumes`, `changes-results` and `trade`.
+};
+int run_fix(Request request, const std::vector<Words>& calls, const Applying& applying);
+
 int run_suggest(const Request& request);
 int run_why(const Request& request, const std::string& name);
 int run_size(Request request);

@@ -15,6 +15,8 @@ struct InputOptions {
   Words targets;  ///< The targets of a build folder that are wanted. If it is empty, all are.
   /// A build folder that has budgets is judged by them, and so gives a report.
   bool with_budgets = false;
+  bool searches_widely =
+      false;             ///< Every failure gets the wide search for fixes, with no time limit.
   bool trusted = false;  ///< Commands that came with the files may be run.
   Words vendored;
   MeasureOptions measuring;

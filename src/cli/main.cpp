@@ -25,6 +25,7 @@ constexpr const char* examples = R"(Examples:
   cuda-budget check app --cmem 60K --regs 64
   cuda-budget check app --baseline budgets/app.json --format sarif -o app.sarif
   cuda-budget check build --markdown summary.md --sarif results.sarif
+  cuda-budget fix build --apply              find the edits that meet the budgets, and make them
   cuda-budget suggest build                  cuda_budget() calls that pass today
   cuda-budget why gain build                 one symbol or kernel, in full
   cuda-budget why gemm build --lines         what each source line of a kernel takes and touches
@@ -136,12 +137,13 @@ int cli_main(int argc, char** argv) {
   bool accept = false;
   CLI::App& report = *app.add_subcommand("report", "Show the figures");
   CLI::App& check = *app.add_subcommand("check", "Hold the figures against limits or a baseline");
+  CLI::App& fix = *app.add_subcommand("fix", "Search for edits that meet the budgets");
   CLI::App& why = *app.add_subcommand("why", "Show one symbol or kernel in full");
   CLI::App& diff = *app.add_subcommand("diff", "Compare two reports, baselines or binaries");
   CLI::App& suggest = *app.add_subcommand("suggest", "Write cuda_budget() calls that pass today");
   add_paths(suggest, request);
   add_common_options(suggest, request);
-  for (CLI::App* command : {&report, &check}) {
+  for (CLI::App* command : {&report, &check, &fix}) {
     command->add_option("--markdown", request.markdown_file, "Also write Markdown to this file")
         ->type_name("FILE");
     command->add_option("--sarif", request.sarif_file, "Also write SARIF to this file")
@@ -153,12 +155,21 @@ int cli_main(int argc, char** argv) {
   diff.add_option("OLD_AND_NEW", request.inputs.paths, "The two things to compare")
       ->expected(2)
       ->required();
-  for (CLI::App* command : {&report, &check, &why}) add_paths(*command, request);
+  for (CLI::App* command : {&report, &check, &fix, &why}) add_paths(*command, request);
   const RuleFlags rule(check);
+  const RuleFlags rule_of_fix(fix);
+  Applying applying;
+  CLI::Option* apply =
+      fix.add_flag("--apply", applying.applies, "Make the best edits that keep results the same");
+  fix.add_option("--allow", applying.allowed, "Also apply fixes of these kinds")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"assumes", "changes-results", "trade"}))
+      ->needs(apply);
   check.add_flag("--accept", accept, "Write the baseline anew");
   report.add_option("--sort", request.view.sort, "The order of kernels")
       ->check(CLI::IsMember(sort_keys()));
-  for (CLI::App* command : {&report, &check, &why, &diff}) add_output_options(*command, request);
+  for (CLI::App* command : {&report, &check, &fix, &why, &diff})
+    add_output_options(*command, request);
   if (argc > 1 && std::string_view(argv[1]) == "--complete") {
     for (const std::string& choice : completions(app, {argv + 2, argv + argc}))
       print(Stream::output, choice + "\n");
@@ -175,6 +186,7 @@ int cli_main(int argc, char** argv) {
   try {
     if (report.parsed()) return run_report(request);
     if (check.parsed()) return run_check(request, rule.calls(request), accept);
+    if (fix.parsed()) return run_fix(request, rule_of_fix.calls(request), applying);
   } catch (const std::exception& error) {
     print_error(error.what());
     write_failure(request, error.what());

@@ -160,6 +160,7 @@ ExperimentRunner::Build ExperimentRunner::plan(const Experiment& experiment,
 }
 
 void ExperimentRunner::build_all(std::vector<Build>& builds) {
+  const auto start = std::chrono::steady_clock::now();
   std::vector<CompileJob> jobs;
   for (const Build& build : builds) append(jobs, build.jobs);
   const std::vector<Compiled> results = compile_all(jobs, *probes_);
@@ -173,6 +174,7 @@ void ExperimentRunner::build_all(std::vector<Build>& builds) {
     }
   }
   link_all(builds);
+  longest_batch_ = std::max(longest_batch_, std::chrono::steady_clock::now() - start);
 }
 
 /// Only the real link tells whether every cap in it still allows for every callee.

@@ -6,6 +6,7 @@
 // Every step is a probe, so it is cached, and the runner's time limit cancels it.
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <string>
@@ -54,6 +55,10 @@ class ExperimentRunner {
     return std::move(run_all({experiment}).front());
   }
 
+  /// Returns the longest time that a batch of builds has taken, which is about one compile for one
+  /// GPU.
+  [[nodiscard]] std::chrono::steady_clock::duration longest_batch() const { return longest_batch_; }
+
   /// Returns the CUDA compiler's command that compiled the unit, or null if it is not known or is
   /// barred.
   const Compile* compile_of(const UnitKey& unit);
@@ -74,6 +79,7 @@ class ExperimentRunner {
 
   const Measured* measured_;
   ProbeRunner* probes_;
+  std::chrono::steady_clock::duration longest_batch_{};
   std::map<Subject, Control> controls_;
   std::map<const Invocation*, Compile> links_as_compiles_;
   std::map<UnitKey, std::optional<Compile>> unwrapped_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/kernel_commands.hpp"
+#include "source/patch.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 
@@ -15,21 +16,6 @@ void remove_words(Words& flags, const Words& words) {
     if (found == flags.end()) return;
     flags.erase(found, found + std::ssize(words));
   }
-}
-
-std::string edited(std::string_view text, std::vector<Edit> edits) {
-  std::ranges::stable_sort(edits, {},
-                           [](const Edit& edit) { return std::pair(edit.begin, edit.end); });
-  std::string result;
-  std::size_t done = 0;
-  for (const Edit& edit : edits) {
-    if (edit.begin < done) fail("two edits of {} overlap", edit.file.string());
-    if (edit.end < edit.begin || edit.end > text.size())
-      fail("an edit does not lie within {}", edit.file.string());
-    result.append(text.substr(done, edit.begin - done)).append(edit.text);
-    done = edit.end;
-  }
-  return result.append(text.substr(done));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "explain/bank_details.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/changes.hpp"
+#include "explain/fix_notes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
 #include "explain/size_finding.hpp"
@@ -238,6 +239,7 @@ void add_details(const Report& report, const Case& lead, const Inquiry& inquiry,
   } else if (lead.module != nullptr && info(violation.resource).bank != nullptr) {
     finding.table = bank_table(report, *lead.module, violation.resource, rows_shown);
     finding.notes = bank_notes(report, *lead.module, violation.resource);
+    for (const Fix& fix : violation.fixes) finding.notes.push_back(bank_fix_note(fix));
   }
   if (violation.reason) finding.notes.push_back({{}, *violation.reason});
 }

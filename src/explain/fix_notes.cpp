@@ -1,7 +1,10 @@
 #include "explain/fix_notes.hpp"
 
 #include "explain/where_tables.hpp"
+#include "names/short_names.hpp"
 #include "source/kernel_source.hpp"
+#include "source/patch.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -16,12 +19,16 @@ std::string change_text(const KernelCase& subject, const Fix& fix) {
       return "compiling this file without " + fix.change;
     case FixKind::lto:
       return fix.change + " for this file's target";
+    case FixKind::edit:
+      return fix.change;
     case FixKind::attribute:
       break;
   }
   const std::string current =
       attribute_text(subject.inquiry.attributes.value_or(LaunchAttributes{}));
-  return current.empty() ? fix.change : formatted("{} in place of {}", fix.change, current);
+  return current.empty() || !fix.patch.empty()
+             ? fix.change
+             : formatted("{} in place of {}", fix.change, current);
 }
 
 std::string outcome_text(const Violation& violation) {
@@ -31,42 +38,82 @@ std::string outcome_text(const Violation& violation) {
   return violation.authority == Authority::baseline ? "meets the baseline" : "meets the budget";
 }
 
-std::string figures_text(const KernelCase& subject, const Fix& fix) {
+/// Gives "48 to 31", or "48" for a figure that stays.
+template <class Number, class Spell>
+std::string from_to(const std::optional<Number>& before, const Number& after, Spell spell) {
+  return before && *before != after ? spell(*before) + " to " + spell(after) : spell(after);
+}
+
+std::string price_text(const KernelCase& subject, const Fix& fix) {
+  const Price before = fix.before.value_or(Price{});
+  const Price& after = fix.after;
   Words figures;
-  if (fix.registers) figures.push_back(counted(*fix.registers, "register"));
-  if (fix.stack &&
-      (fix.stack != subject.kernel.stack || subject.violation.resource == Resource::stack)) {
-    figures.push_back(counted(*fix.stack, "byte") + " of stack");
+  const auto add = [&](const char* noun, std::optional<Size> Price::*figure, const char* unit,
+                       bool is_always_told) {
+    if (const auto& now = after.*figure; now && (is_always_told || before.*figure != now))
+      figures.push_back(formatted("{} {}{}", noun, from_to(before.*figure, *now, commas), unit));
+  };
+  add("registers", &Price::registers, "", true);
+  add("spills", &Price::spill_stores, " bytes", true);
+  add("stack", &Price::stack, " bytes", false);
+  add("shared memory", &Price::shared, " bytes", false);
+  if (after.occupancy)
+    figures.push_back("occupancy " + from_to(before.occupancy, *after.occupancy, percent));
+  add("largest block", &Price::max_threads_per_block, "", false);
+  add("code", &Price::code, " bytes", true);
+  return formatted("On {}: {}.", subject.module.arch.name(), join(figures, "; "));
+}
+
+/// Returns the first few lines that the patch removes and adds.
+std::string changed_lines_text(const Fix& fix) {
+  constexpr std::size_t most_lines = 4;
+  constexpr std::size_t longest = 110;
+  Words lines;
+  for (const ChangedLines& change : changes_in(fix.patch)) {
+    for (const std::string_view line : split(change.after, '\n')) {
+      if (!trim(line).empty()) lines.push_back("+ " + cut_to(trim(line), longest));
+    }
   }
-  if (fix.max_threads_per_block) {
-    figures.push_back("largest block " + counted(*fix.max_threads_per_block, "thread"));
+  if (lines.size() > most_lines) {
+    lines[most_lines - 1] =
+        formatted("and {}", counted(lines.size() - most_lines + 1, "more line"));
+    lines.resize(most_lines);
   }
-  if (fix.occupancy && subject.violation.resource == Resource::occupancy) {
-    figures.push_back("occupancy " + percent(*fix.occupancy));
-  }
-  if (fix.archs.size() > 1) {
-    return formatted("On {}: {}. It was tried on {}", subject.module.arch.name(),
-                     join(figures, "; "), join(fix.archs, " "));
-  }
-  return "That gives " + join(figures, "; ");
+  return lines.empty() ? "" : "\n" + join(lines, "\n");
+}
+
+std::string effect_text(const Fix& fix) {
+  if (!fix.effect) return {};
+  if (fix.effect == Effect::changes_results) return "\nResults may change.";
+  return fix.conditions.empty()
+             ? "\nResults stay the same."
+             : formatted("\nResults stay the same if {}.", join(fix.conditions, ", and if "));
+}
+
+std::string breaks_text(const Fix& fix) {
+  return fix.breaks.empty()
+             ? ""
+             : formatted("\nIt would break the budget for {}.", list_some(fix.breaks, 3));
 }
 
 Note fix_note(const KernelCase& subject, const Fix& fix) {
+  const Violation& violation = subject.violation;
   std::string text = formatted("tried{}: {} {}", fix.estimated ? " on the PTX" : "",
-                               change_text(subject, fix), outcome_text(subject.violation));
-  if (fix.spill_stores) {
-    text += formatted(", and spills {}",
-                      *fix.spill_stores == 0 ? "nothing" : counted(*fix.spill_stores, "byte"));
-  }
-  text += ".\n" + figures_text(subject, fix) + ".";
+                               change_text(subject, fix), outcome_text(violation));
+  if (const auto& spills = fix.after.spill_stores)
+    text += formatted(", and spills {}", *spills == 0 ? "nothing" : counted(*spills, "byte"));
+  text += "." + (fix.kind == FixKind::edit ? changed_lines_text(fix) : "") + "\n" +
+          price_text(subject, fix) + effect_text(fix);
+  if (fix.archs.size() > 1) text += formatted(" It was tried on {}.", join(fix.archs, " "));
   if (fix.estimated) text += " In the source it may spill more or less.";
-  if (fix.kind == FixKind::attribute && subject.kernel.name.ends_with('>')) {
-    text += "\nThe template's other instances would get it too, and were not tried.";
-  } else if (fix.kind == FixKind::flag) {
-    text += "\nThe flag also reaches the file's other code.";
+  if (fix.judged_alone) text += " Other kernels that it reaches were not tried.";
+  if (fix.is_trade) {
+    text += "\nThis is a trade.";
+    if (violation.authority == Authority::budget && violation.used)
+      text += formatted(" The plain alternative is to set the budget to {}.",
+                        amount_text(violation.resource, *violation.used));
   }
-  if (!fix.breaks.empty())
-    text += formatted("\nIt would break the budget for {}.", join(fix.breaks, " and "));
+  text += breaks_text(fix);
   return fix.at ? Note{fix.at, text} : subject.at_kernel(text);
 }
 
@@ -90,11 +137,18 @@ std::optional<std::string> why_no_fix(const KernelCase& subject) {
         formatted("tried in vain: {} {}{}.", trial.change, failure_text(trial.ending),
                   trial.arch == subject.module.arch ? "" : " on " + trial.arch.name()));
   }
+  if (inquiry.closest) {
+    const Resource resource = resource_behind(subject.violation);
+    reasons.push_back(
+        formatted("Of {} that were tried, {} came closest, with {}.",
+                  counted(inquiry.edits_tried, "edit"), inquiry.closest->first,
+                  amount_with_unit(resource, static_cast<double>(inquiry.closest->second))));
+  }
   if (inquiry.in_library && subject.violation.resource != Resource::stack) {
     reasons.emplace_back("The kernel itself is a library's, so no attribute was tried on it.");
   }
   if (reasons.empty()) return std::nullopt;
-  if (reasons.front().starts_with('T')) reasons.front().front() = 't';
+  reasons.front().replace(0, 1, lower(reasons.front().substr(0, 1)));
   return join(reasons, "\n");
 }
 
@@ -114,12 +168,28 @@ std::vector<Note> fix_notes(const KernelCase& subject) {
   for (const Fix& fix : violation.fixes) notes.push_back(fix_note(subject, fix));
   if (const auto reason = notes.empty() ? why_no_fix(subject) : std::nullopt)
     notes.push_back({{}, *reason});
+  const bool has_patch = !violation.fixes.empty() && !violation.fixes.front().patch.empty() &&
+                         !violation.fixes.front().is_trade;
+  if (!subject.inquiry.was_searched && subject.inquiry.edits_tried > 0) {
+    notes.push_back(
+        {{},
+         has_patch
+             ? "`cuda-budget fix BUILD_FOLDER` shows all fixes, and with --apply it makes the best."
+             : "`cuda-budget fix BUILD_FOLDER` tries more edits."});
+  }
   if (violation.obstacle) {
     notes.push_back({{},
                      formatted("{}, because {}", what_is_missing(violation),
                                obstacle_text(*violation.obstacle, subject.module.compiler))});
   }
   return notes;
+}
+
+Note bank_fix_note(const Fix& fix) {
+  return {{},
+          formatted("tried: {} leaves {} in the bank.{}{}{}", fix.change,
+                    counted(fix.constant.value_or(0), "byte"), changed_lines_text(fix),
+                    effect_text(fix), breaks_text(fix))};
 }
 
 }  // namespace cuda_budget

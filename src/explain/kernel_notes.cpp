@@ -51,6 +51,15 @@ std::vector<Note> literal_notes(const KernelCase& subject) {
       "bank.")};
 }
 
+std::vector<Note> code_notes(const KernelCase& subject) {
+  const WhereRow* row = subject.leading_row();
+  if (row == nullptr || !row->inlined) return {};
+  return {subject.at_row(
+      *row, formatted("{} is inlined{}, and takes {} of the code.", quoted_name(*row->inlined),
+                      row->copies ? formatted(" {} times", commas(*row->copies)) : "",
+                      counted(row->amount, "byte")))};
+}
+
 Note lambda_note(const KernelCase& subject) {
   constexpr std::string_view advice =
       "\nKeep large data in device memory, and capture a pointer to it.";
@@ -128,6 +137,7 @@ const WhereRow* KernelCase::leading_row() const {
 }
 
 Note KernelCase::at_row(const WhereRow& row, std::string text) const {
+  if (row.declared_at) return {row.declared_at, std::move(text)};
   return row.at.empty() ? at_kernel(std::move(text)) : Note{row.at.front(), std::move(text)};
 }
 
@@ -157,7 +167,7 @@ std::vector<Note> kernel_notes(const KernelCase& subject) {
       {Resource::stack, stack_notes},           {Resource::spills, spill_notes},
       {Resource::params, argument_notes},       {Resource::literals, literal_notes},
       {Resource::threads, launch_notes},        {Resource::occupancy, launch_notes},
-      {Resource::perf_warnings, warning_notes},
+      {Resource::perf_warnings, warning_notes}, {Resource::code, code_notes},
   };
   std::vector<Note> notes;
   if (const auto writer = writers.find(subject.violation.resource); writer != writers.end()) {

@@ -29,8 +29,8 @@ TEST(KernelNotes, AFixSaysHowItWasTriedAndWhatItBreaks) {
   inquiry.attributes = LaunchAttributes{128, {}, {}, {}};
   Fix& fix = inquiry.fixes.emplace_back();
   fix.change = "__launch_bounds__(128, 8)";
-  fix.registers = 64;
-  fix.spill_stores = 48;
+  fix.after.registers = 64;
+  fix.after.spill_stores = 48;
   fix.estimated = true;
   fix.breaks = {"SPILLS"};
   const std::string message = message_for(sample_target(0, 80), "REGS 64", inquiry);
@@ -85,8 +85,8 @@ TEST(FixNotes, AFlagSaysWhatElseItReachesAndWhereItWasTried) {
   Fix& fix = inquiry.fixes.emplace_back();
   fix.kind = FixKind::flag;
   fix.change = "-maxrregcount=64";
-  fix.registers = 64;
-  fix.spill_stores = 0;
+  fix.after.registers = 64;
+  fix.after.spill_stores = 0;
   fix.archs = {"sm_80", "sm_90"};
   expect_to_say(
       message_for(sample_target(0, 80), "REGS 64", inquiry),

@@ -11,14 +11,27 @@
 namespace cuda_budget {
 namespace {
 
+std::string holder_text(const WhereRow& row) {
+  if (row.variable) return quoted_name(*row.variable) + " holds";
+  return row.inlined ? quoted_name(*row.inlined) + " is inlined, and fills" : "this line fills";
+}
+
 Note holder_note(const KernelCase& subject, const WhereRow& row) {
   if (row.kind == RowKind::call) {
     return subject.at_row(
         row, formatted("{} takes {} by the calling convention, even if the call never runs.",
                        row.what.value_or("this call"), counted(row.amount, "register")));
   }
-  std::string text = formatted("this line fills {} of the registers that are live at the peak",
+  // No single edit to so small a part could matter.
+  constexpr Size thin_share = 8;
+  if (row.amount * thin_share < subject.kernel.registers) {
+    return subject.at_kernel(formatted(
+        "the pressure is spread thinly: no variable, function or line holds more than {}.",
+        counted(row.amount, "register")));
+  }
+  std::string text = formatted("{} {} of the registers that are live at the peak", holder_text(row),
                                commas(row.amount));
+  if (row.unrolled) text += ".\nA loop around it is unrolled, which multiplies them";
   if (row.held_across)
     text += formatted(".\n{} live through {}", row.amount == 1 ? "It stays" : "They stay",
                       held_text(row));
@@ -125,8 +138,9 @@ std::vector<Note> spill_notes(const KernelCase& subject) {
   std::vector<Note> notes;
   if (const WhereRow* row = subject.leading_row()) {
     notes.push_back(subject.at_row(
-        *row, formatted("the values that this line fills take {} of the spilled bytes.",
-                        commas(row->amount))));
+        *row,
+        formatted("the values that {} take {} of the spilled bytes.",
+                  replace_all(holder_text(*row), " is inlined, and", ""), commas(row->amount))));
   }
   if (subject.inquiry.spills_to_shared) notes.push_back(shared_spills_note(subject));
   if (subject.kernel.registers == hardware::registers_per_thread) {

@@ -48,17 +48,21 @@ Note unbounded_note(const KernelCase& subject) {
 
 std::optional<std::string> frame_cause(const KernelCase& subject, const WhereRow& row) {
   const std::string bytes = counted(row.amount, "byte");
-  const bool elsewhere = row.because_at && (row.at.empty() || *row.because_at != row.at.front());
+  const std::optional<Location> here =
+      row.declared_at || row.at.empty() ? row.declared_at : row.at.front();
+  const bool elsewhere = row.because_at && row.because_at != here;
+  const std::string name = row.variable ? quoted_name(*row.variable) + ", " : "";
+  const char* comma = row.variable ? "," : "";
   const std::string place = elsewhere ? brief_place(*row.because_at) : "this line";
   switch (row.kind) {
     case RowKind::indexed:
       return formatted(
-          "an array of {} is on the stack, because {} indexes it at run time.\n"
+          "{}an array of {}{} is on the stack, because {} indexes it at run time.\n"
           "Registers can hold an array only if every index is known at compile time.",
-          bytes, place);
+          name, bytes, comma, place);
     case RowKind::address_taken:
-      return formatted("a variable of {} is on the stack, because {} passes its address on.", bytes,
-                       place);
+      return formatted("{}a variable of {}{} is on the stack, because {} passes its address on.",
+                       name, bytes, comma, place);
     case RowKind::argument_copy:
       return formatted("argument {} is copied to the stack, all {} of it{}.",
                        row.argument.value_or(0), bytes,

@@ -34,6 +34,16 @@ std::size_t distinct_caller(const WhereRow& row, const std::vector<WhereRow>& ro
 /// Gives "in mix<24>, from k.cu:12", after the row's own label.
 std::string context_cell(const WhereRow& row, const std::vector<WhereRow>& rows) {
   Words parts;
+  if (row.variable) parts.push_back(row.variable.value_or("") + row.extents);
+  if (row.inlined) {
+    const auto call = std::ranges::find(row.functions, *row.inlined) - row.functions.begin() + 1;
+    parts.push_back(brief_function(*row.inlined));
+    parts.push_back(formatted(
+        "inlined{}{}", row.copies ? formatted(" {} times", commas(*row.copies)) : "",
+        call < std::ssize(row.at) ? ", as at " + brief_place(row.at[static_cast<std::size_t>(call)])
+                                  : ""));
+    return join(parts, ", ");
+  }
   if (row.what) parts.push_back(row.at.empty() ? "(" + *row.what + ")" : *row.what);
   if (row.inside && row.kind == RowKind::values)
     parts.push_back("by " + brief_function(*row.inside));
@@ -41,6 +51,7 @@ std::string context_cell(const WhereRow& row, const std::vector<WhereRow>& rows)
     parts.push_back("in " + brief_function(row.functions.front()));
   }
   if (row.at.size() > 1) parts.push_back("from " + brief_place(row.at[distinct_caller(row, rows)]));
+  if (row.unrolled) parts.emplace_back("in an unrolled loop");
   return join(parts, ", ");
 }
 
@@ -83,6 +94,10 @@ Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::siz
   const bool any_held =
       std::ranges::any_of(shown, [](const WhereRow& row) { return row.held_across.has_value(); });
   if (any_held) table.columns.push_back({"held across"});
+  const bool any_declared =
+      std::ranges::any_of(shown, [](const WhereRow& row) { return row.declared_at.has_value(); });
+  if (any_declared)
+    table.columns.insert(table.columns.begin() + 1, {"declared at", Table::Kind::location});
   Size total = 0;
   for (const WhereRow& row : shown) {
     table.rows.push_back({commas(row.amount), row.at.empty() ? "" : to_text(row.at.front()),
@@ -90,7 +105,12 @@ Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::siz
     total += row.amount;
   }
   if (!rows.empty()) table.rows.push_back({commas(total), "", "total"});
-  for (Words& row : table.rows) row.resize(table.columns.size());
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    Words& cells = table.rows[i];
+    if (any_declared)
+      cells.insert(cells.begin() + 1, i < shown.size() ? to_text(shown[i].declared_at) : "");
+    cells.resize(table.columns.size());
+  }
   return table;
 }
 

@@ -29,20 +29,43 @@ std::optional<Report> standing_report(const Plan& plan) {
   return stands ? read_stored_report(plan) : std::nullopt;
 }
 
-Report judged_by(const Plan& plan, const Measured& measured, ProbeRunner& probes) {
+Criteria criteria_for(const Plan& plan, const Measured& measured) {
   Criteria criteria = criteria_of(plan);
   criteria.last_pass = read_last_pass(plan);
   if (measured.complete && measured.gaps.empty())
     criteria.baselines = baselines_of(plan, criteria.rules);
-  return assess(for_target(measured, plan.name), criteria, probes);
+  return criteria;
 }
+
+/// The figures and rules of every target that has a budget. A fix for one must not break another.
+class BudgetedTargets {
+ public:
+  void add(const Plan& plan, const Measured& measured) {
+    targets_.emplace(&plan,
+                     std::pair(for_target(measured, plan.name), criteria_for(plan, measured)));
+  }
+
+  std::optional<Report> search_for_fixes(const Plan& plan, ProbeRunner& probes) const {
+    const auto own = targets_.find(&plan);
+    if (own == targets_.end()) return std::nullopt;
+    Search search{.is_wide = true};
+    for (const auto& [other, target] : targets_) {
+      if (other != &plan) search.neighbours.push_back({&target.first, &target.second});
+    }
+    return assess(own->second.first, own->second.second, probes, search);
+  }
+
+ private:
+  std::map<const Plan*, std::pair<Measured, Criteria>> targets_;
+};
 
 /// There is none for a target that was not built, or that turned out to have no device code.
 std::optional<Report> report_by(const Plan& plan, const TargetFigures* figures,
                                 const StaleTargets& stale, ProbeRunner& probes) {
   auto report = standing_report(plan);
   if (!report && figures != nullptr && (is_file(plan.paths.report()) || !is_checked(plan)))
-    report = judged_by(plan, figures->measured, probes);
+    report = assess(for_target(figures->measured, plan.name), criteria_for(plan, figures->measured),
+                    probes);
   if (report) stale.add_finding(*report, plan);
   return report;
 }
@@ -98,7 +121,8 @@ Report as_one(const std::string& name, std::vector<TargetReport> all) {
 }  // namespace
 
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
-                        Trust trust, ProbeRunner& probes, const MeasureOptions& options) {
+                        Trust trust, ProbeRunner& probes, const MeasureOptions& options,
+                        bool searches_widely) {
   std::multimap<std::pair<std::string, std::string>, const Plan*> plans_by_target;
   for (const Plan& plan : plans) {
     plans_by_target.emplace(std::pair(plan.config, plan.target), &plan);
@@ -110,6 +134,12 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
     figures.emplace(one.target, std::move(one));
 
   const StaleTargets stale(build.roots().build, trust, request.targets, plans);
+  BudgetedTargets budgeted;
+  for (const auto& [target, one] : figures) {
+    for (auto [entry, end] = plans_by_target.equal_range({target->config, target->name});
+         searches_widely && entry != end; ++entry)
+      budgeted.add(*entry->second, one.measured);
+  }
   std::vector<TargetReport> reports;
   std::vector<TargetVerdict> verdicts;
   for (const BuildTarget& target : request.targets) {
@@ -125,9 +155,11 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
       if (has_something_to_show(report)) reports.push_back({&target, std::move(report)});
     };
     const auto [first, last] = plans_by_target.equal_range({target.config, target.name});
-    if (first == last && own != nullptr) add(assess(own->measured, {}, probes));
+    if (first == last && own != nullptr) add(assess(own->measured, {}, probes, {searches_widely}));
     for (auto entry = first; entry != last; ++entry) {
-      if (auto report = report_by(*entry->second, own, stale, probes)) add(std::move(*report));
+      auto report = searches_widely ? budgeted.search_for_fixes(*entry->second, probes)
+                                    : report_by(*entry->second, own, stale, probes);
+      if (report) add(std::move(*report));
     }
   }
   Report all = as_one(request.name, std::move(reports));

@@ -12,6 +12,7 @@ namespace cuda_budget {
 /// target for which the build has work left does not pass: it fails if the last build was meant to
 /// make it, and warns otherwise. `trust` is that in the folder, by which its build tool is asked.
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
-                        Trust trust, ProbeRunner& probes, const MeasureOptions& options);
+                        Trust trust, ProbeRunner& probes, const MeasureOptions& options,
+                        bool searches_widely = false);
 
 }  // namespace cuda_budget

@@ -96,7 +96,7 @@ void Liveness::analyse(Index routine, std::size_t depth) {
   }
   solve(range);
   drop_unwritten(range);
-  Effect summary{live_[range.first], {}, {}};
+  Access summary{live_[range.first], {}, {}};
   for (Index i = range.first; i < range.end; ++i) summary.writes |= effects_[i].writes;
   summary.writes.reset(stack_pointer);
   summaries_[routine] = summary;
@@ -104,7 +104,7 @@ void Liveness::analyse(Index routine, std::size_t depth) {
 
 void Liveness::set_effect(Index i, std::size_t depth) {
   const Instruction& instruction = flow_->code().instructions[i];
-  Effect effect{instruction.reads, instruction.writes, {}};
+  Access effect{instruction.reads, instruction.writes, {}};
   if (const Call* call = flow_->call_at(i); call != nullptr && call->routines.empty()) {
     // nvdisasm shows what the calling convention lets the callee overwrite.
     effect.reads &= ~effect.writes;
@@ -113,8 +113,8 @@ void Liveness::set_effect(Index i, std::size_t depth) {
     effect = {};
     for (const Index callee : call->routines) {
       analyse(callee, depth + 1);
-      effect.reads |= summaries_[callee].value_or(Effect{}).reads;
-      effect.writes |= summaries_[callee].value_or(Effect{}).writes;
+      effect.reads |= summaries_[callee].value_or(Access{}).reads;
+      effect.writes |= summaries_[callee].value_or(Access{}).writes;
     }
   } else if (instruction.operation() == "CALL") {
     effect = {};  // This one is a jump.
@@ -216,6 +216,35 @@ std::optional<std::pair<Index, std::size_t>> Liveness::copied_from(Index writer,
   const auto source = register_number(operands.substr(operands.rfind(',') + 1));
   if (!source || *source + word >= RegisterSet().size()) return std::nullopt;
   return std::pair(writer, *source + word);
+}
+
+std::vector<Index> Liveness::updates(const Loop& loop, std::size_t reg) const {
+  std::vector<Index> found;
+  if (!live_[loop.header][reg]) return found;
+  for (Index writer : writers(loop.header, reg)) {
+    if (const auto source = copied_from(writer, reg)) {
+      const std::vector<Index> earlier = writers(source->first, source->second);
+      if (!earlier.empty()) writer = earlier.back();
+    }
+    if (loop.holds(writer)) found.push_back(writer);
+  }
+  return found;
+}
+
+std::vector<Index> Liveness::readers(Index point, std::size_t reg) const {
+  constexpr std::size_t most_readers = 16;
+  std::vector<Index> found;
+  std::vector<bool> seen(effects_.size());
+  for (std::vector<Index> queue{point}; !queue.empty() && found.size() < most_readers;) {
+    const Index at = queue.back();
+    queue.pop_back();
+    if (seen[at] || !live_[at][reg]) continue;
+    seen[at] = true;
+    if (effects_[at].reads[reg]) found.push_back(at);
+    if (!effects_[at].ends[reg])
+      queue.insert(queue.end(), flow_->successors(at).begin(), flow_->successors(at).end());
+  }
+  return found;
 }
 
 std::optional<Index> Liveness::origin(Index point, std::size_t reg) const {

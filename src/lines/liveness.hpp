@@ -31,8 +31,14 @@ class Liveness {
   /// that the routine's caller passed.
   [[nodiscard]] std::optional<Index> origin(Index point, std::size_t reg) const;
 
+  /// The instructions of a loop that compute what `reg` takes into its next turn.
+  [[nodiscard]] std::vector<Index> updates(const Loop& loop, std::size_t reg) const;
+  /// The instructions that read the value which `reg` has before `point`. In very long code, only
+  /// the nearest are found.
+  [[nodiscard]] std::vector<Index> readers(Index point, std::size_t reg) const;
+
  private:
-  struct Effect {
+  struct Access {
     RegisterSet reads;
     RegisterSet writes;
     RegisterSet ends;  ///< The registers whose earlier value is of no use after the instruction.
@@ -50,9 +56,9 @@ class Liveness {
   [[nodiscard]] std::optional<Index> origin(Index point, std::size_t reg, std::size_t& steps) const;
 
   const ControlFlow* flow_;
-  std::vector<Effect> effects_;
+  std::vector<Access> effects_;
   std::vector<RegisterSet> live_;
-  std::vector<std::optional<Effect>> summaries_;  ///< What a call of each routine does.
+  std::vector<std::optional<Access>> summaries_;  ///< What a call of each routine does.
   std::vector<RegisterSet>
       carried_;  ///< For each loop, the registers that are live all through it.
   /// For each word of spill space, the first store to it and the register that it stores.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "lines/value_tracer.hpp"
 #include "names/names.hpp"
 
 namespace cuda_budget {
@@ -31,6 +32,7 @@ class RegisterAttribution {
         flow_(&liveness.flow()),
         code_(&flow_->code()),
         context_(&context),
+        tracer_(liveness, context),
         tally_(owner_of),
         peaks_(code_->routines.size()) {}
 
@@ -69,6 +71,7 @@ class RegisterAttribution {
   /// The registers that one line filled, with one of them as a sample.
   struct Group {
     std::vector<std::pair<std::size_t, SourceChain>> members;
+    std::vector<WhereRow> rows;  ///< There is one for each member.
     Index point = 0;
     Index origin = 0;
   };
@@ -154,21 +157,25 @@ class RegisterAttribution {
       const auto origin = live[reg] ? liveness_->origin(point, reg) : std::nullopt;
       if (!origin) continue;
       left.reset(reg);
-      const SourceChain chain = context_->from_kernel(chain_at(*origin, call), *code_);
+      WhereRow row;
+      row.amount = 1;
+      const SourceChain chain =
+          context_->from_kernel(chain_at(tracer_.describe(point, reg, *origin, row), call), *code_);
       const auto lead = static_cast<std::ptrdiff_t>(leading_frame(chain, tally_.owner_of()));
       Group& group = groups[{chain.begin() + lead, chain.end()}];
       group.members.emplace_back(reg, chain);
+      group.rows.push_back(std::move(row));
       group.origin = *origin;
     }
-    for (const auto& [place, group] : groups) {
-      WhereRow row;
-      row.amount = 1;
-      if (const auto hold = hold_of(point, group)) {
-        const SourceChain at = context_->from_kernel(hold->at, *code_);
-        row.held_across = hold->across;
+    for (auto& [place, group] : groups) {
+      const auto hold = hold_of(point, group);
+      const SourceChain at = hold ? context_->from_kernel(hold->at, *code_) : SourceChain{};
+      for (std::size_t i = 0; i < group.rows.size(); ++i) {
+        WhereRow& row = group.rows[i];
+        if (hold) row.held_across = hold->across;
         if (!at.empty()) row.held_at = at[leading_frame(at, tally_.owner_of())].at;
+        tally_.add(std::move(row), group.members[i].second);
       }
-      for (const auto& [reg, chain] : group.members) tally_.add(row, chain);
     }
   }
 
@@ -247,6 +254,7 @@ class RegisterAttribution {
   const ControlFlow* flow_;
   const MachineCode* code_;
   const FunctionContext* context_;
+  ValueTracer tracer_;
   RowTally tally_;
   std::vector<std::optional<Peak>> peaks_;
 };
@@ -295,19 +303,21 @@ SourceChain chain_in_section(const ControlFlow& flow, const std::vector<SourceCh
 
 void add_spill_rows(const Liveness& liveness, const FunctionContext& context, RowTally& tally) {
   const ControlFlow& flow = liveness.flow();
-  const std::vector<SourceChain> call_sites = routine_call_sites(flow);
+  const ValueTracer tracer(liveness, context);
   for (Index i = 0; i < flow.code().instructions.size(); ++i) {
     const Instruction& store = flow.code().instructions[i];
     if (!store.spill || !store.operation().starts_with("ST")) continue;
     const std::vector<std::size_t> registers = stored_registers(store);
     for (Size word = 0; word < stored_bytes(store) / 4; ++word) {
       // A store of zeros names no register, and keeps its own line.
-      const Index origin =
-          word < registers.size() ? liveness.origin(i, registers[word]).value_or(i) : i;
+      const auto origin =
+          word < registers.size() ? liveness.origin(i, registers[word]) : std::nullopt;
       WhereRow row;
       row.amount = 4;
       if (store.operation() == "STS") row.what = "to shared memory";
-      tally.add(row, context.from_kernel(chain_in_section(flow, call_sites, origin), flow.code()));
+      const SourceChain chain =
+          tracer.chain_of(origin ? tracer.describe(i, registers[word], *origin, row) : i);
+      tally.add(std::move(row), chain);
     }
   }
 }

@@ -16,6 +16,7 @@ struct FunctionContext {
   bool is_kernel = true;
   /// The calls in its PTX. They name the callees that machine code reaches through a register.
   std::vector<Mention> calls;
+  const VariableFinder* source = nullptr;  ///< Without it, rows name no variable.
 
   /// `chain`, which lies in the section's first routine, continued up to the kernel.
   [[nodiscard]] SourceChain from_kernel(const SourceChain& chain, const MachineCode& code) const;

@@ -61,6 +61,12 @@ std::vector<PlacedRow> variables_of(const StackFrame& frame, const OwnerOf& owne
       if (const SourceChain because = placed(slot.because); !slot.because.empty()) {
         row.because_at = because[leading_frame(because, owner_of)].at;
       }
+      if (frame.source != nullptr && !slot.argument && slot.kind != RowKind::printf_buffer &&
+          slot.kind != RowKind::maths)
+        set_variable(row,
+                     frame.source->variable_in_frame(
+                         placed(slot.first_use),
+                         slot.because.empty() ? SourceChain{} : placed(slot.because), slot.bytes));
       variables.push_back({row, placed(slot.first_use)});
     }
     if (step + 1 == path.size()) break;

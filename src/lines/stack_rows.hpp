@@ -17,6 +17,7 @@ struct StackFrame {
   std::vector<PtxBody> bodies;
   SourceChain
       called_at;  ///< The call that leads to it from the kernel. It is empty for the kernel.
+  const VariableFinder* source = nullptr;  ///< Without it, rows name no variable.
 };
 
 /// Adds rows that add up to `frame.bytes`.

@@ -29,6 +29,14 @@ SourceChain called_from(SourceChain inner, std::string_view mangled, const Sourc
   return inner;
 }
 
+void set_variable(WhereRow& row, const std::optional<NamedVariable>& variable) {
+  if (!variable) return;
+  row.variable = variable->name;
+  row.extents = variable->extents;
+  row.declared_at = variable->declared_at;
+  row.is_scalar = variable->is_scalar;
+}
+
 void RowTally::add(WhereRow row, const SourceChain& chain) {
   if (row.amount == 0) return;
   total_ += row.amount;
@@ -42,14 +50,20 @@ void RowTally::add(WhereRow row, const SourceChain& chain) {
     row.inside = without_template_arguments(chain[lead - 1].function);
   }
   if (row.at.empty() && !row.what) {
-    row = {row.amount, RowKind::rest, {}, {}, "code with no line", {}, {}, {}, {}, {}, {}};
+    const Size amount = row.amount;
+    row = {};
+    std::tie(row.amount, row.kind, row.what) =
+        std::tuple(amount, RowKind::rest, "code with no line");
   }
-  const auto [place, is_new] = rows_.try_emplace({row.at, row.kind, row.what}, row);
+  const auto [place, is_new] =
+      rows_.try_emplace({row.at, row.kind, row.what, row.declared_at, row.variable}, row);
   if (is_new) return;
   // What a row says must hold for all of its amount.
   WhereRow& joined = place->second;
   joined.amount += row.amount;
   if (joined.inside != row.inside) joined.inside.reset();
+  joined.unrolled |= row.unrolled;
+  joined.copies = std::max(joined.copies, row.copies);
 }
 
 void RowTally::add_rest(Size amount, const std::string& what, RowKind kind) {

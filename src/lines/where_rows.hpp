@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/where.hpp"
+#include "source/variables.hpp"
 
 namespace cuda_budget {
 
@@ -21,11 +22,14 @@ std::size_t leading_frame(const SourceChain& chain, const OwnerOf& owner_of);
 /// `inner`, which lies in the function `mangled`, followed by the chain of a call of that function.
 SourceChain called_from(SourceChain inner, std::string_view mangled, const SourceChain& call);
 
+void set_variable(WhereRow& row, const std::optional<NamedVariable>& variable);
+
 class RowTally {
  public:
   explicit RowTally(OwnerOf owner_of) : owner_of_(std::move(owner_of)) {}
 
-  /// Adds `row`, whose place is `chain`, to an earlier row with the same place, kind and label.
+  /// Adds `row`, whose place is `chain`, to an earlier row with the same place, kind, label and
+  /// variable.
   void add(WhereRow row, const SourceChain& chain);
   /// Adds an amount that has no line.
   void add_rest(Size amount, const std::string& what, RowKind kind = RowKind::rest);
@@ -36,7 +40,8 @@ class RowTally {
   [[nodiscard]] std::vector<WhereRow> rows() const;
 
  private:
-  using Key = std::tuple<std::vector<Location>, RowKind, std::optional<std::string>>;
+  using Key = std::tuple<std::vector<Location>, RowKind, std::optional<std::string>,
+                         std::optional<Location>, std::optional<std::string>>;
 
   OwnerOf owner_of_;
   std::map<Key, WhereRow> rows_;

@@ -12,6 +12,8 @@ namespace cuda_budget {
 
 struct MeasureOptions {
   PtxUse ptx_use = PtxUse::always;
+  /// A link that broke a limit has left no output. With this, its inputs stand in for that.
+  bool as_if_linked = false;
   SizeDetail size_detail = SizeDetail::outline;
   /// This is called, from any thread, as each fatbin is done.
   std::function<void(std::size_t done, std::size_t total)> progress = {};

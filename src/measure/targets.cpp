@@ -67,14 +67,19 @@ ModuleCollector measure_target(const Context& context, const BuildTarget& target
     });
     return measure_as_link(context, inputs);
   }
-  if (progress == Progress::compiling || !target.device_link)
-    return measure_files(context, existing(target.objects));
+  std::vector<Path> files = existing(target.objects);
+  if (context.options.as_if_linked && target.link && has_all_inputs(*target.link)) {
+    for (const Path& input : link_inputs(*target.link)) {
+      if (input.extension() == ".a" && input.is_within(context.build.roots().build))
+        files.push_back(input);
+    }
+  }
+  if (progress == Progress::compiling || !target.device_link) return measure_files(context, files);
   ModuleCollector collector = progress == Progress::device_linked
                                   ? measure_device_link(context, *target.device_link,
                                                         {target.device_link->linked_file()}, {})
                                   : run_device_link(context, *target.device_link);
-  if (collector.complete)
-    collector.absorb(measure_whole_programs(context, existing(target.objects)));
+  if (collector.complete) collector.absorb(measure_whole_programs(context, files));
   return collector;
 }
 
@@ -198,7 +203,8 @@ std::vector<TargetModules> measure_folder_targets(const Context& context,
         (is_expected || std::ranges::any_of(target.objects, is_file))) {
       collector.absorb(measure_missing_objects(context, target, compiles_left));
     }
-    if (has_budget && budget->second.in_all && collector.gaps.empty()) {
+    if (has_budget && budget->second.in_all && collector.gaps.empty() &&
+        !context.options.as_if_linked) {
       collector.gaps.push_back(
           {GapKind::not_built, target.name,
            formatted("the build has not finished {}; build it first", target.name)});

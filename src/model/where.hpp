@@ -52,6 +52,17 @@ struct WhereRow {
   std::optional<Location> because_at;  ///< Where a variable is indexed, or its address leaves.
   std::optional<Size> argument;        ///< Which argument is copied. The first is 1.
   std::optional<std::string> text;     ///< The first line's source text.
+  /// The local variable that the amount belongs to. `at` is then the line that fills most of it.
+  std::optional<std::string> variable = std::nullopt;
+  std::string extents = {};
+  std::optional<Location> declared_at = std::nullopt;
+  /// The inlined function whose lines this row gathers. `at` is then the one with the most.
+  std::optional<std::string> inlined = std::nullopt;
+  std::optional<Size> copies =
+      std::nullopt;  ///< How often that function is inlined, if that is known.
+  bool unrolled =
+      false;  ///< The compiler has unrolled a loop around the line, which multiplies the amount.
+  bool is_scalar = false;  ///< The variable is a single number or pointer. This is not stored.
 };
 
 enum class FixKind : std::uint8_t {
@@ -60,6 +71,25 @@ enum class FixKind : std::uint8_t {
   flag,          ///< A flag to add to the compile of one file.
   without_flag,  ///< A flag to take from the compile of one file.
   lto,           ///< Compiling one file for link-time optimisation.
+  edit,          ///< Any other change to the source, or several changes together.
+};
+
+/// What a fix does to the program's results.
+enum class Effect : std::uint8_t {
+  same,
+  assumes,  ///< They stay the same on a condition that only the author can confirm.
+  changes_results,
+};
+
+/// A kernel's figures before or after a fix.
+struct Price {
+  std::optional<Size> registers;
+  std::optional<Size> spill_stores;
+  std::optional<Size> stack;
+  std::optional<Size> max_threads_per_block;
+  std::optional<double> occupancy;
+  std::optional<Size> code;
+  std::optional<Size> shared;
 };
 
 /// A change that was compiled and met the budget, with the figures that it gave.
@@ -68,14 +98,21 @@ struct Fix {
   std::string change;  ///< An attribute replaces any launch bound or register cap of the kernel.
   std::optional<Location> at;    ///< The kernel's line, or the file that takes the flag.
   std::optional<Size> argument;  ///< Which argument takes the attribute. The first is 1.
-  std::optional<Size> registers;
-  std::optional<Size> spill_stores;
-  std::optional<Size> stack;
-  std::optional<Size> max_threads_per_block;
-  std::optional<double> occupancy;
+  std::string patch;  ///< It is for `git apply` at the source root, and empty if there is none.
+  std::optional<Effect> effect;  ///< Older reports do not tell.
+  Words conditions;
+  std::optional<Price> before;
+  Price after;
+  std::optional<Size> constant;  ///< For a fix to a constant bank, what the bank then holds.
+  /// It adds spills or stack, or loses occupancy.
+  bool is_trade = false;
+  /// Only this kernel was judged, and not the others that the change reaches.
+  bool judged_alone = false;
+  /// A file of the patch that is newer than the code that was built from it. This is not stored.
+  std::optional<std::string> newer_file;
   /// The change was made in the PTX, not in the source, so a build may give other spills.
   bool estimated = false;
-  Words breaks;  ///< The kernel's other budgets that pass now, and would fail with the change.
+  Words breaks;  ///< The budgets that pass now and would fail, or that would be missed by more.
   Words archs;   ///< Every architecture for which it was tried.
 };
 

@@ -45,9 +45,10 @@ void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, Probe
   }
 }
 
-Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes) {
+Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes,
+              const Search& search) {
   Judgement judgement = judge_with_probes(measured, criteria, probes);
-  const Evidence evidence = investigate(measured, judgement, criteria.rules, probes);
+  const Evidence evidence = investigate(measured, judgement, criteria, probes, search);
   return explain(std::move(measured), std::move(judgement), evidence);
 }
 

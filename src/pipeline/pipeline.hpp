@@ -6,6 +6,7 @@
 
 #include "budget/judge.hpp"
 #include "compiler/probe.hpp"
+#include "probe/search.hpp"
 #include "render/text.hpp"
 
 namespace cuda_budget {
@@ -14,7 +15,8 @@ namespace cuda_budget {
 void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes);
 
 /// Judges the figures, looks into the violations, and words the findings.
-Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes);
+Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes,
+              const Search& search = {});
 
 /// Returns the style in which locations that exist on this machine are shown by their full path.
 TextStyle style_for(const Roots& roots, bool colour);

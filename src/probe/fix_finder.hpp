@@ -1,21 +1,13 @@
-// Chooses changes that could bring a kernel within its budget, and keeps those that do when tried.
+// Chooses the launch bounds, caps and flags that follow from a kernel's budget, and tries them.
 #pragma once
 
-#include <vector>
-
-#include "probe/line_finder.hpp"
-#include "probe/referee.hpp"
+#include "probe/fix_trials.hpp"
 
 namespace cuda_budget {
 
-/// A kernel on one architecture. The inquiry is null where the kernel is within its budget.
-struct KernelBuild {
-  Referee referee;
-  Inquiry* inquiry = nullptr;
-};
+void try_bounds_and_flags(FixTrials& trials);
 
-/// One source serves every architecture, so a change is a fix only if it holds for all `builds`.
-/// The first is the worst, and its inquiry must hold everything but `fixes` and `in_vain`.
-void find_fixes(LineFinder& finder, const std::vector<KernelBuild>& builds);
+/// Returns the attribute that holds the kernel to the registers that its budget allows, if one can.
+std::optional<Remedy> register_cap_for(FixTrials& trials);
 
 }  // namespace cuda_budget

@@ -26,6 +26,10 @@ struct Inquiry {
   std::optional<Obstacle> obstacle;
 
   std::vector<VainTrial> in_vain;
+  Size edits_tried = 0;
+  /// The edit that came nearest to the budget without meeting it, and the figure that it gave.
+  std::optional<std::pair<std::string, Size>> closest;
+  bool was_searched = false;  ///< The wide search has run, so no other would find more.
   /// The most registers and static shared memory with which the kernel meets the budget.
   std::optional<Size> most_registers;
   std::optional<Size> most_shared;

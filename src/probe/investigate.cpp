@@ -28,21 +28,25 @@ void ask_about_bank(DeclarationFinder& finder, const Module& module,
   }
 }
 
-bool is_worth_probes(const Case& subject) {
-  return subject.module != nullptr && subject.violation->severity == Severity::error &&
-         subject.violation->breach != Breach::not_measured &&
-         subject.violation->breach != Breach::added;
+/// A build that only warns runs no probe, but a wide search was asked for.
+bool is_worth_probes(const Case& subject, bool is_wide = false) {
+  const Violation& violation = *subject.violation;
+  if (is_wide && subject.module != nullptr &&
+      (violation.breach == Breach::over || violation.breach == Breach::unbounded))
+    return true;
+  return subject.module != nullptr && violation.severity == Severity::error &&
+         violation.breach != Breach::not_measured && violation.breach != Breach::added;
 }
 
 Evidence find_declarations_of(std::span<const Cause> causes, const Measured& measured,
-                              const Judgement& judgement, ProbeRunner& probes) {
+                              const Judgement& judgement, bool is_wide, ProbeRunner& probes) {
   DeclarationFinder finder(measured);
   std::set<std::pair<UnitKey, Arch>> files;
   for (std::size_t i = 0; i < std::min(causes.size(), causes_with_details); ++i) {
     const auto [violation, module, kernel] = causes[i].lead();
     const bool is_new_kernel = kernel != nullptr && violation->breach == Breach::added;
-    if (!is_new_kernel && !is_worth_probes(causes[i].lead())) continue;
-    if (i >= causes_in_full) {
+    if (!is_new_kernel && !is_worth_probes(causes[i].lead(), is_wide)) continue;
+    if (i >= causes_in_full && !is_wide) {
       // SARIF shows every cause, and a file that is read anyway gives these lines for nothing.
       if (kernel != nullptr && files.contains({kernel->origin.unit(), module->arch}))
         finder.ask_about(*kernel, {}, module->arch);
@@ -78,8 +82,7 @@ void add_what_is_free(const std::vector<Cause>& causes, const Measured& measured
 }
 
 /// The order is that of worth to the user, since the time may run out.
-void inquire_into_kernels(const std::vector<Cause>& causes, const std::vector<Rule>& rules,
-                          KernelInquirer& inquirer) {
+void inquire_into_kernels(const std::vector<Cause>& causes, KernelInquirer& inquirer) {
   constexpr std::size_t most_further = 16;
   std::vector<const Case*> other_archs;
   std::vector<const Case*> other_kernels;
@@ -89,7 +92,7 @@ void inquire_into_kernels(const std::vector<Cause>& causes, const std::vector<Ru
     for (const Case& subject : causes[i].cases) {
       if (i < causes_in_full && &subject == &lead) {
         inquirer.break_down(lead);
-        inquirer.try_fixes(causes[i], rules);
+        inquirer.try_fixes(causes[i], lead);
       } else if (subject.kernel != nullptr) {
         const bool is_lead = i < causes_in_full && key_of(*subject.kernel) == key_of(*lead.kernel);
         (is_lead ? other_archs : other_kernels).push_back(&subject);
@@ -100,6 +103,27 @@ void inquire_into_kernels(const std::vector<Cause>& causes, const std::vector<Ru
   std::erase_if(other_kernels, [&](const Case* subject) { return !inquirer.is_at_hand(*subject); });
   other_kernels.resize(std::min(other_kernels.size(), most_further));
   for (const Case* subject : other_kernels) inquirer.break_down(*subject);
+}
+
+/// Searches for each failure that no fix for an earlier one has mended at no price.
+void search_widely(const std::vector<Cause>& causes, const std::vector<Rule>& rules,
+                   KernelInquirer& inquirer, Evidence& evidence) {
+  for (const Cause& cause : causes) {
+    if (!is_worth_probes(cause.lead(), true)) continue;
+    if (cause.lead().violation->resource == Resource::cmem) inquirer.try_bank_fix(cause);
+    for (const Case& subject : cause.cases) {
+      if (subject.kernel != nullptr)
+        Referee(subject, rules)
+            .find_least_change(evidence.inquiries[inquiry_key(*subject.violation)]);
+    }
+    for (const Case& subject : cause.cases) {
+      if (subject.kernel == nullptr) continue;
+      inquirer.break_down(subject);
+      const Inquiry& inquiry = evidence.inquiries[inquiry_key(*subject.violation)];
+      if (!inquiry.was_searched && (inquiry.fixes.empty() || inquiry.fixes.front().is_trade))
+        inquirer.try_fixes(cause, subject);
+    }
+  }
 }
 
 /// The host's files are read only if some variable is of no use to its module's device code.
@@ -141,26 +165,30 @@ std::vector<Saving> savings_for(const Measured& measured, const Judgement& judge
 
 }  // namespace
 
-Evidence investigate(const Measured& measured, const Judgement& judgement,
-                     const std::vector<Rule>& rules, ProbeRunner& probes) {
+Evidence investigate(const Measured& measured, const Judgement& judgement, const Criteria& criteria,
+                     ProbeRunner& probes, const Search& search) {
   const std::vector<Cause> causes = causes_of(measured.modules, judgement.violations);
-  const bool may_probe = judgement.verdict == Verdict::fail && !measured.saved;
+  const bool may_probe = (judgement.verdict == Verdict::fail || search.is_wide) && !measured.saved;
   Evidence evidence;
   if (may_probe) {
-    evidence = find_declarations_of(causes, measured, judgement, probes);
+    evidence = find_declarations_of(causes, measured, judgement, search.is_wide, probes);
   }
-  add_what_is_free(causes, measured, rules, evidence);
+  add_what_is_free(causes, measured, criteria.rules, evidence);
   if (!measured.saved) find_unused_by_host(measured, evidence);
   if (may_probe) {
-    KernelInquirer inquirer(measured, probes, evidence);
-    inquire_into_kernels(causes, rules, inquirer);
+    KernelInquirer inquirer({&measured, &criteria}, search, probes, evidence);
+    if (search.is_wide) {
+      search_widely(causes, criteria.rules, inquirer, evidence);
+    } else {
+      inquire_into_kernels(causes, inquirer);
+    }
   }
   evidence.savings = savings_for(measured, judgement, probes);
   return evidence;
 }
 
 void profile_kernels(const Measured& measured, ProbeRunner& probes, Evidence& evidence) {
-  KernelInquirer inquirer(measured, probes, evidence);
+  KernelInquirer inquirer({&measured, nullptr}, {}, probes, evidence);
   for (const Module& module : measured.modules) {
     for (const Kernel& kernel : module.kernels) {
       if (module.code == Code::machine)

@@ -7,13 +7,14 @@
 #include "budget/judge.hpp"
 #include "compiler/probe.hpp"
 #include "probe/evidence.hpp"
+#include "probe/search.hpp"
 
 namespace cuda_budget {
 
 /// Looks into the worst causes of a failure, and for savings if the size is one. A build that
-/// passes, even with warnings, runs no probe. Fixes are held against `rules`.
-Evidence investigate(const Measured& measured, const Judgement& judgement,
-                     const std::vector<Rule>& rules, ProbeRunner& probes);
+/// passes, even with warnings, runs no probe. Fixes are held against `criteria`.
+Evidence investigate(const Measured& measured, const Judgement& judgement, const Criteria& criteria,
+                     ProbeRunner& probes, const Search& search = {});
 
 using NameFilter = std::function<bool(const std::string& name, const std::string& mangled)>;
 

@@ -5,6 +5,7 @@
 #include "binary/device/cubin.hpp"
 #include "binary/device/ptx.hpp"
 #include "figures/analyse.hpp"
+#include "lines/code_rows.hpp"
 #include "lines/line_activity.hpp"
 #include "lines/stack_rows.hpp"
 #include "names/names.hpp"
@@ -51,8 +52,10 @@ std::optional<Size> own_registers(const LinedFunction& function) {
 
 }  // namespace
 
-KernelBreakdown::KernelBreakdown(LineFinder& finder, const Module& module, const Kernel& kernel)
+KernelBreakdown::KernelBreakdown(LineFinder& finder, const VariableFinder& source,
+                                 const Module& module, const Kernel& kernel)
     : finder_(&finder),
+      source_(&source),
       module_(&module),
       kernel_(&kernel),
       owner_of_(owners_for(finder.measured().roots, finder.compile_of(kernel.origin.unit()))) {}
@@ -78,6 +81,7 @@ FunctionContext KernelBreakdown::context_of(const LinedFunction& function,
                                             const std::vector<Share>& path) {
   FunctionContext context;
   context.is_kernel = function.id.mangled == kernel_->mangled;
+  context.source = source_;
   if (!function.bodies.empty()) context.calls = function.bodies.front().calls;
   const std::vector<PtxBody>& bodies = own_code().bodies;
   for (std::size_t i = 0; i + 1 < path.size() && path[i].mangled != function.id.mangled; ++i) {
@@ -130,7 +134,7 @@ std::vector<WhereRow> KernelBreakdown::spills() {
   if (functions.empty() || is_self_contained()) {
     const AnalysedCode* analysed = instructions_of(own_code());
     if (analysed == nullptr) return {};
-    add_spill_rows(analysed->liveness, {}, tally);
+    add_spill_rows(analysed->liveness, context_of(own_code(), {}), tally);
   } else {
     for (std::size_t i = 0; i < functions.size(); ++i) {
       const Size end = tally.total() + functions[i].amount.value_or(0);
@@ -159,6 +163,7 @@ std::vector<WhereRow> KernelBreakdown::spills() {
 
 void KernelBreakdown::add_frame(LinedFunction& function, Size bytes, RowTally& tally) {
   StackFrame frame{bytes, 0, function.bodies, context_of(function, kernel_->stack_path).called_at};
+  frame.source = source_;
   if (!is_self_contained()) frame.bodies.resize(std::min<std::size_t>(frame.bodies.size(), 1));
   if (kernel_->spill_stores != 0) {
     if (const AnalysedCode* analysed = instructions_of(function))
@@ -210,6 +215,25 @@ std::vector<WhereRow> KernelBreakdown::stack() {
   }
   tally.add_rest(total - listed, "unattributed");
   return any_with_ptx ? tally.rows() : std::vector<WhereRow>{};
+}
+
+std::vector<WhereRow> KernelBreakdown::own_rows(RowAdder add_rows, Size total,
+                                                const std::string& rest) {
+  const AnalysedCode* analysed = total > 0 ? instructions_of(own_code()) : nullptr;
+  if (analysed == nullptr) return {};
+  RowTally tally(owner_of_);
+  add_rows(analysed->liveness, context_of(own_code(), {}), tally);
+  if (tally.total() == 0 || tally.total() > total) return {};
+  tally.add_rest(total - tally.total(), rest);
+  return tally.rows();
+}
+
+std::vector<WhereRow> KernelBreakdown::code() {
+  return own_rows(add_code_rows, kernel_->code.value_or(0), "padding");
+}
+
+std::vector<WhereRow> KernelBreakdown::literals() {
+  return own_rows(add_literal_rows, kernel_->literals.value_or(0), "tables, gaps and callees");
 }
 
 std::vector<Share> KernelBreakdown::shared_variables_in_ptx() {

@@ -14,7 +14,8 @@ namespace cuda_budget {
 /// none.
 class KernelBreakdown {
  public:
-  KernelBreakdown(LineFinder& finder, const Module& module, const Kernel& kernel);
+  KernelBreakdown(LineFinder& finder, const VariableFinder& source, const Module& module,
+                  const Kernel& kernel);
 
   /// The kernel's own code.
   LinedFunction& own_code() { return finder_->find(id_of(*module_, *kernel_)); }
@@ -25,6 +26,8 @@ class KernelBreakdown {
   std::vector<WhereRow> registers();
   std::vector<WhereRow> spills();
   std::vector<WhereRow> stack();
+  std::vector<WhereRow> code();
+  std::vector<WhereRow> literals();
   /// There are rows only if the variables can be named.
   std::vector<WhereRow> shared_memory();
   /// Its lines cover the kernel and the first few functions that it calls by name.
@@ -47,8 +50,11 @@ class KernelBreakdown {
   void add_frame(LinedFunction& function, Size bytes, RowTally& tally);
   void add_whole(const Share& function, Size amount, RowTally& tally) const;
   std::vector<Share> shared_variables_in_ptx();
+  using RowAdder = void (*)(const Liveness&, const FunctionContext&, RowTally&);
+  std::vector<WhereRow> own_rows(RowAdder add_rows, Size total, const std::string& rest);
 
   LineFinder* finder_;
+  const VariableFinder* source_;
   const Module* module_;
   const Kernel* kernel_;
   OwnerOf owner_of_;

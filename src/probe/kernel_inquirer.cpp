@@ -3,7 +3,11 @@
 #include <algorithm>
 
 #include "figures/kernels.hpp"
+#include "lines/causes.hpp"
+#include "lines/line_activity.hpp"
 #include "names/names.hpp"
+#include "probe/bank_fixes.hpp"
+#include "probe/edit_search.hpp"
 #include "probe/fix_finder.hpp"
 #include "source/lambdas.hpp"
 #include "support/error.hpp"
@@ -31,6 +35,34 @@ const Kernel* same_kernel_in(const Module& module, const Kernel& kernel) {
   return found == module.kernels.end() ? nullptr : &*found;
 }
 
+void add_instructions(const ControlFlow& flow, const OwnerOf& owner_of, EditScope& scope) {
+  const std::vector<SourceChain> call_sites = routine_call_sites(flow);
+  for (Index i = 0; i < flow.code().instructions.size(); ++i) {
+    const SourceChain chain = chain_in_section(flow, call_sites, i);
+    ++scope.instructions;
+    for (const SourceFrame& frame : chain) ++scope.lines[frame.at].instructions;
+    if (!chain.empty() && is_double_precision(flow.code().instructions[i]))
+      ++scope.lines[chain[leading_frame(chain, owner_of)].at].doubles;
+  }
+}
+
+void add_shares(const std::vector<WhereRow>& rows, const Roots& roots, EditScope& scope) {
+  const auto use_at = [&](const Location& at) -> LineUse& {
+    return scope.lines[{roots.absolute(at).string(), at.line}];
+  };
+  double total = 0;
+  for (const WhereRow& row : rows) total += static_cast<double>(row.amount);
+  for (const WhereRow& row : rows) {
+    const double share = static_cast<double>(row.amount) / total;
+    for (const Location& at : row.at) {
+      use_at(at).share += share;
+      if (row.unrolled) use_at(at).unrolled_share += share;
+    }
+    if (row.because_at && row.kind == RowKind::indexed)
+      use_at(*row.because_at).indexing_share += share;
+  }
+}
+
 }  // namespace
 
 bool KernelInquirer::is_at_hand(const Case& subject) const {
@@ -38,8 +70,10 @@ bool KernelInquirer::is_at_hand(const Case& subject) const {
          finder_.has_seen(*subject.module, subject.kernel->origin.unit());
 }
 
-std::vector<WhereRow> KernelInquirer::finished(const std::vector<WhereRow>& rows) {
-  std::vector<WhereRow> kept = largest_rows(rows, most_shares);
+std::vector<WhereRow> KernelInquirer::finished(const std::vector<WhereRow>& rows,
+                                               Resource resource) {
+  std::vector<WhereRow> kept = largest_rows(
+      gathered_by_cause(rows, resource == Resource::regs ? 1 : 4, files_.variables()), most_shares);
   for (WhereRow& row : kept) files_.finish(row);
   return kept;
 }
@@ -55,7 +89,7 @@ void KernelInquirer::break_down(const Case& subject, const Kernel& kernel, Inqui
   const Violation& violation = *subject.violation;
   const Resource resource = resource_behind(violation);
   if (resource == Resource::params) look_for_lambda(subject, inquiry);
-  KernelBreakdown breakdown(finder_, *subject.module, kernel);
+  KernelBreakdown breakdown(finder_, files_.variables(), *subject.module, kernel);
   if (violation.breach == Breach::unbounded) {
     if (const auto call = breakdown.call_through_pointer())
       inquiry.pointer_call_at = files_.stored(*call);
@@ -66,13 +100,15 @@ void KernelInquirer::break_down(const Case& subject, const Kernel& kernel, Inqui
       {Resource::spills, &KernelBreakdown::spills},
       {Resource::stack, &KernelBreakdown::stack},
       {Resource::smem, &KernelBreakdown::shared_memory},
+      {Resource::code, &KernelBreakdown::code},
+      {Resource::literals, &KernelBreakdown::literals},
   };
   const auto rows = row_finders.find(resource);
-  if (rows != row_finders.end()) inquiry.where = finished((breakdown.*rows->second)());
+  if (rows != row_finders.end()) inquiry.where = finished((breakdown.*rows->second)(), resource);
   inquiry.obstacle = breakdown.obstacle();
-  // Shared memory has a table of its variables, which needs no lines.
-  if (rows != row_finders.end() && resource != Resource::smem && inquiry.where.empty() &&
-      !inquiry.obstacle && figure_of(kernel, resource).value > 0U)
+  // Shared memory and literals have tables of their own, which need no lines.
+  if (rows != row_finders.end() && resource != Resource::smem && resource != Resource::literals &&
+      inquiry.where.empty() && !inquiry.obstacle && figure_of(kernel, resource).value > 0U)
     inquiry.obstacle = Obstacle::not_traced;
   const bool has_spill_space =
       std::ranges::count(inquiry.where, RowKind::spill_space, &WhereRow::kind) != 0;
@@ -101,7 +137,7 @@ void KernelInquirer::read_code(KernelBreakdown& breakdown, const Kernel& kernel,
   inquiry.in_library = !own.starts_at || breakdown.owner_of()(own.starts_at->file) != Owner::user;
   if (!inquiry.defined_at && own.starts_at) inquiry.defined_at = files_.stored(*own.starts_at);
   const auto first_line =
-      [&](std::optional<SourceChain> PtxBody::* feature) -> std::optional<Location> {
+      [&](std::optional<SourceChain> PtxBody::*feature) -> std::optional<Location> {
     for (const PtxBody& body : code.bodies) {
       const SourceChain chain = (body.*feature).value_or(SourceChain{});
       if (!chain.empty())
@@ -126,8 +162,72 @@ void KernelInquirer::look_for_lambda(const Case& subject, Inquiry& inquiry) {
         files_.stored({resolve(at->file, compile->invocation.command.folder).string(), at->line});
 }
 
-void KernelInquirer::try_fixes(const Cause& cause, const std::vector<Rule>& rules) {
-  const Case& lead = cause.lead();
+/// A failing build may take three compiles of the file and 5 s. One of those is left for the last
+/// trial.
+bool KernelInquirer::has_time(std::size_t archs) const {
+  const auto compile = finder_.experiments().longest_batch();
+  return is_wide_ || std::chrono::steady_clock::now() - started_ + compile <=
+                         std::chrono::seconds(5) + (3 * static_cast<int>(archs) - 1) * compile;
+}
+
+/// It adds to `units` the file of a callee that sets the figure.
+EditScope KernelInquirer::scope_of(const Case& subject, std::vector<UnitKey>& units) {
+  const Kernel& kernel = *subject.kernel;
+  const Resource resource = resource_behind(*subject.violation);
+  KernelBreakdown breakdown(finder_, files_.variables(), *subject.module, kernel);
+  EditScope scope;
+  scope.resource = resource;
+  std::vector<LinedFunction*> functions{&breakdown.own_code()};
+  const auto add_callee = [&](const std::string& name) {
+    const std::string plain = without_template_arguments(name);
+    if (name != kernel.name) scope.called.insert(plain.substr(plain.rfind(':') + 1));
+  };
+  const std::vector<Share>& shares = shares_of(kernel, resource);
+  for (const Share& share : shares) add_callee(share.name);
+  if (const auto largest = std::ranges::max_element(shares, {}, &Share::amount);
+      largest != shares.end() && subject.module->kind == ModuleKind::rdc) {
+    const Share& callee = resource == Resource::regs ? shares.back() : *largest;
+    if (const FunctionId id = id_of(*subject.module, callee);
+        callee.mangled != kernel.mangled && finder_.compile_of(id.unit) != nullptr) {
+      functions.push_back(&finder_.find(id));
+      if (!is_among(id.unit, units)) units.push_back(id.unit);
+    }
+  }
+  for (LinedFunction* function : functions) {
+    const AnalysedCode* analysed = finder_.instructions_of(*function);
+    if (analysed == nullptr) continue;
+    for (const Routine& routine : std::span(analysed->code.routines).subspan(1))
+      add_callee(readable(routine.mangled()).name);
+    add_instructions(analysed->flow, breakdown.owner_of(), scope);
+  }
+  add_shares(inquiry_of(subject).where, finder_.measured().roots, scope);
+  for (const auto& [at, use] : scope.lines) {
+    const Outline* file =
+        files_.is_editable(at.file) && breakdown.owner_of()(at.file) == Owner::user
+            ? files_.outline_of(at.file)
+            : nullptr;
+    if (file != nullptr && !is_among(file, scope.files)) scope.files.push_back(file);
+  }
+  if (const Compile* compile = finder_.compile_of(kernel.origin.unit())) {
+    scope.fast_math_flag = toolchain_of(compile->invocation).compiler == Compiler::clang
+                               ? "-ffast-math"
+                               : "--use_fast_math";
+    scope.has_fast_math =
+        std::ranges::any_of(compile->invocation.flags, [](const std::string& flag) {
+          return flag.ends_with("-use_fast_math") || flag == "-ffast-math";
+        });
+  }
+  return scope;
+}
+
+void KernelInquirer::try_bank_fix(const Cause& cause) {
+  with_errors_as_obstacle(inquiry_of(cause.lead()).obstacle, [&] {
+    find_bank_fix(cause, finder_.measured(), reach_, files_, *evidence_);
+  });
+}
+
+void KernelInquirer::try_fixes(const Cause& cause, const Case& lead) {
+  const std::vector<Rule>& rules = criteria_->rules;
   Inquiry& inquiry = inquiry_of(lead);
   std::vector<KernelBuild> builds{{Referee(lead, rules), &inquiry}};
   std::vector<Arch> archs{lead.module->arch};
@@ -140,16 +240,39 @@ void KernelInquirer::try_fixes(const Cause& cause, const std::vector<Rule>& rule
                          ? KernelBuild{Referee({nullptr, &module, kernel}, rules)}
                          : KernelBuild{Referee(*failed, rules), &inquiry_of(*failed)});
   }
-  with_errors_as_obstacle(inquiry.obstacle, [&] { find_fixes(finder_, builds); });
+  FixSubject subject{std::move(builds), {}, {lead.kernel->origin.unit()}};
+  for (const Case& other : cause.cases) {
+    if (other.kernel != nullptr && other.kernel->mangled != lead.kernel->mangled)
+      subject.likewise.push_back({Referee(other, rules), &inquiry_of(other)});
+  }
+  for (const KernelBuild& build : subject.builds) {
+    if (build.inquiry != nullptr) build.inquiry->was_searched = is_wide_;
+  }
+  with_errors_as_obstacle(inquiry.obstacle, [&] {
+    const SearchLimits limits{is_wide_, [&] { return has_time(archs.size()); }};
+    // Unoptimised code has one cause, and no edit would change it.
+    const bool may_edit = !inquiry.debug && !inquiry.where.empty() &&
+                          resource_behind(*lead.violation) != Resource::smem && limits.has_time();
+    const EditScope scope = may_edit ? scope_of(lead, subject.units) : EditScope{};
+    // The kernels of a small module have all been built already.
+    FixTrials trials(finder_, reach_, std::move(subject), [&] {
+      return limits.has_time() || (finder_.measured().modules.size() == archs.size() &&
+                                   lead.module->kernels.size() == 1);
+    });
+    if (scope.instructions > 0) search_edits(trials, scope, limits);
+    if (inquiry.fixes.empty() || limits.has_time()) try_bounds_and_flags(trials);
+  });
 }
 
 SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& kernel) {
   SourceProfile whole;
   with_errors_as_obstacle(whole.obstacle, [&] {
     const Kernel located = with_lines(kernel, *evidence_);
-    whole = KernelBreakdown(finder_, module, located).everything();
+    whole = KernelBreakdown(finder_, files_.variables(), module, located).everything();
   });
-  for (auto* rows : {&whole.registers, &whole.spills, &whole.stack}) *rows = finished(*rows);
+  whole.registers = finished(whole.registers, Resource::regs);
+  whole.spills = finished(whole.spills, Resource::spills);
+  whole.stack = finished(whole.stack, Resource::stack);
   for (LineActivity& line : whole.lines) {
     line.text = files_.text_of(line.at);
     line.at = files_.stored(line.at);

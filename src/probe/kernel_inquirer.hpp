@@ -2,25 +2,35 @@
 // fixes.
 #pragma once
 
+#include <chrono>
 #include <vector>
 
 #include "budget/rule.hpp"
+#include "edits/candidate.hpp"
 #include "probe/causes.hpp"
 #include "probe/evidence.hpp"
 #include "probe/kernel_breakdown.hpp"
+#include "probe/reach.hpp"
 
 namespace cuda_budget {
 
 /// Its results go into the evidence that it is given, whose declarations it also draws on.
 class KernelInquirer {
  public:
-  KernelInquirer(const Measured& measured, ProbeRunner& probes, Evidence& evidence)
-      : finder_(measured, probes), files_(measured), evidence_(&evidence) {}
+  KernelInquirer(const BudgetedTarget& target, const Search& search, ProbeRunner& probes,
+                 Evidence& evidence)
+      : finder_(*target.measured, probes),
+        files_(*target.measured),
+        reach_(target, finder_.experiments(), search, probes),
+        criteria_(target.criteria),
+        is_wide_(search.is_wide),
+        evidence_(&evidence) {}
 
   /// Finds the rows of one violation, and what else the kernel's code shows of its cause.
   void break_down(const Case& subject);
-  /// Tries fixes on the worst kernel of a cause, which must have been broken down.
-  void try_fixes(const Cause& cause, const std::vector<Rule>& rules);
+  /// Tries fixes on one kernel of a cause, which must have been broken down.
+  void try_fixes(const Cause& cause, const Case& lead);
+  void try_bank_fix(const Cause& cause);
   /// Whether breaking down this kernel needs no further file to be compiled.
   [[nodiscard]] bool is_at_hand(const Case& subject) const;
 
@@ -32,12 +42,18 @@ class KernelInquirer {
   }
   void break_down(const Case& subject, const Kernel& kernel, Inquiry& inquiry);
   void read_code(KernelBreakdown& breakdown, const Kernel& kernel, Inquiry& inquiry);
+  EditScope scope_of(const Case& subject, std::vector<UnitKey>& units);
+  [[nodiscard]] bool has_time(std::size_t archs) const;
   void look_for_lambda(const Case& subject, Inquiry& inquiry);
-  std::vector<WhereRow> finished(const std::vector<WhereRow>& rows);
+  std::vector<WhereRow> finished(const std::vector<WhereRow>& rows, Resource resource);
 
   LineFinder finder_;
   SourceFiles files_;
+  Reach reach_;
+  const Criteria* criteria_;
+  bool is_wide_;
   Evidence* evidence_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace cuda_budget

@@ -62,6 +62,7 @@ class LineFinder {
 
   [[nodiscard]] const Measured& measured() const { return *measured_; }
   ExperimentRunner& experiments() { return experiments_; }
+  [[nodiscard]] const ExperimentRunner& experiments() const { return experiments_; }
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 
   /// Returns the CUDA compiler's command that compiled the unit, or null if it is not known.

@@ -94,22 +94,37 @@ SourceFiles::SourceFiles(const Measured& measured) : roots_(measured.roots) {
   for (const Path& folder : folders) readable_.push_back(real_path(folder));
 }
 
-std::optional<std::string> SourceFiles::text_of(const Location& at) {
-  constexpr std::size_t longest = 160;
-  const auto [lines, is_new] = lines_.try_emplace(at.file);
+const Outline* SourceFiles::outline_of(const std::string& file) {
+  const auto [known, is_new] = outlines_.try_emplace(file);
+  std::optional<Outline>& outline = known->second;
   // A line table can name any file at all.
-  const Path real = is_new ? real_path(at.file) : Path();
+  const Path real = is_new ? real_path(file) : Path();
   if (is_file(real) && is_named_like_source(real.filename().string()) &&
       lies_in_any(real, readable_)) {
     try {
-      const std::string text = read_file(at.file);
-      for (const std::string_view line : split(text, '\n')) lines->second.emplace_back(trim(line));
+      outline.emplace(file, read_file(file));
     } catch (const Error& error) {
-      trace("a line goes without its text: {}", error.what());
+      trace("a file's lines go without their text: {}", error.what());
     }
   }
-  if (!at.line || *at.line - 1 >= lines->second.size()) return std::nullopt;
-  const std::string& line = lines->second[*at.line - 1];
+  return outline ? &*outline : nullptr;
+}
+
+bool SourceFiles::is_editable(const std::string& file) {
+  const Path real = real_path(file);
+  const bool is_generated = !roots_.build.empty() && roots_.build != roots_.source &&
+                            real.is_within(real_path(roots_.build));
+  return real.is_within(real_path(roots_.source)) && !is_generated &&
+         !lies_in_any(file, roots_.vendored) && outline_of(file) != nullptr;
+}
+
+std::optional<std::string> SourceFiles::text_of(const Location& at) {
+  constexpr std::size_t longest = 160;
+  const Outline* outline = outline_of(at.file);
+  const auto lines =
+      outline != nullptr ? split(outline->text(), '\n') : std::vector<std::string_view>{};
+  if (!at.line || *at.line - 1 >= lines.size()) return std::nullopt;
+  std::string line(trim(lines[*at.line - 1]));
   if (line.size() <= longest) return line;
   std::size_t end = longest;
   while (end > 0 && (static_cast<unsigned char>(line[end]) & 0xC0U) == 0x80)
@@ -120,6 +135,7 @@ std::optional<std::string> SourceFiles::text_of(const Location& at) {
 void SourceFiles::finish(WhereRow& row) {
   if (!row.at.empty()) row.text = text_of(row.at.front());
   for (Location& at : row.at) at = stored(at);
+  if (row.declared_at) row.declared_at = stored(*row.declared_at);
   if (row.held_at) row.held_at = stored(*row.held_at);
   if (row.because_at) row.because_at = stored(*row.because_at);
 }

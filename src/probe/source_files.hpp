@@ -23,19 +23,29 @@ OwnerOf owners_for(const Roots& roots, const Compile* compile);
 class SourceFiles {
  public:
   explicit SourceFiles(const Measured& measured);
+  SourceFiles(const SourceFiles&) = delete;
+  SourceFiles& operator=(const SourceFiles&) = delete;
+  ~SourceFiles() = default;
 
   [[nodiscard]] Location stored(const Location& at) const { return roots_.stored(at); }
   /// Returns the line without its indentation, and cut short if it is very long. Only the
   /// project's own sources are read.
   std::optional<std::string> text_of(const Location& at);
 
+  /// Returns null for a file that is not the project's, or that cannot be read.
+  const Outline* outline_of(const std::string& file);
+  /// Whether a patch at the source root may change the file. A generated file would be written
+  /// again.
+  bool is_editable(const std::string& file);
+  [[nodiscard]] const VariableFinder& variables() const { return variables_; }
   /// Gives a row its source text, and makes its locations relative.
   void finish(WhereRow& row);
 
  private:
   Roots roots_;
   std::vector<Path> readable_;
-  std::map<std::string, Words> lines_;
+  std::map<std::string, std::optional<Outline>> outlines_;
+  VariableFinder variables_{[this](const std::string& file) { return outline_of(file); }};
 };
 
 }  // namespace cuda_budget

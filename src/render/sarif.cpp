@@ -12,6 +12,7 @@
 #include "names/short_names.hpp"
 #include "names/stable_names.hpp"
 #include "render/text.hpp"
+#include "source/patch.hpp"
 #include "stored/json.hpp"
 
 namespace cuda_budget {
@@ -49,6 +50,7 @@ struct Alert {
   /// What the alert is about. It has no figure, line or architecture, so it outlives edits.
   std::string identity;
   std::vector<Note> related = {};
+  std::vector<Fix> fixes = {};
 };
 
 /// "Budget for registers" gives "BudgetForRegisters".
@@ -134,6 +136,25 @@ class SarifWriter {
     return {{"physicalLocation", physical}};
   }
 
+  [[nodiscard]] SarifJson fix_of(const Fix& fix) const {
+    std::map<std::string, SarifJson> replacements;
+    for (const ChangedLines& change : changes_in(fix.patch)) {
+      const auto lines = static_cast<Size>(std::ranges::count(change.before, '\n'));
+      SarifJson region = {
+          {"startLine", change.line}, {"startColumn", 1}, {"endLine", change.line + lines}};
+      // With no end column, a region runs to the end of a line that has no line break.
+      if (change.before.empty() || change.before.ends_with('\n')) region["endColumn"] = 1;
+      replacements[change.file].push_back(
+          {{"deletedRegion", region}, {"insertedContent", {{"text", change.after}}}});
+    }
+    SarifJson changes = SarifJson::array();
+    for (const auto& [file, own] : replacements)
+      changes.push_back(
+          {{"artifactLocation", location_of({file})["physicalLocation"]["artifactLocation"]},
+           {"replacements", own}});
+    return {{"description", message_of(fix.change)}, {"artifactChanges", changes}};
+  }
+
   SarifJson result_of(const Alert& alert) {
     constexpr std::size_t most_related = 99;
     SarifJson related = SarifJson::array();
@@ -144,13 +165,17 @@ class SarifWriter {
     }
     // GitHub tells alerts apart by this key alone, whatever its value is made from.
     const std::string hash = checksum(alert.identity) + checksum(alert.rule + alert.identity);
-    return {{"ruleId", alert.rule},
-            {"level", name_of(alert.severity)},
-            {"message", message_of(alert.message)},
-            {"locations", SarifJson::array({location_of(alert.place)})},
-            {"relatedLocations", related},
-            {"partialFingerprints",
-             {{"primaryLocationLineHash", formatted("{}:{}", hash, ++uses_[hash])}}}};
+    SarifJson result = {{"ruleId", alert.rule},
+                        {"level", name_of(alert.severity)},
+                        {"message", message_of(alert.message)},
+                        {"locations", SarifJson::array({location_of(alert.place)})},
+                        {"relatedLocations", related},
+                        {"partialFingerprints",
+                         {{"primaryLocationLineHash", formatted("{}:{}", hash, ++uses_[hash])}}}};
+    for (const Fix& fix : alert.fixes) {
+      if (!fix.patch.empty()) result["fixes"].push_back(fix_of(fix));
+    }
+    return result;
   }
 
   const Repository* repository_;
@@ -169,6 +194,7 @@ class AlertMaker {
     for (const Violation& violation : report.violations) {
       if (violation.breach == Breach::added)
         newcomers_.emplace(violation.module, violation.mangled);
+      if (!violation.fixes.empty()) fixes_.emplace(violation.figure(), violation.fixes);
     }
   }
 
@@ -180,8 +206,16 @@ class AlertMaker {
     if (finding.at) related.push_back({finding.at, "reported here."});
     std::string rule = newcomers_.contains({finding.module, finding.mangled}) ? "NO_NEW" : "NOTICE";
     if (finding.resource) rule = info(*finding.resource).keyword;
-    return {rule,   finding.severity, join(lines, "\n"), place_of(finding), identity_of(finding),
-            related};
+    const auto fixes = finding.resource
+                           ? fixes_.find({*finding.resource, finding.module, finding.mangled})
+                           : fixes_.end();
+    return {rule,
+            finding.severity,
+            join(lines, "\n"),
+            place_of(finding),
+            identity_of(finding),
+            related,
+            fixes != fixes_.end() ? fixes->second : std::vector<Fix>{}};
   }
 
  private:
@@ -246,6 +280,7 @@ class AlertMaker {
 
   const Report* report_;
   const Repository* repository_;
+  std::map<FigureKey, std::vector<Fix>> fixes_;
   std::map<std::optional<ModuleKey>, const Module*> modules_;
   std::map<std::pair<std::optional<ModuleKey>, std::string>, const Kernel*> kernels_;
   std::set<std::pair<std::optional<ModuleKey>, std::optional<std::string>>> newcomers_;

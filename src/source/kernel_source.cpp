@@ -48,6 +48,18 @@ std::string line_breaks_in(std::string_view text) {
   return breaks;
 }
 
+std::string_view first_argument_of(const Phrase& phrase) {
+  int depth = 0;
+  std::string_view argument;
+  for (const SourceToken& token : phrase.arguments) {
+    if (token.text == "," && depth <= 0) break;
+    depth += static_cast<int>(contains("<([{", token.text)) -
+             static_cast<int>(contains(">)]}", token.text));
+    argument = {phrase.arguments.front().text.begin(), token.text.end()};
+  }
+  return argument;
+}
+
 class KernelEditor {
  public:
   /// It returns false if it cannot edit the head, in which the last part of the name is at `name`.
@@ -208,7 +220,8 @@ std::string attribute_text(const LaunchAttributes& attributes) {
   return formatted("__launch_bounds__({})", arguments);
 }
 
-std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttributes& attributes) {
+std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttributes& attributes,
+                                  std::optional<Size> present_threads) {
   KernelEditor editor(source);
   const std::string attribute = attribute_text(attributes);
   return editor.edit_each([&](const Declaration& declaration, const Head& head, std::size_t name) {
@@ -228,7 +241,14 @@ std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttrib
           Words{"__launch_bounds__", "launch_bounds", "__maxnreg__", "maxnreg"},
           [&](const std::string& limit) { return editor.leads_to(phrase.word, limit); });
       if (!is_limit || editor.leads_to(phrase.word, "__global__")) continue;
-      Edit edit = head.before(phrase.whole, attribute + line_breaks_in(phrase.whole));
+      std::string text = attribute;
+      if (const std::string_view threads = first_argument_of(phrase);
+          phrase.word == "__launch_bounds__" && !threads.empty() && present_threads &&
+          attributes.max_threads == present_threads)
+        text = formatted("__launch_bounds__({}{}", threads,
+                         attribute.substr(attribute.find_first_of(",)")));
+      Edit edit = head.before(
+          phrase.whole, text + line_breaks_in(phrase.whole).substr(line_breaks_in(text).size()));
       edit.end += phrase.whole.size();
       editor.add(edit);
       replaced = true;

@@ -24,8 +24,10 @@ struct KernelSource {
 
 /// Gives every declaration of the kernel `attributes` in place of its launch bound or register cap.
 /// Where a macro writes the declaration, that macro is edited. No line number changes. There are no
-/// edits if a declaration is not understood.
-std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttributes& attributes);
+/// edits if a declaration is not understood. If the block stays at `present_threads`, a bound keeps
+/// its first argument as it was written, since that may differ between the instances of a template.
+std::vector<Edit> attribute_edits(const KernelSource& source, const LaunchAttributes& attributes,
+                                  std::optional<Size> present_threads = std::nullopt);
 
 /// Makes an argument `const __grid_constant__` in the same way. The first argument is 1.
 std::vector<Edit> grid_constant_edits(const KernelSource& source, Size argument);

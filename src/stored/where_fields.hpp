@@ -35,6 +35,16 @@ constexpr std::string_view name_of(FixKind value) {
     case FixKind::flag: return "flag";
     case FixKind::without_flag: return "without-flag";
     case FixKind::lto: return "lto";
+    case FixKind::edit: return "edit";
+  }
+  return {};
+}
+
+constexpr std::string_view name_of(Effect value) {
+  switch (value) {
+    case Effect::same: return "same";
+    case Effect::assumes: return "assumes";
+    case Effect::changes_results: return "changes-results";
   }
   return {};
 }
@@ -82,6 +92,22 @@ void fields(auto& v, Is<WhereRow> auto& x) {
   v.sparse("because_at", x.because_at);
   v.sparse("argument", x.argument);
   v.sparse("text", x.text);
+  v.sparse("variable", x.variable);
+  v.sparse("extents", x.extents);
+  v.sparse("declared_at", x.declared_at);
+  v.sparse("inlined", x.inlined);
+  v.sparse("copies", x.copies);
+  v.sparse("unrolled", x.unrolled);
+}
+
+void fields(auto& v, Is<Price> auto& x) {
+  v("registers", x.registers);
+  v("spill_stores", x.spill_stores);
+  v("stack", x.stack);
+  v("max_threads_per_block", x.max_threads_per_block);
+  v("occupancy", x.occupancy);
+  v.sparse("code", x.code);
+  v.sparse("shared", x.shared);
 }
 
 void fields(auto& v, Is<Fix> auto& x) {
@@ -89,11 +115,14 @@ void fields(auto& v, Is<Fix> auto& x) {
   v("kind", x.kind);
   v("at", x.at);
   v.sparse("argument", x.argument);
-  v("registers", x.registers);
-  v("spill_stores", x.spill_stores);
-  v("stack", x.stack);
-  v("max_threads_per_block", x.max_threads_per_block);
-  v("occupancy", x.occupancy);
+  v.sparse("patch", x.patch);
+  v.sparse("effect", x.effect);
+  v.sparse("conditions", x.conditions);
+  fields(v, x.after);
+  v.sparse("before", x.before);
+  v.sparse("constant", x.constant);
+  v.sparse("trade", x.is_trade);
+  v.sparse("judged_alone", x.judged_alone);
   v.sparse("estimated", x.estimated);
   v.sparse("breaks", x.breaks);
   v.sparse("archs", x.archs);

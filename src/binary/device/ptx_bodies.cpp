@@ -40,7 +40,8 @@ struct Held {
   std::optional<Size> slot;   ///< It holds an address in the variable at this offset.
   std::string_view symbol;    ///< It holds an address in this variable or parameter.
   std::string_view argument;  ///< It holds a value that was loaded from this parameter.
-  bool computed = false;      ///< The address depends on a value that is known only at run time.
+  /// The statement that made the address depend on a value that is known only at run time.
+  const PtxStatement* computed = nullptr;
 };
 
 class BodyReader {
@@ -78,7 +79,7 @@ class BodyReader {
   [[nodiscard]] Held held_by(std::string_view word) const {
     if (const auto found = held_.find(word); found != held_.end()) return found->second;
     const bool is_symbol = !word.empty() && is_name_char(word.front()) && !is_digit(word.front());
-    return is_symbol ? Held{{}, word, {}, false} : Held{};
+    return is_symbol ? Held{{}, word, {}, nullptr} : Held{};
   }
 
   void read_statement(const PtxStatement& statement) {
@@ -114,7 +115,7 @@ class BodyReader {
     if (is_frame_base(operand(statement, 1))) {
       const Size offset = parse_number(operand(statement, 2)).value_or(0);
       slots_.try_emplace(offset);
-      held_[target] = {offset, {}, {}, false};
+      held_[target] = {offset, {}, {}, nullptr};
       return;
     }
     std::optional<Held> result;
@@ -125,10 +126,10 @@ class BodyReader {
       if (statement.operands[i].starts_with('%')) ++registers;
     }
     if (!result) return;
-    result->computed |= registers > 1;
+    if (registers > 1) result->computed = &statement;
     // A register that gets a second address in one variable is a pointer that a loop moves along.
     if (result->slot && operation != "cvta" && held_by(target).slot == result->slot) {
-      result->computed = true;
+      result->computed = &statement;
       explain_slot(*result->slot, RowKind::indexed, statement);
     }
     held_[target] = *result;
@@ -147,7 +148,10 @@ class BodyReader {
     if (!address.slot) return address;
     FrameSlot& slot = slots_[*address.slot];
     if (slot.first_use.empty()) slot.first_use = chain_of(statement);
-    if (address.computed) explain_slot(*address.slot, RowKind::indexed, statement);
+    if (address.computed != nullptr) {
+      const bool has_line = address.computed->chain > 1 && !chain_of(*address.computed).empty();
+      explain_slot(*address.slot, RowKind::indexed, has_line ? *address.computed : statement);
+    }
     return address;
   }
 
@@ -171,7 +175,7 @@ class BodyReader {
     if (!body_.kernel || !address.symbol.starts_with(body_.mangled + "_param_")) return;
     for (std::size_t i = 0; i < place_of_bracket(statement, "["); ++i) {
       if (statement.operands[i].starts_with('%')) {
-        held_[statement.operands[i]] = {{}, {}, address.symbol, false};
+        held_[statement.operands[i]] = {{}, {}, address.symbol, nullptr};
       }
     }
   }

@@ -8,7 +8,7 @@ function sourceText(text) {
 /** @param {WhereRow} row @param {number} largest */
 function whereItem(row, largest) {
   const [first, ...callers] = row.at;
-  const inlined = row.functions?.[0];
+  const inlined = row.inlined ?? row.functions?.[0];
   return el(
     "li",
     row.amount === largest ? "largest" : "",
@@ -18,6 +18,8 @@ function whereItem(row, largest) {
       place(first),
       first && row.what && " ",
       row.what,
+      row.variable && chip(`${row.variable}${row.extents ?? ""}, declared at ${row.declared_at}`),
+      row.unrolled && chip("in an unrolled loop"),
       inlined && chip(`in ${shortName(inlined)}`),
       row.inside && chip(`calls ${row.inside}`),
       row.held_across &&
@@ -39,12 +41,26 @@ function whereItem(row, largest) {
 }
 
 /** @param {Fix} fix */
+function effectText({ effect, conditions }) {
+  if (effect === "changes-results") return " Results may change.";
+  return effect && ` Results stay the same${conditions ? ` if ${conditions.join(", and if ")}` : ""}.`;
+}
+
+/** @param {Fix} fix */
 function fixItem(fix) {
+  /** @param {keyof Price} key @param {(value: number) => string} spell */
+  const figure = (key, spell) => {
+    const [before, after] = [fix.before?.[key] ?? null, fix[key] ?? null];
+    if (after === null) return false;
+    return spell(after) + (before === null || before === after ? "" : ` (was ${commas(before)})`);
+  };
   const figures = [
-    fix.registers !== null && counted(fix.registers, "register"),
-    fix.spill_stores !== null && `${counted(fix.spill_stores, "byte")} of spill stores`,
-    fix.stack !== null && `${counted(fix.stack, "byte")} of stack`,
-    fix.max_threads_per_block !== null && `blocks of ${commas(fix.max_threads_per_block)}`,
+    figure("registers", (value) => counted(value, "register")),
+    figure("spill_stores", (value) => `${counted(value, "byte")} of spill stores`),
+    figure("stack", (value) => `${counted(value, "byte")} of stack`),
+    figure("max_threads_per_block", (value) => `blocks of ${commas(value)}`),
+    figure("occupancy", (value) => `${commas(value)}% occupancy`),
+    figure("code", (value) => `${counted(value, "byte")} of code`),
   ];
   return el(
     "p",
@@ -52,6 +68,8 @@ function fixItem(fix) {
     fix.estimated ? "Tried on the PTX: " : "Tried: ",
     el("code", "", fix.kind === "without-flag" ? `no ${fix.change}` : fix.change),
     ` gives ${figures.filter(Boolean).join(", ")}.`,
+    effectText(fix),
+    fix.trade && chip("a trade"),
     fix.breaks && chip(`breaks ${fix.breaks.join(", ")}`),
   );
 }

@@ -80,16 +80,31 @@ interface WhereRow {
   held_across?: string;
   held_at?: string;
   text?: string;
+  variable?: string;
+  extents?: string;
+  declared_at?: string;
+  inlined?: string;
+  unrolled?: boolean;
 }
 
-interface Fix {
-  change: string;
-  kind: string;
+interface Price {
   registers: number | null;
   spill_stores: number | null;
   stack: number | null;
   max_threads_per_block: number | null;
-  estimated?: boolean;
+  occupancy: number | null;
+  code?: number;
+}
+
+interface Fix extends Price {
+  change: string;
+  kind: string;
+  before?: Price;
+  patch?: string;
+  effect?: "same" | "assumes" | "changes-results";
+  conditions?: string[];
+  trade?: boolean;
+estimated?: boolean;
   breaks?: string[];
 }
 

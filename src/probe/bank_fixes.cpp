@@ -1,0 +1,92 @@
+#include "probe/bank_fixes.hpp"
+
+#include <algorithm>
+
+#include "edits/candidate.hpp"
+#include "names/names.hpp"
+#include "probe/fix_trials.hpp"
+
+namespace cuda_budget {
+namespace {
+
+/// Returns a change for each variable whose declaration a patch can reach, with the bytes of all
+/// its copies. Those that no device code reads come first, and then the largest.
+std::vector<std::pair<CodeChange, Size>> moves_in(const Module& module, const Measured& measured,
+                                                  Reach& reach, SourceFiles& files,
+                                                  const Evidence& evidence) {
+  std::set<Path> read;
+  for (const UnitFigures& unit : module.units) {
+    for (const Path& file : reach.files_of(unit.origin.unit(), module.arch)) read.insert(file);
+  }
+  std::vector<const Outline*> editable;
+  for (const Path& file : read) {
+    if (files.is_editable(file)) editable.push_back(files.outline_of(file));
+  }
+  std::vector<SymbolGroup> groups = group_symbols(module.constant);
+  std::stable_partition(groups.begin(), groups.end(),
+                        [](const SymbolGroup& group) { return group.unread(); });
+  std::vector<std::pair<CodeChange, Size>> moves;
+  for (const SymbolGroup& group : groups) {
+    const auto found = evidence.symbols.find(key_of(group.first()));
+    const auto at =
+        found != evidence.symbols.end() ? found->second.declared_at : group.declared_at();
+    if (!at) continue;
+    const std::string name = without_template_arguments(group.first().name);
+    CodeChange change =
+        out_of_constant_memory(editable, name.substr(name.rfind(':') + 1),
+                               {real_path(measured.roots.absolute(*at)).string(), at->line});
+    if (!change.edits.empty()) moves.emplace_back(std::move(change), group.bytes);
+  }
+  return moves;
+}
+
+}  // namespace
+
+void find_bank_fix(const Cause& cause, const Measured& measured, Reach& reach, SourceFiles& files,
+                   Evidence& evidence) {
+  const auto [violation, module, kernel] = cause.lead();
+  const double excess = violation->used.value_or(0) - violation->limit.value_or(0);
+  const auto moves = moves_in(*module, measured, reach, files, evidence);
+  CodeChanges changes;
+  double freed = 0;
+  for (const auto& [change, bytes] : moves) {
+    if (!are_compatible(changes, {change})) continue;
+    changes.push_back(change);
+    freed += static_cast<double>(bytes);
+    const auto consequences = freed >= excess
+                                  ? reach.consequences_of({.edits = edits_of(changes)}, {}, nullptr)
+                                  : std::nullopt;
+    if (freed >= excess && !consequences) return;
+    const auto used_in = [&](const Case& each) {
+      const auto changed = consequences->modules.find(each.module->id);
+      return changed == consequences->modules.end() ? std::nullopt : changed->second.constant.used;
+    };
+    const auto fits = [&](const Case& each) {
+      return used_in(each) &&
+             static_cast<double>(used_in(each).value_or(0)) <= each.violation->limit;
+    };
+    if (!consequences || !consequences->is_built || !std::ranges::all_of(cause.cases, fits))
+      continue;
+    Fix fix;
+    fix.kind = FixKind::edit;
+    fix.change = describe(changes);
+    fix.effect = Effect::same;
+    fix.breaks = consequences->breaks;
+    for (const UnitFigures& unit : module->units) {
+      const Compile* compile = recorded_compile(measured, unit.origin.unit());
+      std::vector<Edit> own = edits_of(changes);
+      std::erase_if(own, [&](const Edit& edit) {
+        return !reach.files_of(unit.origin.unit(), module->arch).contains(edit.file);
+      });
+      if (compile != nullptr) set_patch(fix, own, measured.roots, compile->object);
+    }
+    set_patch(fix, edits_of(changes), measured.roots, {});
+    for (const Case& each : cause.cases) {
+      fix.constant = used_in(each);
+      evidence.inquiries[inquiry_key(*each.violation)].fixes.push_back(fix);
+    }
+    return;
+  }
+}
+
+}  // namespace cuda_budget
