@@ -79,11 +79,19 @@ target_link_libraries(cuda-budget PRIVATE cli_layer quick_start)
 target_precompile_headers(cuda-budget REUSE_FROM support_layer)
 
 # A run spends its time in reading binaries and writing JSON. Optimising the rest fully would only lengthen the build.
-foreach(name IN ITEMS measure size render explain budget compare compiler lines source edits os)
+foreach(
+  name
+  IN
+  ITEMS measure size render explain budget compare compiler lines source edits os
+)
   target_compile_options(${name}_layer PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 # These mostly wait for other programs.
-foreach(target IN ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer)
+foreach(
+  target
+  IN
+  ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer
+)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 

@@ -146,15 +146,46 @@ TemplateFigures figures_of_template(const std::map<std::string, Size>& instances
   return result;
 }
 
+/// Each key is the start of a call, and its value the limits. Later calls win, so those for all
+/// kernels sort first, and those for single instances last.
+using LimitsByCall = std::map<std::tuple<bool, std::string, Words>, Words>;
+
+void add_limits(Resource resource, const Survey& survey, const Words& archs,
+                const std::set<std::string>& exempt, LimitsByCall& limits) {
+  // Returns the limit, and writes it unless an earlier call has set the same.
+  const auto add = [&](bool is_instance, const std::string& glob, Size used,
+                       const std::string& earlier) {
+    std::string limit = with_headroom(resource, used, survey.ceiling);
+    if (limit != earlier)
+      append(limits[{is_instance, glob, archs}], {std::string(info(resource).keyword), limit});
+    return limit;
+  };
+  std::map<std::string, TemplateFigures> templates;
+  std::vector<Size> figures;
+  for (const auto& [glob, instances] : survey.most) {
+    if (!survey.unbounded.contains(glob))
+      figures.push_back((templates[glob] = figures_of_template(instances)).ordinary);
+  }
+  const Size ordinary = ordinary_figure(figures, 3);
+  const std::string general = add(false, "", ordinary, "");
+  for (const auto& [glob, own] : templates) {
+    const bool is_exempt = exempt.contains(glob);
+    const std::string limit = own.ordinary > ordinary || is_exempt
+                                  ? add(false, glob, own.ordinary, is_exempt ? "" : general)
+                                  : general;
+    for (const auto& [instance, figure] : own.outliers) {
+      if (figure > ordinary || is_exempt) add(true, instance, figure, limit);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Words> suggested_calls(const Measured& measured) {
   std::set<Arch> all_archs;
   for (const Module& module : measured.modules) all_archs.insert(module.arch);
   const std::set<std::string> exempt = survey_of(measured.modules, info(Resource::stack)).unbounded;
-  // Each key is the start of a call, and its value the limits. Later calls win, so those for all
-  // kernels sort first, and those for single instances last.
-  std::map<std::tuple<bool, std::string, Words>, Words> limits;
+  LimitsByCall limits;
   for (const std::string& glob : exempt) limits[{false, glob, {}}] = {"EXEMPT"};
   for (const Resource resource : suggested_resources) {
     const Survey survey = survey_of(measured.modules, info(resource));
@@ -163,31 +194,7 @@ std::vector<Words> suggested_calls(const Measured& measured) {
     if (survey.archs != all_archs) archs.emplace_back("ARCHS");
     for (const Arch& arch : archs.empty() ? std::set<Arch>{} : survey.archs)
       archs.push_back(arch.name());
-    // Returns the limit, and writes it unless an earlier call has set the same.
-    const auto add = [&](bool is_instance, const std::string& glob, Size used,
-                         const std::string& earlier) {
-      std::string limit = with_headroom(resource, used, survey.ceiling);
-      if (limit != earlier)
-        append(limits[{is_instance, glob, archs}], {std::string(info(resource).keyword), limit});
-      return limit;
-    };
-    std::map<std::string, TemplateFigures> templates;
-    std::vector<Size> figures;
-    for (const auto& [glob, instances] : survey.most) {
-      if (!survey.unbounded.contains(glob))
-        figures.push_back((templates[glob] = figures_of_template(instances)).ordinary);
-    }
-    const Size ordinary = ordinary_figure(figures, 3);
-    const std::string general = add(false, "", ordinary, "");
-    for (const auto& [glob, own] : templates) {
-      const bool is_exempt = exempt.contains(glob);
-      const std::string limit = own.ordinary > ordinary || is_exempt
-                                    ? add(false, glob, own.ordinary, is_exempt ? "" : general)
-                                    : general;
-      for (const auto& [instance, figure] : own.outliers) {
-        if (figure > ordinary || is_exempt) add(true, instance, figure, limit);
-      }
-    }
+    add_limits(resource, survey, archs, exempt, limits);
   }
   std::vector<Words> calls;
   for (auto& [start, words] : limits) {

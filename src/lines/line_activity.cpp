@@ -13,7 +13,7 @@ using Accesses = LineActivity::Accesses;
 struct MemoryOperation {
   std::string_view operation;  ///< It may end in the first of its modifiers.
   std::string_view space;
-  Size Accesses::*count;
+  Size Accesses::* count;
 
   [[nodiscard]] bool matches(std::string_view opcode) const {
     return opcode.starts_with(operation) &&
@@ -49,7 +49,7 @@ constexpr auto memory_operations = std::to_array<MemoryOperation>({
     {"STTM", "tensor", &Accesses::stores},
 });
 
-void count_access(LineActivity& line, std::string_view space, Size Accesses::*count) {
+void count_access(LineActivity& line, std::string_view space, Size Accesses::* count) {
   auto accesses = std::ranges::find(line.memory, space, &Accesses::space);
   if (accesses == line.memory.end()) accesses = line.memory.insert(accesses, {std::string(space)});
   ++((*accesses).*count);
@@ -129,7 +129,7 @@ bool LineTally::add_constants(const ControlFlow& flow, const std::vector<Variabl
   return all_named;
 }
 
-void LineTally::add_rows(const std::vector<WhereRow>& rows, Size LineActivity::*figure) {
+void LineTally::add_rows(const std::vector<WhereRow>& rows, Size LineActivity::* figure) {
   for (const WhereRow& row : rows) {
     if (row.at.empty()) continue;
     line_of({{row.at.front(), row.functions.empty() ? "" : row.functions.front()}})->*figure +=

@@ -23,7 +23,7 @@ class LineTally {
   /// returns false if some read names no variable, as one at an offset from a register does not.
   bool add_constants(const ControlFlow& flow, const std::vector<Variable>& variables);
   /// Adds each row's amount to `figure` of its line.
-  void add_rows(const std::vector<WhereRow>& rows, Size LineActivity::*figure);
+  void add_rows(const std::vector<WhereRow>& rows, Size LineActivity::* figure);
 
   /// The lines that have anything to show, by file and line.
   [[nodiscard]] std::vector<LineActivity> lines() const;

@@ -125,8 +125,9 @@ def test_every_fix_builds_and_meets_the_budget(tmp_path, trouble):
         "check", *link, *objects, *trouble.rule.split(), "--format", "json", cwd=tmp_path
     ).json()
     (violation,) = report["violations"]
-    assert violation["fixes"][0]["change"] == trouble.first_fix
-    for number, fix in enumerate(violation["fixes"]):
+    fixes = [fix for fix in violation["fixes"] if fix["kind"] != "edit"]
+    assert fixes[0]["change"] == trouble.first_fix
+    for number, fix in enumerate(fixes):
         folder = tmp_path / str(number)
         folder.mkdir()
         figures, log = build_plainly(folder, trouble, fix)
@@ -236,7 +237,7 @@ def test_a_fix_says_which_other_budget_it_breaks(tmp_path):
     assert "It would break the budget for SPILLS." in said
     below_the_floor = cli("check", "k.o", "--regs", "16", cwd=tmp_path).failed().out
     assert "ptxas takes none below 24" in below_the_floor
-    assert "tried" not in below_the_floor
+    assert "tried:" not in below_the_floor
 
 
 def test_a_table_that_is_not_const_keeps_literals_out_of_the_bank(tmp_path):

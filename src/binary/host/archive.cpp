@@ -38,6 +38,26 @@ std::uint64_t last_place_in_bsd(std::string_view index) {
   return last;
 }
 
+/// A long name lies in a table, or else before the content, from which it is then taken.
+std::string_view whole_name_of(std::string_view name, std::string_view long_names,
+                               std::string_view& content, ArchiveMember& member) {
+  constexpr std::size_t longest_path = 4096;
+  if (name.starts_with("#1/")) {  // BSD: the name leads the content.
+    name = slice(content, 0, parse_number(name.substr(3)).value_or(0), "a member's name");
+    content.remove_prefix(name.size());
+    name = name.substr(0, name.find('\0'));
+  } else if (name.starts_with('/')) {
+    const auto offset = parse_number(name.substr(1, name.find_first_of(" :") - 1));
+    if (!offset || *offset >= long_names.size()) fail("damaged archive: a member has no name");
+    if (contains(name, ":"))
+      member.nested_at = parse_number(trim(split(name.substr(name.find(':') + 1), ' ').front()));
+    name = long_names.substr(*offset, longest_path);
+    name = name.substr(0, name.find_first_of(std::string_view("\n\0", 2)));
+  }
+  if (name.ends_with('/')) name.remove_suffix(1);
+  return name;
+}
+
 }  // namespace
 
 bool is_thin_archive(std::string_view bytes) { return bytes.starts_with("!<thin>\n"); }
@@ -48,7 +68,7 @@ bool is_archive(std::string_view bytes) {
 
 std::vector<ArchiveMember> read_archive(std::string_view bytes) {
   constexpr std::size_t header_size = 60;
-  constexpr std::size_t longest_path = 4096;
+
   std::vector<ArchiveMember> members;
   std::string_view long_names;
   std::uint64_t last_indexed = 0;
@@ -68,19 +88,7 @@ std::vector<ArchiveMember> read_archive(std::string_view bytes) {
     if (name == "//") long_names = content;
     if (is_table) continue;
 
-    if (name.starts_with("#1/")) {  // BSD: the name leads the content.
-      name = slice(content, 0, parse_number(name.substr(3)).value_or(0), "a member's name");
-      content.remove_prefix(name.size());
-      name = name.substr(0, name.find('\0'));
-    } else if (name.starts_with('/')) {
-      const auto offset = parse_number(name.substr(1, name.find_first_of(" :") - 1));
-      if (!offset || *offset >= long_names.size()) fail("damaged archive: a member has no name");
-      if (contains(name, ":"))
-        member.nested_at = parse_number(trim(split(name.substr(name.find(':') + 1), ' ').front()));
-      name = long_names.substr(*offset, longest_path);
-      name = name.substr(0, name.find_first_of(std::string_view("\n\0", 2)));
-    }
-    if (name.ends_with('/')) name.remove_suffix(1);
+    name = whole_name_of(name, long_names, content, member);
     if (name == "__.SYMDEF" || name == "__.SYMDEF SORTED")
       last_indexed = last_place_in_bsd(content);
     // The second lists the libraries that this one needs.

@@ -43,7 +43,9 @@ function whereItem(row, largest) {
 /** @param {Fix} fix */
 function effectText({ effect, conditions }) {
   if (effect === "changes-results") return " Results may change.";
-  return effect && ` Results stay the same${conditions ? ` if ${conditions.join(", and if ")}` : ""}.`;
+  return (
+    effect && ` Results stay the same${conditions ? ` if ${conditions.join(", and if ")}` : ""}.`
+  );
 }
 
 /** @param {Fix} fix */

@@ -16,7 +16,11 @@ function findingTable(report, { columns, rows, resource }, module) {
       const link = linkTo(report, { view, module: module?.id, symbol }, symbol);
       return el("td", "name", link, text !== symbol && chip(text.slice(symbol.length + 2, -1)));
     }
-    return el("td", kind === "name" ? "text" : kind, kind === "location" ? place(text) : text.replace(/^-> /, "↳ "));
+    return el(
+      "td",
+      kind === "name" ? "text" : kind,
+      kind === "location" ? place(text) : text.replace(/^-> /, "↳ "),
+    );
   };
   return scroller(
     "Breakdown",

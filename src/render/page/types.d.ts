@@ -104,7 +104,7 @@ interface Fix extends Price {
   effect?: "same" | "assumes" | "changes-results";
   conditions?: string[];
   trade?: boolean;
-estimated?: boolean;
+  estimated?: boolean;
   breaks?: string[];
 }
 
