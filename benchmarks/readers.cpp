@@ -5,9 +5,9 @@
 #include <benchmark/benchmark.h>
 
 #include "binary/device/fatbin.hpp"
+#include "compiler/runner.hpp"
 #include "explain/explain.hpp"
 #include "measure/measure.hpp"
-#include "probe/runner.hpp"
 #include "stored/json.hpp"
 
 namespace cuda_budget {

@@ -3,8 +3,8 @@
 
 #include <variant>
 
+#include "compiler/runner.hpp"
 #include "measure/measure.hpp"
-#include "probe/runner.hpp"
 #include "size/ledger.hpp"
 
 namespace cuda_budget {

@@ -5,7 +5,7 @@
 #include "budget/suggest.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "probe/runner.hpp"
+#include "compiler/runner.hpp"
 #include "project/build_folder.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"

@@ -1,5 +1,5 @@
 // A probe is an extra run of a tool, which recovers what the build did not leave behind. It writes
-// only to a scratch folder. probe/runner.hpp runs probes; unit tests put a script in its place.
+// only to a scratch folder. compiler/runner.hpp runs probes; unit tests put a script in its place.
 #pragma once
 
 #include <functional>

@@ -1,8 +1,8 @@
 #include "experiment/overlay.hpp"
 
 #include "compiler/kernel_commands.hpp"
+#include "compiler/runner.hpp"
 #include "os/system.hpp"
-#include "probe/runner.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {

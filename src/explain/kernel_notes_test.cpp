@@ -80,19 +80,20 @@ TEST(FixNotes, WhatWasNotRunIsNotCalledTried) {
   EXPECT_FALSE(contains(message, "tried")) << message;
 }
 
-TEST(FixNotes, AFlagSaysWhatElseItReachesAndWhereItWasTried) {
+TEST(FixNotes, AFixSaysWhereItWasTriedAndWhereNot) {
   Inquiry inquiry;
   Fix& fix = inquiry.fixes.emplace_back();
   fix.kind = FixKind::flag;
   fix.change = "-maxrregcount=64";
   fix.after.registers = 64;
   fix.after.spill_stores = 0;
+  fix.judged_alone = true;
   fix.archs = {"sm_80", "sm_90"};
   expect_to_say(
       message_for(sample_target(0, 80), "REGS 64", inquiry),
       {"tried: compiling this file with -maxrregcount=64 meets the budget, and spills nothing.",
-       "On sm_80: 64 registers. It was tried on sm_80 sm_90.",
-       "also reaches the file's other code"});
+       "On sm_80: registers 64; spills 0 bytes. It was tried on sm_80 sm_90.",
+       "Other kernels that it reaches were not tried"});
 }
 
 TEST(RegisterNotes, TheLeadingRowIsToldAtItsLine) {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "probe/runner.hpp"
+#include "compiler/runner.hpp"
 #include "project/call_site.hpp"
 
 namespace cuda_budget {

@@ -1,10 +1,10 @@
 // Measures a target from its plan.
 #pragma once
 
+#include "compiler/runner.hpp"
 #include "gate/plan.hpp"
 #include "gate/receipt.hpp"
 #include "measure/measure.hpp"
-#include "probe/runner.hpp"
 
 namespace cuda_budget {
 

@@ -141,11 +141,15 @@ std::vector<ChangedLines> changes_in(std::string_view patch) {
   std::string file;
   std::uint64_t line = 0;
   std::uint64_t old_lines_left = 0;
-  char last = ' ';
+  constexpr char header = '@';
+  char last = header;
   for (const std::string_view text : lines_of(patch)) {
     const char sign = text.front();
-    if (old_lines_left == 0 && text.starts_with("+++ b/")) {
+    if (old_lines_left == 0 && text.starts_with("--- a/")) {
       file = trim(text.substr(6));
+      last = header;
+    } else if (last == header && sign != '@') {
+      continue;
     } else if (sign == '@') {
       line = parse_number(between(text, "-", ",").value_or("")).value_or(1);
       old_lines_left = parse_number(between(text, ",", " ").value_or("")).value_or(0);

@@ -81,14 +81,22 @@ void add_targets(const Outline& file, TokenRange statement, std::vector<Variable
 /// Returns the variable that a line assigns to, if it is only one.
 std::optional<VariableUse> target_at(const Outline& file, std::uint64_t line) {
   const TokenRange range = file.statements_at(line);
+  const auto opens_function = [&](std::size_t token) {
+    return file.at(token) == "{" &&
+           std::ranges::any_of(file.functions(), [&](const WrittenFunction& function) {
+             return function.body.begin == token;
+           });
+  };
   std::vector<VariableUse> targets;
   for (std::size_t start = range.begin, end = 0; start < range.end; start = end) {
     end = start + 1;
     if (file.has({start, end}, {"for", "while", "if"}))
       end = file.after(file.find({start, range.end}, {"("}));
     if (file.has({start, start + 1}, {"for", "while", "if", "else", "do", "{", "}"})) continue;
-    for (end = start; end < range.end && file.at(end) != ";";) end = file.after(end);
-    add_targets(file, {start, std::min(end++, range.end)}, targets);
+    for (end = start; end < range.end && file.at(end) != ";" && !opens_function(end);)
+      end = file.after(end);
+    if (!opens_function(end)) add_targets(file, {start, std::min(end, range.end)}, targets);
+    ++end;
   }
   const auto is_other = [&](const VariableUse& target) {
     return target.variable == nullptr || target.variable != targets.front().variable;

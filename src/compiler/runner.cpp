@@ -1,11 +1,11 @@
-#include "probe/runner.hpp"
+#include "compiler/runner.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "compiler/cache.hpp"
 #include "os/console.hpp"
 #include "os/system.hpp"
-#include "probe/cache.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/parallel.hpp"

@@ -1,4 +1,4 @@
-#include "probe/cache.hpp"
+#include "compiler/cache.hpp"
 
 #include <algorithm>
 #include <random>

@@ -1,10 +1,10 @@
-#include "probe/runner.hpp"
+#include "compiler/runner.hpp"
 
 #include <thread>
 
 #include <gtest/gtest.h>
 
-#include "probe/cache.hpp"
+#include "compiler/cache.hpp"
 
 namespace cuda_budget {
 namespace {
