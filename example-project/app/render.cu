@@ -21,18 +21,18 @@ __global__ void trace(float3* radiance, int side) {
 }
 
 #ifdef PRISM_BLUR
-/// Averages each value with those of the next pixels, and tones down the brightest.
+/// Averages each value with those of the next pixels, over a range of exposures.
 __global__ void blur(const float* sharp, float* soft, int count) {
   constexpr int taps = 64;
   const int at = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (at >= count) return;
-  float row[taps];
-  for (int i = 0; i < taps; ++i) row[i] = sharp[min(at + 3 * i, count - 1)];
-  float brightest = 0;
-  for (int i = 0; i < count; ++i) brightest = fmaxf(brightest, sharp[i]);
+  const int exposures = count / taps + 1;
   float sum = 0;
-  for (const float value : row) sum += fminf(value, brightest / 2);
-  soft[at] = sum / taps;
+  for (int limit = 1; limit <= exposures; ++limit) {
+#pragma unroll
+    for (int i = 0; i < taps; ++i) sum += fminf(sharp[min(at + 3 * i, count - 1)], limit);
+  }
+  soft[at] = sum / static_cast<float>(taps * exposures);
 }
 #endif
 

@@ -57,9 +57,9 @@ std::optional<std::string> frame_cause(const KernelCase& subject, const WhereRow
   switch (row.kind) {
     case RowKind::indexed:
       return formatted(
-          "{}an array of {}{} is on the stack, because {} indexes it at run time.\n"
+          "{}{} of {}{} is on the stack, because {} indexes it at run time.\n"
           "Registers can hold an array only if every index is known at compile time.",
-          name, bytes, comma, place);
+          name, row.variable && row.extents.empty() ? "a struct" : "an array", bytes, comma, place);
     case RowKind::address_taken:
       return formatted("{}a variable of {}{} is on the stack, because {} passes its address on.",
                        name, bytes, comma, place);

@@ -10,7 +10,8 @@ namespace {
 /// Registers are handed out in steps of this many for each thread.
 constexpr Size register_step = 8;
 
-/// The most registers with which `blocks` blocks fit on a multiprocessor.
+}  // namespace
+
 Size registers_for_blocks(const ArchLimits& limits, Size threads, Size blocks) {
   Demand demand;
   demand.registers = hardware::registers_per_thread;
@@ -19,8 +20,6 @@ Size registers_for_blocks(const ArchLimits& limits, Size threads, Size blocks) {
   }
   return demand.registers;
 }
-
-}  // namespace
 
 Size most_blocks(const ArchLimits& limits, Size threads) {
   return std::min(limits.blocks,

@@ -12,6 +12,9 @@ namespace cuda_budget {
 /// The most blocks that the second argument of `__launch_bounds__(threads, ...)` can ask for.
 Size most_blocks(const ArchLimits& limits, Size threads);
 
+/// The most registers with which `blocks` blocks fit on a multiprocessor.
+Size registers_for_blocks(const ArchLimits& limits, Size threads, Size blocks);
+
 struct CapRequest {
   LaunchAttributes current;
   Size registers = 0;       ///< The most that the kernel may take.

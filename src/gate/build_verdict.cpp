@@ -40,23 +40,31 @@ Criteria criteria_for(const Plan& plan, const Measured& measured) {
 /// The figures and rules of every target that has a budget. A fix for one must not break another.
 class BudgetedTargets {
  public:
-  void add(const Plan& plan, const Measured& measured) {
-    targets_.emplace(&plan,
-                     std::pair(for_target(measured, plan.name), criteria_for(plan, measured)));
+  BudgetedTargets(const std::vector<Plan>& plans,
+                  const std::map<const BuildTarget*, TargetFigures>& figures, bool are_needed) {
+    if (!are_needed) return;
+    for (const Plan& plan : plans) {
+      for (const auto& [target, one] : figures) {
+        if (target->name == plan.target && target->config == plan.config)
+          targets_.emplace(plan.paths.plan(), std::pair(for_target(one.measured, plan.name),
+                                                        criteria_for(plan, one.measured)));
+      }
+    }
   }
 
-  std::optional<Report> search_for_fixes(const Plan& plan, ProbeRunner& probes) const {
-    const auto own = targets_.find(&plan);
+  [[nodiscard]] std::optional<Report> search_for_fixes(const Plan& plan,
+                                                       ProbeRunner& probes) const {
+    const auto own = targets_.find(plan.paths.plan());
     if (own == targets_.end()) return std::nullopt;
     Search search{.is_wide = true};
     for (const auto& [other, target] : targets_) {
-      if (other != &plan) search.neighbours.push_back({&target.first, &target.second});
+      if (other != own->first) search.neighbours.push_back({&target.first, &target.second});
     }
     return assess(own->second.first, own->second.second, probes, search);
   }
 
  private:
-  std::map<const Plan*, std::pair<Measured, Criteria>> targets_;
+  std::map<Path, std::pair<Measured, Criteria>> targets_;
 };
 
 /// There is none for a target that was not built, or that turned out to have no device code.
@@ -134,12 +142,7 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
     figures.emplace(one.target, std::move(one));
 
   const StaleTargets stale(build.roots().build, trust, request.targets, plans);
-  BudgetedTargets budgeted;
-  for (const auto& [target, one] : figures) {
-    for (auto [entry, end] = plans_by_target.equal_range({target->config, target->name});
-         searches_widely && entry != end; ++entry)
-      budgeted.add(*entry->second, one.measured);
-  }
+  const BudgetedTargets budgeted(plans, figures, searches_widely);
   std::vector<TargetReport> reports;
   std::vector<TargetVerdict> verdicts;
   for (const BuildTarget& target : request.targets) {

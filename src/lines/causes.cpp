@@ -60,6 +60,23 @@ void join_into(WhereRow& cause, const WhereRow& row) {
   if (cause.what != row.what) cause.what.reset();
 }
 
+struct Gathered {
+  std::size_t place = 0;
+  Size held = 0;
+  std::map<std::vector<Location>, Size> copies = {};  ///< By the chain of each call.
+};
+
+void settle(WhereRow& cause, const Gathered& group) {
+  if (2 * group.held <= cause.amount)
+    std::tie(cause.held_across, cause.held_at) = std::pair(std::nullopt, std::nullopt);
+  Size copies = 0;
+  for (const auto& [call, count] : group.copies) copies += count;
+  const bool are_all_counted =
+      std::ranges::none_of(group.copies, [](const auto& each) { return each.second == 0; });
+  cause.copies =
+      cause.inlined && are_all_counted && copies > 1 ? std::optional(copies) : std::nullopt;
+}
+
 }  // namespace
 
 std::vector<WhereRow> gathered_by_cause(std::vector<WhereRow> rows, Size word,
@@ -67,11 +84,6 @@ std::vector<WhereRow> gathered_by_cause(std::vector<WhereRow> rows, Size word,
   drop_minor_variables(rows, word);
   const std::set<std::string> bodies = whole_bodies(rows, source);
   std::ranges::stable_sort(rows, std::greater{}, &WhereRow::amount);
-  struct Gathered {
-    std::size_t place = 0;
-    Size held = 0;
-    std::map<std::vector<Location>, Size> copies = {};  ///< By the chain of each call.
-  };
   std::vector<WhereRow> causes;
   std::map<std::tuple<VariableKey, std::string, std::vector<Location>>, Gathered> gathered;
   for (WhereRow& row : rows) {
@@ -97,17 +109,7 @@ std::vector<WhereRow> gathered_by_cause(std::vector<WhereRow> rows, Size word,
     copies = std::max(copies, row.copies.value_or(0));
     if (call > 0 && (!is_new || row.copies)) cause.inlined = function;
   }
-  for (const auto& [key, group] : gathered) {
-    WhereRow& cause = causes[group.place];
-    if (2 * group.held <= cause.amount)
-      std::tie(cause.held_across, cause.held_at) = std::pair(std::nullopt, std::nullopt);
-    Size copies = 0;
-    for (const auto& [call, count] : group.copies) copies += count;
-    const bool are_all_counted =
-        std::ranges::none_of(group.copies, [](const auto& each) { return each.second == 0; });
-    cause.copies =
-        cause.inlined && are_all_counted && copies > 1 ? std::optional(copies) : std::nullopt;
-  }
+  for (const auto& [key, group] : gathered) settle(causes[group.place], group);
   std::ranges::stable_sort(causes, std::greater{}, &WhereRow::amount);
   return causes;
 }

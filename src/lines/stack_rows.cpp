@@ -67,6 +67,7 @@ std::vector<PlacedRow> variables_of(const StackFrame& frame, const OwnerOf& owne
                      frame.source->variable_in_frame(
                          placed(slot.first_use),
                          slot.because.empty() ? SourceChain{} : placed(slot.because), slot.bytes));
+      if (row.variable && row.kind == RowKind::indexed) row.what = "indexed at run time";
       variables.push_back({row, placed(slot.first_use)});
     }
     if (step + 1 == path.size()) break;

@@ -71,10 +71,14 @@ ValueSite ValueTracer::site_of(Index writer, const std::vector<Index>& readers) 
       is_among(instruction.operation(), additions) || is_tensor_operation(instruction);
   site.is_integer = is_among(instruction.operation(), integer_operations) &&
                     !instruction.opcode.starts_with("IMAD.MOV");
+  const auto is_same_statement = [&](const SourceFrame& a, const SourceFrame& b) {
+    return a == b || context_->source->are_one_statement(a.at, b.at);
+  };
   for (const Index reader : readers) {
     const SourceChain other = chain_of(reader);
-    const auto shared =
-        std::mismatch(site.chain.rbegin(), site.chain.rend(), other.rbegin(), other.rend()).first;
+    const auto shared = std::mismatch(site.chain.rbegin(), site.chain.rend(), other.rbegin(),
+                                      other.rend(), is_same_statement)
+                            .first;
     // A spill has no line of its own, and is worth making only for a value that is needed much
     // later.
     const auto left = instructions[reader].spill
@@ -86,10 +90,24 @@ ValueSite ValueTracer::site_of(Index writer, const std::vector<Index>& readers) 
   return site;
 }
 
+bool ValueTracer::has_live_twins(Index point, Index origin) const {
+  constexpr std::ptrdiff_t fewest_twins = 3;
+  const auto [known, is_new] = live_origins_.try_emplace(point);
+  for (std::size_t reg = 0; is_new && reg < RegisterSet().size(); ++reg) {
+    if (const auto filled =
+            liveness_->live_before(point)[reg] ? liveness_->origin(point, reg) : std::nullopt)
+      known->second.insert(*filled);
+  }
+  const std::set<Index>& live = known->second;
+  return std::ranges::count_if(twins_of(origin), [&](Index twin) { return live.contains(twin); }) >=
+         fewest_twins;
+}
+
 Index ValueTracer::describe(Index point, std::size_t reg, Index origin, WhereRow& row) const {
   if (context_->source == nullptr) return origin;
   const std::vector<Index> readers = liveness_->readers(point, reg);
-  const auto first = context_->source->variable_of(site_of(origin, readers));
+  const ValueSite site = site_of(origin, readers);
+  const auto first = context_->source->variable_of(site);
   // An accumulator belongs to the variable that a loop or a tensor core updates, whatever filled it
   // first.
   std::vector<Index> updates;
@@ -110,9 +128,9 @@ Index ValueTracer::describe(Index point, std::size_t reg, Index origin, WhereRow
     }
   }
   for (const Index update : updates) {
-    ValueSite site = site_of(update, {});
-    site.is_carried = true;
-    const auto updated = context_->source->variable_of(site);
+    ValueSite carried = site_of(update, {});
+    carried.is_carried = true;
+    const auto updated = context_->source->variable_of(carried);
     if (!updated) continue;
     set_variable(row, updated);
     return first && first->declared_at == updated->declared_at && first->name == updated->name
@@ -120,7 +138,11 @@ Index ValueTracer::describe(Index point, std::size_t reg, Index origin, WhereRow
                : update;
   }
   set_variable(row, first);
-  row.unrolled = is_unrolled(origin);
+  // The steps of a division or a root are twins too, though one turn of the loop has them all.
+  const std::string_view operation = instructions[origin].operation();
+  const bool fetches = operation.starts_with("LD") || operation.starts_with("T") || site.is_integer;
+  row.unrolled = fetches && is_unrolled(origin) &&
+                 (instructions[point].spill || has_live_twins(point, origin));
   return origin;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "lines/register_rows.hpp"
@@ -29,11 +30,15 @@ class ValueTracer {
  private:
   [[nodiscard]] ValueSite site_of(Index writer, const std::vector<Index>& readers) const;
 
+  /// Whether several twins of `origin` have filled registers that are live before `point`.
+  [[nodiscard]] bool has_live_twins(Index point, Index origin) const;
+
   const Liveness* liveness_;
   const ControlFlow* flow_;
   const FunctionContext* context_;
   std::vector<SourceChain> call_sites_;
   std::map<std::pair<Index, std::string_view>, std::vector<Index>> twins_;
+  mutable std::map<Index, std::set<Index>> live_origins_;
 };
 
 }  // namespace cuda_budget

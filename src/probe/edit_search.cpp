@@ -47,8 +47,8 @@ class EditSearch {
     std::vector<Tried> all = try_all(singles, !limits_->is_wide);
     if (limits_->is_wide) combine(all);
     offer_winners(all);
-    if (limits_->is_wide && std::ranges::none_of(all, wins)) try_shared_spilling();
     const auto closest = helpful_in(all);
+    if (limits_->is_wide && std::ranges::none_of(all, wins)) try_shared_spilling(closest);
     if (!closest.empty())
       trials_->inquiry().closest = {describe(closest.front().remedy.changes),
                                     closest.front().figure};
@@ -127,7 +127,10 @@ class EditSearch {
     const auto cap = register_cap_for(*trials_);
     if (has_winner() || !cap || !trials_->can_apply(*cap)) return;
     std::vector<Remedy> capped{*cap};
-    if (std::ranges::any_of(try_all(capped), wins)) return;
+    if (const auto alone = try_all(capped); std::ranges::any_of(alone, wins)) {
+      append(all, alone);
+      return;
+    }
     capped.clear();
     for (const Tried& helpful : helpful_in(all)) {
       if (capped.size() < most_capped) capped.emplace_back(*cap).changes = helpful.remedy.changes;
@@ -166,7 +169,8 @@ class EditSearch {
     Words kinds;
     std::size_t failures = 0;
     for (const Tried& winner : all) {
-      const std::string& action = winner.remedy.changes.back().action;
+      const std::string action =
+          winner.remedy.changes.empty() ? "" : winner.remedy.changes.back().action;
       const std::string kind = action.substr(0, action.find(' '));
       if (is_among(kind, kinds) || failures == most_failures ||
           (!kinds.empty() && !limits_->is_wide))
@@ -182,23 +186,27 @@ class EditSearch {
     }
   }
 
-  /// From CUDA 13.0 on, ptxas can spill to shared memory. It takes room for the largest block, so
-  /// the kernel needs a bound.
-  void try_shared_spilling() {
+  /// From CUDA 13.0 on, ptxas can spill to shared memory, if it has room for the largest block. The
+  /// edit that came closest leaves the least to spill.
+  void try_shared_spilling(const std::vector<Tried>& helpful) {
     const Module& module = *trials_->referee().subject().module;
-    Remedy remedy = register_cap_for(*trials_).value_or(edit_with({}));
-    const bool spills = remedy.kind == FixKind::attribute
-                            ? remedy.attributes.max_threads.has_value()
-                            : kernel_->spill_stores > 0U && kernel_->launch_bound;
+    Remedy alone = register_cap_for(*trials_).value_or(edit_with({}));
+    const bool spills = alone.kind == FixKind::attribute || kernel_->spill_stores > 0U;
     if (!spills || module.kind != ModuleKind::whole_program ||
-        toolkit_before(module.toolkit, {13, 0}) || !trials_->can_apply(remedy))
+        toolkit_before(module.toolkit, {13, 0}) || !trials_->can_apply(alone))
       return;
-    remedy.changes = shared_spilling(*scope_);
-    const auto variant =
-        remedy.changes.empty() ? std::nullopt : trials_->try_each({remedy}).front().kernel;
-    if (variant && variant->shared > kernel_->shared && variant->stack <= kernel_->stack &&
-        trials_->referee().meets_budget(*variant))
-      trials_->offer(remedy);
+    alone.changes = shared_spilling(*scope_);
+    if (alone.changes.empty()) return;
+    std::vector<Remedy> remedies{alone};
+    if (!helpful.empty() && are_compatible(alone.changes, helpful.front().remedy.changes))
+      append(remedies.emplace_back(alone).changes, helpful.front().remedy.changes);
+    const std::vector<Trial> trials = trials_->try_each(remedies);
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      const std::optional<Kernel>& variant = trials[i].kernel;
+      if (variant && variant->shared > kernel_->shared && variant->stack <= kernel_->stack &&
+          trials_->referee().meets_budget(*variant) && trials_->offer(remedies[i]))
+        return;
+    }
   }
 
   FixTrials* trials_;

@@ -33,6 +33,10 @@ class FixFinder {
         registers >= kernel_->registers || !kernel_->register_chain.empty())
       return std::nullopt;
     const auto attributes = capping_attributes(*limits_, {attributes_, registers, has_maxnreg()});
+    if (attributes && attributes->min_blocks && has_maxnreg() &&
+        registers_for_blocks(*limits_, attributes->max_threads.value_or(0),
+                             *attributes->min_blocks) < registers / 8 * 8)
+      return register_attribute(registers);
     return attributes ? std::optional(Remedy{.attributes = *attributes}) : std::nullopt;
   }
 
@@ -118,11 +122,15 @@ class FixFinder {
       return;
     }
     const auto attributes = capping_attributes(*limits_, {attributes_, registers, has_maxnreg()});
-    if (attributes && offer({.attributes = *attributes})) return;
-    // The number of blocks that one GPU needs can be more than another one holds.
-    if (attributes && attributes->min_blocks && has_maxnreg() &&
+    const bool is_capped = attributes && offer({.attributes = *attributes});
+    // A number of blocks can ask for fewer registers than the budget needs, or for more blocks than
+    // another GPU holds.
+    const bool is_too_tight = !is_capped || (inquiry_->fixes.front().is_trade &&
+                                             inquiry_->fixes.front().after.registers < registers);
+    if (attributes && attributes->min_blocks && has_maxnreg() && is_too_tight &&
         offer(register_attribute(registers)))
       return;
+    if (is_capped) return;
     // A kernel's own attribute outranks the flag.
     if (!attributes_.max_registers && !attributes_.min_blocks) offer(register_flag(registers));
   }

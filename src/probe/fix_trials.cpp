@@ -239,7 +239,7 @@ void FixTrials::note_in_vain(const Remedy& remedy, Ending ending, const Arch& ar
 }
 
 void FixTrials::hand_out(const Fix& fix, const std::vector<Trial>& trials,
-                         const std::optional<Consequences>& consequences) const {
+                         const std::map<ModuleKey, Module>& modules) const {
   const auto priced = [&](const KernelBuild& build, const Kernel& variant) {
     Fix own = fix;
     own.before = price_of(*build.referee.subject().kernel, build.referee);
@@ -252,10 +252,10 @@ void FixTrials::hand_out(const Fix& fix, const std::vector<Trial>& trials,
     if (const auto& variant = trials[i].kernel)
       fixes.emplace_back(builds()[i].inquiry, priced(builds()[i], *variant));
   }
-  for (const KernelBuild& other : consequences ? subject_.likewise : std::vector<KernelBuild>{}) {
+  for (const KernelBuild& other : subject_.likewise) {
     const Case& subject = other.referee.subject();
-    const auto module = consequences->modules.find(subject.module->id);
-    if (module == consequences->modules.end()) continue;
+    const auto module = modules.find(subject.module->id);
+    if (module == modules.end()) continue;
     const auto variant =
         std::ranges::find(module->second.kernels, subject.kernel->mangled, &Kernel::mangled);
     if (variant != module->second.kernels.end() && other.referee.meets_budget(*variant))
@@ -314,7 +314,7 @@ bool FixTrials::offer(const Remedy& remedy) {
   for (const std::string& broken : consequences ? consequences->breaks : Words{})
     add_once(breaks, broken);
   fix.breaks = std::move(breaks);
-  hand_out(fix, trials, consequences);
+  hand_out(fix, trials, consequences.value_or(Consequences{}).modules);
   return true;
 }
 

@@ -87,7 +87,7 @@ class FixTrials {
   [[nodiscard]] Fix describe_fix(const Remedy& remedy, const std::optional<Variant>& variant) const;
   void note_in_vain(const Remedy& remedy, Ending ending, const Arch& arch) const;
   void hand_out(const Fix& fix, const std::vector<Trial>& trials,
-                const std::optional<Consequences>& consequences) const;
+                const std::map<ModuleKey, Module>& modules) const;
 
   LineFinder* finder_;
   Reach* reach_;

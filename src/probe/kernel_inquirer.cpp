@@ -58,8 +58,8 @@ void add_shares(const std::vector<WhereRow>& rows, const Roots& roots, EditScope
       use_at(at).share += share;
       if (row.unrolled) use_at(at).unrolled_share += share;
     }
-    if (row.because_at && row.kind == RowKind::indexed)
-      use_at(*row.because_at).indexing_share += share;
+    if (row.kind == RowKind::indexed)
+      use_at(row.because_at.value_or(Location{})).indexing_share += share;
   }
 }
 

@@ -94,25 +94,32 @@ bool Reach::reads_any(Target& target, const UnitKey& unit, const Arch& arch,
          });
 }
 
+std::vector<Experiment> Reach::experiments_on(Target& target, const Variant& variant,
+                                              const std::vector<UnitKey>& units) {
+  std::vector<Experiment> experiments;
+  for (const Module& module : target.budgeted.measured->modules) {
+    Experiment experiment{{&module, {}, nullptr}, {.edits = variant.edits}};
+    for (const UnitFigures& figures :
+         module.code == Code::machine ? module.units : std::vector<UnitFigures>{}) {
+      const UnitKey unit = figures.origin.unit();
+      const bool is_named = is_among(unit, units);
+      if (is_named) experiment.variant.flags = variant.flags;
+      if (is_named || reads_any(target, unit, module.arch, variant.edits))
+        experiment.subject.units.push_back(unit);
+    }
+    if (!experiment.subject.units.empty()) experiments.push_back(std::move(experiment));
+  }
+  return experiments;
+}
+
 std::optional<Consequences> Reach::consequences_of(const Variant& variant,
                                                    const std::vector<UnitKey>& units,
                                                    const Kernel* kernel) {
   Consequences all;
   for (Target& target : targets_) {
     const bool is_own = &target == &targets_.front();
-    std::vector<Experiment> experiments;
-    for (const Module& module : target.budgeted.measured->modules) {
-      Experiment experiment{{&module, {}, nullptr}, {.edits = variant.edits}};
-      for (const UnitFigures& figures :
-           module.code == Code::machine ? module.units : std::vector<UnitFigures>{}) {
-        const UnitKey unit = figures.origin.unit();
-        const bool is_named = is_own && is_among(unit, units);
-        if (is_named) experiment.variant.flags = variant.flags;
-        if (is_named || reads_any(target, unit, module.arch, variant.edits))
-          experiment.subject.units.push_back(unit);
-      }
-      if (!experiment.subject.units.empty()) experiments.push_back(std::move(experiment));
-    }
+    const std::vector<Experiment> experiments =
+        experiments_on(target, variant, is_own ? units : std::vector<UnitKey>{});
     const std::vector<ExperimentResult> results = target.experiments->run_all(experiments);
     std::map<ModuleKey, Module> changed;
     for (std::size_t i = 0; i < results.size(); ++i) {

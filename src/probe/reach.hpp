@@ -41,6 +41,8 @@ class Reach {
     std::map<UnitKey, std::set<Path>> files = {};
   };
   const std::set<Path>& files_of(Target& target, const UnitKey& unit, const Arch& arch);
+  std::vector<Experiment> experiments_on(Target& target, const Variant& variant,
+                                         const std::vector<UnitKey>& units);
   bool reads_any(Target& target, const UnitKey& unit, const Arch& arch,
                  const std::vector<Edit>& edits);
 

@@ -181,12 +181,20 @@ std::size_t Outline::after_type_part(std::size_t token) const {
   return is_name(token) || at(token) == "::" ? token + 1 : token;
 }
 
+std::size_t Outline::after_initialiser(std::size_t token) const {
+  while (!is_any_of(at(token), {"", ";", ",", ")", "}"}))
+    token = is_name(token - 1) && at(token) == "<" ? std::max(after_type_part(token), token + 1)
+                                                   : after(token);
+  return token;
+}
+
 void Outline::read_declaration(std::size_t start, TokenRange scope, std::size_t argument) {
   if (!is_name(start) || starts_no_declaration(at(start))) return;
   std::size_t i = start;
   while (after_type_part(i) != i) i = after_type_part(i);
   // With no `*` or `&` after them, the last of those words was the variable's name.
-  if (!is_any_of(at(i), {"*", "&"}) && !(at(i) == "(" && at(i + 1) == "&")) --i;
+  if (!is_any_of(at(i), {"*", "&"}) && !(at(i) == "(" && at(i + 1) == "&" && at(after(i)) == "["))
+    --i;
   if (i == start || at(i - 1) == "::") return;
   for (const TokenRange type{start, i};; ++i) {
     WrittenVariable variable{0, type, {}, scope, {}, argument};
@@ -206,9 +214,7 @@ void Outline::read_declaration(std::size_t start, TokenRange scope, std::size_t 
       return;
     for (std::size_t part = extents; part < i; ++part) variable.extents += at(part);
     variable.initialiser.begin = i;
-    while (!is_any_of(at(i), {"", ";", ",", ")", "}"}))
-      i = is_name(i - 1) && at(i) == "<" ? std::max(after_type_part(i), i + 1) : after(i);
-    variable.initialiser.end = i;
+    variable.initialiser.end = i = after_initialiser(i);
     variables_.push_back(std::move(variable));
     if (at(i) != "," || argument > 0) return;
   }

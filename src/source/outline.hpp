@@ -93,6 +93,7 @@ class Outline {
   void read_loop(std::size_t keyword);
   void read_declaration(std::size_t start, TokenRange scope, std::size_t argument);
   [[nodiscard]] std::size_t after_type_part(std::size_t token) const;
+  [[nodiscard]] std::size_t after_initialiser(std::size_t token) const;
   [[nodiscard]] std::size_t after_statement(std::size_t token, std::size_t depth = 0) const;
   [[nodiscard]] std::size_t start_of_statement(std::size_t token) const;
 

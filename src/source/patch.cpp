@@ -75,6 +75,10 @@ std::string marked(char sign, std::span<const std::string_view> lines) {
   return text;
 }
 
+std::string& side_of(ChangedLines& change, char sign) {
+  return sign == '-' ? change.before : change.after;
+}
+
 std::string hunks_of(const std::string& text, const std::vector<Edit>& edits) {
   const Lines lines = lines_of(text);
   const auto part = [&](std::size_t first, std::size_t end) {
@@ -155,11 +159,10 @@ std::vector<ChangedLines> changes_in(std::string_view patch) {
       old_lines_left = parse_number(between(text, ",", " ").value_or("")).value_or(0);
       last = ' ';
     } else if (sign == '\\') {
-      if (last != ' ') (last == '-' ? changes.back().before : changes.back().after).pop_back();
+      if (last != ' ') side_of(changes.back(), last).pop_back();
     } else if (sign == '+' || old_lines_left > 0) {
       if (sign != ' ' && last == ' ') changes.push_back({file, line, {}, {}});
-      if (sign != ' ')
-        (sign == '-' ? changes.back().before : changes.back().after) += text.substr(1);
+      if (sign != ' ') side_of(changes.back(), sign) += text.substr(1);
       if (sign != '+') std::tie(line, old_lines_left) = std::pair(line + 1, old_lines_left - 1);
       last = sign;
     }

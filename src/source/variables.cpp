@@ -243,6 +243,9 @@ std::optional<NamedVariable> VariableFinder::variable_in_frame(const SourceChain
   if (both.empty()) both = first;
   if (both.size() > 1)
     std::erase_if(both, [&](const auto& entry) { return !first.contains(entry.first); });
+  // An array whose size is known to fit is better evidence than a struct of any size.
+  if (both.size() > 1)
+    std::erase_if(both, [](const auto& entry) { return entry.first->extents.empty(); });
   return both.size() == 1 ? std::optional(named_after(both.begin()->second)) : std::nullopt;
 }
 
@@ -254,6 +257,12 @@ std::vector<const WrittenLoop*> VariableFinder::loops_around(const Location& at)
     }
   }
   return loops;
+}
+
+bool VariableFinder::are_one_statement(const Location& first, const Location& second) const {
+  const Outline* file = first.file == second.file ? outline_of_(first.file) : nullptr;
+  return file != nullptr &&
+         file->spans(file->statements_at(first.line.value_or(0)), second.line.value_or(0));
 }
 
 std::size_t VariableFinder::operations_at(const Location& at) const {

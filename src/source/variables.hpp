@@ -43,6 +43,7 @@ class VariableFinder {
 
   /// Returns the loops of the source around a line, outermost first.
   [[nodiscard]] std::vector<const WrittenLoop*> loops_around(const Location& at) const;
+  [[nodiscard]] bool are_one_statement(const Location& first, const Location& second) const;
   /// Returns how many operations the statements on a line spell out.
   [[nodiscard]] std::size_t operations_at(const Location& at) const;
 
