@@ -126,15 +126,15 @@ std::string_view Outline::line_end() const { return contains(text_, "\r\n") ? "\
 void Outline::read_function(std::size_t brace) {
   const std::size_t start = start_of_statement(brace);
   // The parameters are the last brackets before any initialisers of a constructor.
-  std::optional<std::size_t> open;
-  for (std::size_t i = start; i < brace && !(open && at(i) == ":");) {
+  std::size_t open = 0;
+  for (std::size_t i = start; i < brace && (open == 0 || at(i) != ":");) {
     const bool is_parameters = at(i) == "(" && after(i) <= brace;
     if (is_parameters && !is_specifier(at(i - 1))) open = i;
-    if (at(i) == "=" && at(i - 1) != "operator" && at(i - 2) != "operator") open.reset();
+    if (at(i) == "=" && at(i - 1) != "operator" && at(i - 2) != "operator") open = 0;
     i = after(i) <= brace ? after(i) : i + 1;
   }
-  if (!open || *open == 0 || is_any_of(at(brace - 1), {",", "("})) return;
-  std::size_t name = *open - 1;
+  if (open == 0 || is_any_of(at(brace - 1), {",", "("})) return;
+  std::size_t name = open - 1;
   if (at(name) == ">") {
     while (name > start && at(name) != "<") --name;
     name -= name > start ? 1 : 0;
@@ -143,10 +143,10 @@ void Outline::read_function(std::size_t brace) {
   functions_.push_back({start, name, {brace, after(brace)}});
   std::size_t argument = 0;
   int angles = 0;
-  for (std::size_t i = *open; i + 1 < after(*open); i = i == *open ? i + 1 : after(i)) {
+  for (std::size_t i = open; i + 1 < after(open); i = i == open ? i + 1 : after(i)) {
     angles += static_cast<int>(at(i) == "<") - static_cast<int>(at(i) == ">");
-    if (i == *open || (at(i) == "," && angles <= 0))
-      read_declaration(i + 1, {*open, after(brace)}, ++argument);
+    if (i == open || (at(i) == "," && angles <= 0))
+      read_declaration(i + 1, {open, after(brace)}, ++argument);
   }
 }
 
