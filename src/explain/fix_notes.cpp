@@ -61,7 +61,12 @@ std::string price_text(const KernelCase& subject, const Fix& fix) {
     figures.push_back("occupancy " + from_to(before.occupancy, *after.occupancy, percent));
   add("largest block", &Price::max_threads_per_block, "", false);
   add("code", &Price::code, " bytes", true);
-  return formatted("On {}: {}.", subject.module.arch.name(), join(figures, "; "));
+  constexpr std::size_t most_in_a_line = 4;
+  std::string text =
+      formatted("On {}: {}", subject.module.arch.name(), figures.empty() ? "" : figures.front());
+  for (std::size_t i = 1; i < figures.size(); ++i)
+    text += (i == most_in_a_line ? ";\n" : "; ") + figures[i];
+  return text + ".";
 }
 
 /// Returns the first few lines that the patch removes and adds.
@@ -111,7 +116,7 @@ Note fix_note(const KernelCase& subject, const Fix& fix) {
     text += "\nThis is a trade.";
     if (violation.authority == Authority::budget && violation.used)
       text += formatted(" The plain alternative is to set the budget to {}.",
-                        amount_text(violation.resource, *violation.used));
+                        amount_with_unit(violation.resource, *violation.used));
   }
   text += breaks_text(fix);
   return fix.at ? Note{fix.at, text} : subject.at_kernel(text);

@@ -71,6 +71,7 @@ ValueSite ValueTracer::site_of(Index writer, const std::vector<Index>& readers) 
       is_among(instruction.operation(), additions) || is_tensor_operation(instruction);
   site.is_integer = is_among(instruction.operation(), integer_operations) &&
                     !instruction.opcode.starts_with("IMAD.MOV");
+  site.is_load = instruction.operation().starts_with("LD") && !instruction.spill;
   const auto is_same_statement = [&](const SourceFrame& a, const SourceFrame& b) {
     return a == b || context_->source->are_one_statement(a.at, b.at);
   };

@@ -16,7 +16,8 @@ struct VariableUse {
   const WrittenVariable* variable = nullptr;
   bool is_whole =
       false;  ///< It is the variable itself that is meant, and nothing that it points to.
-  bool updates = false;  ///< The statement both reads and writes it.
+  bool updates = false;      ///< The statement both reads and writes it.
+  bool is_compound = false;  ///< It does so with an operator such as `+=`.
 
   [[nodiscard]] bool leads_elsewhere() const {
     const bool points = variable->is_pointer ? variable->extents.empty()
@@ -68,9 +69,11 @@ void add_targets(const Outline& file, TokenRange statement, std::vector<Variable
       const bool is_compound = contains("+-*/%&|^<>", file.at(i - 1));
       auto target = first_variable_in(file, {statement.begin, is_compound ? i - 1 : i});
       // A null target stands for a member or a global.
-      if (target)
+      if (target) {
+        target->is_compound = is_compound;
         target->updates =
             is_compound || file.has({i, statement.end}, {file.at(target->variable->name)});
+      }
       targets.push_back(target.value_or(VariableUse{}));
       return;
     }
@@ -193,7 +196,8 @@ std::optional<NamedVariable> VariableFinder::variable_of(const ValueSite& site) 
     const bool may_accumulate = std::exchange(is_innermost, false) && site.accumulates;
     const auto target = target_at(*file, at.line.value_or(0));
     const auto variable = followed(target, site.chain, frame, outline_of_);
-    if (!target || !variable) continue;
+    // What `sum += p[i]` loads is an operand, however long it is kept.
+    if (!target || !variable || (site.is_load && target->is_compound)) continue;
     const bool is_result =
         frame < site.frames_left || (target->updates && (site.is_carried || may_accumulate));
     // An address is often computed on the line of the value that it leads to.

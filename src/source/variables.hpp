@@ -20,6 +20,7 @@ struct ValueSite {
   bool is_carried = false;   ///< A loop takes the value into its next turn.
   bool accumulates = false;  ///< The instruction adds to an earlier value.
   bool is_integer = false;
+  bool is_load = false;
 };
 
 struct NamedVariable {

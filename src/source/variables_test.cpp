@@ -40,6 +40,15 @@ TEST(Variables, AValueIsFollowedThroughReturnsReferencesAndPointers) {
   EXPECT_EQ(name_at({{13, ""}}, 1), "other[8] at 4");
 }
 
+TEST(Variables, ALoadThatALoopKeepsIsNotTheSumThatItFeeds) {
+  const Outline outline("k.cu", "void k(float* p) {\n float sum = 0;\n sum += p[0];\n}");
+  const VariableFinder finder([&](const std::string& /*file*/) { return &outline; });
+  ValueSite site{.chain = {{{"k.cu", 3}, ""}}, .is_carried = true};
+  EXPECT_EQ(finder.variable_of(site).value_or(NamedVariable{}).name, "sum");
+  site.is_load = true;
+  EXPECT_FALSE(finder.variable_of(site));
+}
+
 TEST(Variables, NoNameIsGivenWithoutEvidence) {
   EXPECT_EQ(name_at({{6, ""}}, 0), "") << "It is only a step within its statement.";
   EXPECT_EQ(name_at({{6, ""}}, 1, true), "") << "It is an address.";

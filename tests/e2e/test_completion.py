@@ -46,7 +46,7 @@ def test_commands_flags_and_values_are_offered(tmp_path, needs, shell):
     assert offered(shell, "cuda-budget report ", tmp_path) == ([] if shell == "bash" else ["app.o"])
 
 
-@pytest.mark.parametrize("command", ["report", "check", "why", "size", "diff", "suggest"])
+@pytest.mark.parametrize("command", ["report", "check", "why", "size", "diff", "suggest", "fix"])
 def test_every_flag_in_the_help_is_offered(tmp_path, command):
     documented = re.findall(r"^ +(?:-\w, ?)? *(--[a-z-]+)", cli(command, "--help").ok().out, re.M)
     assert offered("bash", f"cuda-budget {command} --", tmp_path) == sorted(documented)

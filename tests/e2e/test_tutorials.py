@@ -35,7 +35,7 @@ def follow(page, folder):
 
 
 def test_tutorial(tmp_path):
-    assert follow("docs/tutorial.md", tmp_path) == 5
+    assert follow("docs/tutorial.md", tmp_path) == 6
     assert "| paint | pass |" in (tmp_path / "summary.md").read_text()
     assert '"kernel": "smear"' in (tmp_path / "budgets/paint.json").read_text()
 
