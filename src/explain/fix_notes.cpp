@@ -76,7 +76,7 @@ std::string changed_lines_text(const Fix& fix) {
   Words lines;
   for (const ChangedLines& change : changes_in(fix.patch)) {
     for (const std::string_view line : split(change.after, '\n')) {
-      if (!trim(line).empty()) lines.push_back("+ " + cut_to(trim(line), longest));
+      if (!trim(line).empty()) lines.push_back("+ " + without_middle(trim(line), longest));
     }
   }
   if (lines.size() > most_lines) {

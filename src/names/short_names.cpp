@@ -126,20 +126,6 @@ std::vector<const Term*> guests_of(const Term& kernel) {
   return guests;
 }
 
-std::string without_middle(std::string_view text, std::size_t width,
-                           std::optional<std::size_t> end_bytes = {}) {
-  if (text.size() <= width) return std::string(text);
-  const auto whole_letter = [&](std::size_t at) {
-    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
-      --at;
-    return at;
-  };
-  const std::size_t kept = width - 3;
-  const std::size_t tail = end_bytes.value_or(kept / 4);
-  return formatted("{}...{}", text.substr(0, whole_letter(kept - tail)),
-                   text.substr(whole_letter(text.size() - tail)));
-}
-
 /// The user's functors tell a library's kernels apart, so the kernel's own name is cut before them.
 std::string with_guests_only(const Term& kernel, const std::vector<const Term*>& guests,
                              std::size_t width) {
@@ -181,6 +167,20 @@ std::string likeness_of(const std::string& name, const std::string& shown) {
 }
 
 }  // namespace
+
+std::string without_middle(std::string_view text, std::size_t width,
+                           std::optional<std::size_t> end_bytes) {
+  if (text.size() <= width) return std::string(text);
+  const auto whole_letter = [&](std::size_t at) {
+    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
+      --at;
+    return at;
+  };
+  const std::size_t kept = width - 3;
+  const std::size_t tail = end_bytes.value_or(kept / 4);
+  return formatted("{}...{}", text.substr(0, whole_letter(kept - tail)),
+                   text.substr(whole_letter(text.size() - tail)));
+}
 
 std::string cut_to(std::string_view text, std::size_t width) {
   return text.size() <= width

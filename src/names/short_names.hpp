@@ -9,7 +9,11 @@
 
 namespace cuda_budget {
 
-/// Takes the middle out of any text that is longer than `width` bytes, and adds its checksum.
+/// Takes the middle out of any text that is longer than `width` bytes.
+std::string without_middle(std::string_view text, std::size_t width,
+                           std::optional<std::size_t> end_bytes = {});
+
+/// Does the same, and adds the text's checksum.
 std::string cut_to(std::string_view text, std::size_t width);
 
 /// Whether `printed` is a form in which we show the kernel or symbol `name`.

@@ -168,13 +168,16 @@ std::optional<std::uint64_t> element_bytes(const VariableUse& use) {
 /// A slot of the stack includes the padding after its variable.
 bool may_take(const VariableUse& use, std::uint64_t slot) {
   constexpr std::uint64_t most_padding = 15;
-  auto bytes = element_bytes(use);
+  std::uint64_t elements = 1;
   for (const std::string_view extent : split(use.variable->extents, '[')) {
-    if (extent.empty() || !bytes) continue;
-    const auto count = parse_number(extent.substr(0, extent.size() - 1));
-    bytes = count ? std::optional(*bytes * *count) : std::nullopt;
+    const auto count = extent.empty() ? 1 : parse_number(extent.substr(0, extent.size() - 1));
+    if (!count || *count == 0 || *count > slot) return !count;
+    elements *= *count;
+    if (elements > slot) return false;
   }
-  return !bytes || (*bytes <= slot && slot <= *bytes + most_padding);
+  // An element of any other type has the size that would fill the slot best.
+  const std::uint64_t bytes = elements * element_bytes(use).value_or(slot / elements);
+  return bytes <= slot && slot <= bytes + most_padding;
 }
 
 NamedVariable named_after(const VariableUse& use) {
@@ -245,11 +248,11 @@ std::optional<NamedVariable> VariableFinder::variable_in_frame(const SourceChain
   const Mentioned first = mentioned_in(first_use);
   Mentioned both = because.empty() ? first : mentioned_in(because);
   if (both.empty()) both = first;
+  // An array whose size may fit is better evidence than a struct of any size.
+  const auto is_struct = [](const auto& entry) { return entry.first->extents.empty(); };
+  if (!std::ranges::all_of(both, is_struct)) std::erase_if(both, is_struct);
   if (both.size() > 1)
     std::erase_if(both, [&](const auto& entry) { return !first.contains(entry.first); });
-  // An array whose size is known to fit is better evidence than a struct of any size.
-  if (both.size() > 1)
-    std::erase_if(both, [](const auto& entry) { return entry.first->extents.empty(); });
   return both.size() == 1 ? std::optional(named_after(both.begin()->second)) : std::nullopt;
 }
 

@@ -49,6 +49,20 @@ TEST(Variables, ALoadThatALoopKeepsIsNotTheSumThatItFeeds) {
   EXPECT_FALSE(finder.variable_of(site));
 }
 
+TEST(Variables, ASlotOfTheStackGoesToTheVariableThatFillsIt) {
+  const Outline outline("k.cu",
+                        "void k(int i) {\n State state; Word m[64];\n reset(&state);\n"
+                        " m[i] = state.data[i];\n}");
+  const VariableFinder finder([&](const std::string& /*file*/) { return &outline; });
+  const auto owner_of = [&](std::uint64_t bytes) {
+    return finder.variable_in_frame({{{"k.cu", 3}, ""}}, {{{"k.cu", 4}, ""}}, bytes)
+        .value_or(NamedVariable{})
+        .name;
+  };
+  EXPECT_EQ(owner_of(256), "m");
+  EXPECT_EQ(owner_of(112), "state");
+}
+
 TEST(Variables, NoNameIsGivenWithoutEvidence) {
   EXPECT_EQ(name_at({{6, ""}}, 0), "") << "It is only a step within its statement.";
   EXPECT_EQ(name_at({{6, ""}}, 1, true), "") << "It is an address.";

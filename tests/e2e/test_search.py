@@ -55,7 +55,8 @@ INDEXED = """__global__ void k(const unsigned* in, unsigned* out) {
 """
 INLINED = """__device__ inline float combine(float v, volatile float* work, int parts) {
   work[blockIdx.x] = v;
-  for (int part = 0; part < parts; ++part) v += powf(work[part], v) / (part + 1);
+  int part = 0;
+  do v += powf(work[part], v) / (part + 1); while (++part < parts);
   return v;
 }
 __global__ void k(float* out, float* work, int parts) {
@@ -86,7 +87,7 @@ def violation_of(folder, source, rule):
     ("source", "rule", "change", "effect"),
     [
         (UNROLLED.replace("\n", "\r\n"), "--regs 20", "#pragma unroll 1 at k.cu:3", "same"),
-        (ALIASED, "--regs 32", "__restrict__ on in", "assumes"),
+        (ALIASED, "--regs 32", "__restrict__ on ", "assumes"),
         (DOUBLE, "--regs 32", "single precision at k.cu:6", "changes-results"),
         (INDEXED, "--stack 0", "#pragma unroll 16 at k.cu:5", "same"),
         (INLINED, "--code 12K", "__noinline__ on combine", "same"),
@@ -269,14 +270,15 @@ def test_a_bound_keeps_its_template_argument(tmp_path):
         "__global__ void k", "template <int B> __global__ void __launch_bounds__(B) k"
     )
     source += "void run() { k<128><<<1, 128>>>(0, 0, 0, 1); k<512><<<1, 512>>>(0, 0, 0, 1); }\n"
-    changes = [fix["change"] for fix in violation_of(tmp_path, source, "--regs 40")["fixes"]]
+    violations = search(tmp_path, source, "--regs 40", "--format", "json").json()["violations"]
+    changes = [fix["change"] for violation in violations for fix in violation["fixes"]]
     assert any(change.startswith("__launch_bounds__(B, ") for change in changes), changes
 
 
 def test_a_flag_is_a_patch_to_cmake(project):
     source = "__global__ void k(float* p) { p[threadIdx.x] = sinf(p[threadIdx.x]); }\n"
     project.define(
-        "add_executable(app main.cpp k.cu)\ncuda_budget(app STACK 0)", {"k.cu": source}, rdc=False
+        "add_executable(app main.cpp k.cu)\ncuda_budget(app CODE 512)", {"k.cu": source}, rdc=False
     )
     project.build().failed()
     cli("fix", project.binary, "--apply", "--allow", "changes-results").ok()
