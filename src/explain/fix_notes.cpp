@@ -2,8 +2,10 @@
 
 #include "explain/where_tables.hpp"
 #include "names/short_names.hpp"
+#include "probe/causes.hpp"
 #include "source/kernel_source.hpp"
 #include "source/patch.hpp"
+#include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
