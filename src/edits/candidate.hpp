@@ -76,6 +76,11 @@ CodeChanges shared_spilling(const EditScope& scope);
 CodeChange out_of_constant_memory(const std::vector<const Outline*>& files, const std::string& name,
                                   const Location& declared_at);
 
+/// Makes a header's `__constant__` variable `extern`, and defines it at the end of `home`. `name`
+/// has its namespaces. There are no edits if the declaration is not a plain one.
+CodeChange defined_once(const Outline& header, const Outline& home, const std::string& name,
+                        const Location& declared_at);
+
 /// Returns the changes in words, as "#pragma unroll 1 at k.cu:3, and __restrict__ on a and b".
 std::string describe(const CodeChanges& changes);
 std::vector<Edit> edits_of(const CodeChanges& changes);

@@ -5,15 +5,23 @@
 #include "edits/candidate.hpp"
 #include "names/names.hpp"
 #include "probe/fix_trials.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
 
-/// Returns a change for each variable whose declaration a patch can reach, with the bytes of all
-/// its copies. Those that no device code reads come first, and then the largest.
-std::vector<std::pair<CodeChange, Size>> moves_in(const Module& module, const Measured& measured,
-                                                  Reach& reach, SourceFiles& files,
-                                                  const Evidence& evidence) {
+/// Each change comes with the bytes that it should free.
+using Savings = std::vector<std::pair<CodeChange, Size>>;
+
+/// The changes for each variable whose declaration a patch can reach. Variables that no device code
+/// reads come first, and then the largest.
+struct BankChanges {
+  Savings single_definitions;
+  Savings moves;
+};
+
+BankChanges changes_for(const Module& module, const Measured& measured, Reach& reach,
+                        SourceFiles& files, const Evidence& evidence) {
   std::set<Path> read;
   for (const UnitFigures& unit : module.units) {
     for (const Path& file : reach.files_of(unit.origin.unit(), module.arch)) read.insert(file);
@@ -25,32 +33,40 @@ std::vector<std::pair<CodeChange, Size>> moves_in(const Module& module, const Me
   std::vector<SymbolGroup> groups = group_symbols(module.constant);
   std::stable_partition(groups.begin(), groups.end(),
                         [](const SymbolGroup& group) { return group.unread(); });
-  std::vector<std::pair<CodeChange, Size>> moves;
+  BankChanges all;
   for (const SymbolGroup& group : groups) {
     const auto found = evidence.symbols.find(key_of(group.first()));
     const auto at =
         found != evidence.symbols.end() ? found->second.declared_at : group.declared_at();
     if (!at) continue;
     const std::string name = without_template_arguments(group.first().name);
-    CodeChange change =
-        out_of_constant_memory(editable, name.substr(name.rfind(':') + 1),
-                               {real_path(measured.roots.absolute(*at)).string(), at->line});
-    if (!change.edits.empty()) moves.emplace_back(std::move(change), group.bytes);
+    const Location place{real_path(measured.roots.absolute(*at)).string(), at->line};
+    CodeChange move = out_of_constant_memory(editable, name.substr(name.rfind(':') + 1), place);
+    if (move.edits.empty()) continue;
+    all.moves.emplace_back(std::move(move), group.bytes);
+    const Compile* home = recorded_compile(measured, group.first().origin.unit());
+    if (group.copies.size() == 1 || home == nullptr || !files.is_editable(real_path(home->source)))
+      continue;
+    CodeChange single = defined_once(*files.outline_of(place.file),
+                                     *files.outline_of(real_path(home->source)), name, place);
+    if (!single.edits.empty())
+      all.single_definitions.emplace_back(std::move(single),
+                                          group.bytes - (group.bytes / group.copies.size()));
   }
-  return moves;
+  return all;
 }
 
-}  // namespace
-
-void find_bank_fix(const Cause& cause, const Measured& measured, Reach& reach, SourceFiles& files,
-                   Evidence& evidence) {
+/// Offers the first few changes, once a link shows that they are enough.
+void offer_enough_of(const Savings& savings, const Cause& cause, const Measured& measured,
+                     Reach& reach, Evidence& evidence) {
   const auto [violation, module, kernel] = cause.lead();
   const double excess = violation->used.value_or(0) - violation->limit.value_or(0);
-  const auto moves = moves_in(*module, measured, reach, files, evidence);
   CodeChanges changes;
   double freed = 0;
-  for (const auto& [change, bytes] : moves) {
-    if (!are_compatible(changes, {change})) continue;
+  for (const auto& [change, bytes] : savings) {
+    // One declaration can hold several variables.
+    const std::vector<Edit> made = edits_of(changes);
+    if (std::ranges::find_first_of(change.edits, made) != change.edits.end()) continue;
     changes.push_back(change);
     freed += static_cast<double>(bytes);
     const auto consequences = freed >= excess
@@ -70,7 +86,10 @@ void find_bank_fix(const Cause& cause, const Measured& measured, Reach& reach, S
     Fix fix;
     fix.kind = FixKind::edit;
     fix.change = describe(changes);
-    fix.effect = Effect::same;
+    fix.effect = change.effect;
+    for (const CodeChange& each : changes) {
+      if (!each.condition.empty()) add_once(fix.conditions, each.condition);
+    }
     fix.breaks = consequences->breaks;
     for (const UnitFigures& unit : module->units) {
       const Compile* compile = recorded_compile(measured, unit.origin.unit());
@@ -87,6 +106,15 @@ void find_bank_fix(const Cause& cause, const Measured& measured, Reach& reach, S
     }
     return;
   }
+}
+
+}  // namespace
+
+void find_bank_fix(const Cause& cause, const Measured& measured, Reach& reach, SourceFiles& files,
+                   Evidence& evidence) {
+  const BankChanges all = changes_for(*cause.lead().module, measured, reach, files, evidence);
+  offer_enough_of(all.single_definitions, cause, measured, reach, evidence);
+  offer_enough_of(all.moves, cause, measured, reach, evidence);
 }
 
 }  // namespace cuda_budget

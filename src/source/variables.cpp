@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 
 #include "names/names.hpp"
@@ -246,13 +247,16 @@ std::optional<NamedVariable> VariableFinder::variable_in_frame(const SourceChain
     return all;
   };
   const Mentioned first = mentioned_in(first_use);
-  Mentioned both = because.empty() ? first : mentioned_in(because);
-  if (both.empty()) both = first;
+  const Mentioned indexed = mentioned_in(because);
+  Mentioned both = first;
+  both.insert(indexed.begin(), indexed.end());
+  const auto prefer = [&](const auto& is_better) {
+    if (std::ranges::any_of(both, is_better)) std::erase_if(both, std::not_fn(is_better));
+  };
   // An array whose size may fit is better evidence than a struct of any size.
-  const auto is_struct = [](const auto& entry) { return entry.first->extents.empty(); };
-  if (!std::ranges::all_of(both, is_struct)) std::erase_if(both, is_struct);
-  if (both.size() > 1)
-    std::erase_if(both, [&](const auto& entry) { return !first.contains(entry.first); });
+  prefer([](const auto& entry) { return !entry.first->extents.empty(); });
+  prefer([&](const auto& entry) { return indexed.contains(entry.first); });
+  prefer([&](const auto& entry) { return first.contains(entry.first); });
   return both.size() == 1 ? std::optional(named_after(both.begin()->second)) : std::nullopt;
 }
 

@@ -300,3 +300,18 @@ def test_a_table_is_moved_out_of_a_bank_that_overflows(project):
     project.build().ok()
     assert resource_usage(project.output("app"))[0]["common"]["CONSTANT[3]"] == "30000"
     assert module(project.report())["constant"]["used"] == 30000
+
+
+def test_tables_in_a_header_get_one_definition(project):
+    user = '#include "gains.cuh"\n__global__ void {}(float* p) {{ *p = dsp::gains[threadIdx.x] + taps[threadIdx.x]; }}'
+    files = {
+        "gains.cuh": "namespace dsp {\nstatic __constant__ float gains[3000] = {1, 2};\n}\n__constant__ static float taps[3000];\n",
+        **{f"{name}.cu": user.format(name) for name in "abc"},
+    }
+    project.define("add_executable(app main.cpp a.cu b.cu c.cu)\ncuda_budget(app CMEM 30K)", files)
+    project.build().failed()
+    said = cli("fix", project.binary, "--apply", "--allow", "assumes").ok().out
+    assert "if the copies hold the same data" in said
+    assert "extern __constant__ float gains[3000];" in (project.source / "gains.cuh").read_text()
+    project.build().ok()
+    assert resource_usage(project.output("app"))[0]["common"]["CONSTANT[3]"] == "24000"
