@@ -92,9 +92,11 @@ std::string changed_lines_text(const Fix& fix) {
 std::string effect_text(const Fix& fix) {
   if (!fix.effect) return {};
   if (fix.effect == Effect::changes_results) return "\nResults may change.";
-  return fix.conditions.empty()
-             ? "\nResults stay the same."
-             : formatted("\nResults stay the same if {}.", join(fix.conditions, ", and if "));
+  // Other code around a sum of products can make the compiler fuse another of them.
+  const bool may_round = fix.kind == FixKind::edit && !fix.constant;
+  return formatted("\nResults stay the same{}{}.",
+                   fix.conditions.empty() ? "" : " if " + join(fix.conditions, ", and if "),
+                   may_round ? ", up to the rounding of fused multiply-adds" : "");
 }
 
 std::string breaks_text(const Fix& fix) {

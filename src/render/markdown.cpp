@@ -39,6 +39,7 @@ std::string code_span(std::string_view name, bool in_table) {
 
 /// Messages put names in single quotes. An apostrophe follows a letter, and so opens none.
 std::string prose(std::string_view text) {
+  if (text.starts_with('\'')) return prose(formatted(" {}", text)).substr(1);
   std::string result;
   for (auto open = text.find(" '"); open != std::string_view::npos; open = text.find(" '")) {
     const auto close = text.find('\'', open + 3);

@@ -248,4 +248,4 @@ def test_diff_of_binaries(versions):
         f"{registers_in(versions / 'old/k.o')} to {registers_in(versions / 'new/k.o')} registers"
         in text
     )
-    assert "| +4 | 100 | 104 | wide | grown from 100 |" in text
+    assert "| +4 | 100 | 104 | `wide` | grown from 100 |" in text

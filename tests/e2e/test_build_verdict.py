@@ -91,7 +91,8 @@ def test_failed_link_and_compile_through_a_wrapper(new_project):
     write(project.source, {"a.cpp": table("a", 70000)})
     next(project.binary.rglob("a.cpp.o")).unlink()
     project.build().failed()
-    said = cli("report", project.binary)
+    assert "add --trust" in cli("report", project.binary).text
+    said = cli("report", project.binary, "--trust")
     assert (said.code, "70,000 used" in said.out) == (1, True)
 
 

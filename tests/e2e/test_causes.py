@@ -89,7 +89,7 @@ def test_a_warning_that_names_no_kernel_goes_to_the_right_one(tmp_path):
     said = checked(tmp_path, {"k.cu": source}, "--perf-warnings", "0", flags=flags)
     assert "k.cu:1: note: ptxas says: 'setmaxnreg' ignored" in said
     assert "in relocatable code" in said
-    assert "tried: __maxnreg__(24) in place of __maxnreg__(16) settles that" in said
+    assert "tried: __maxnreg__(24) settles that" in said
 
 
 def test_debug_code_is_recognised(tmp_path):

@@ -71,6 +71,7 @@ def test_the_recipe_from_a_pass_to_growth_to_a_build_that_stops_early(project: P
 
     def job() -> tuple[Result, str, list[Json]]:
         env = {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary.md"}
+        (repository / "summary.md").unlink(missing_ok=True)
         result = run("bash", "-ec", blocks("docs/baselines.md", "sh")[-1], cwd=repository, env=env)
         return (
             result,
@@ -90,7 +91,8 @@ def test_the_recipe_from_a_pass_to_growth_to_a_build_that_stops_early(project: P
     result, summary, (alert,) = job()
     assert result.code != 0
     assert "| app | fail |" in summary
-    assert "- cpp/k.cu:3: since the baseline, 'added' adds 16,384 bytes" in summary
+    assert "- cpp/k.cu:3: since the baseline, `added` adds 16,384 bytes" in summary
+    assert ": `added` can leave the bank" in summary
     assert place_of(alert) == ("cpp/k.cu", 3)
     validate(cli("check", project.binary, "--format", "json").json())
     cli(

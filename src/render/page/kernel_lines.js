@@ -41,11 +41,12 @@ function whereItem(row, largest) {
 }
 
 /** @param {Fix} fix */
-function effectText({ effect, conditions }) {
+function effectText({ effect, conditions, kind, constant }) {
   if (effect === "changes-results") return " Results may change.";
-  return (
-    effect && ` Results stay the same${conditions ? ` if ${conditions.join(", and if ")}` : ""}.`
-  );
+  const condition = conditions ? ` if ${conditions.join(", and if ")}` : "";
+  const mayRound = kind === "edit" && constant === undefined;
+  const rounding = mayRound ? ", up to the rounding of fused multiply-adds" : "";
+  return effect && ` Results stay the same${condition}${rounding}.`;
 }
 
 /** @param {Fix} fix */

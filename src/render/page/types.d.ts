@@ -104,6 +104,7 @@ interface Fix extends Price {
   effect?: "same" | "assumes" | "changes-results";
   conditions?: string[];
   trade?: boolean;
+  constant?: number;
   estimated?: boolean;
   breaks?: string[];
 }
