@@ -106,10 +106,9 @@ def for_toolkit(expected, name, version, arch):
     if version == "12.0" and name == "bank-compacted":  # It cannot pack a bank.
         return {"build": "fail", "violations": [{"resource": "CMEM", "used": 72000}]}
     if name not in ABOUT_BANKS:
-        kinds = [
-            {"resource": v["resource"], "kernel": v["kernel"]}
-            for v in expected.get("violations", [])
-        ]
+        if "violations" not in expected:
+            return {"build": expected["build"]}
+        kinds = [{"resource": v["resource"], "kernel": v["kernel"]} for v in expected["violations"]]
         return {"build": expected["build"], "violations": kinds}
     for entry in expected.get("violations", []) + expected.get("modules", []):
         if "arch" in entry:
@@ -152,6 +151,8 @@ def test_case_on_other_toolkit(new_project, name, version, arch):
 
 
 def without_package():
+    # Only the launcher sees ptxas's log, and the errors of a host link.
+    need_the_launcher = ("spills-one-arch", "size-out-of-reach")
     usual = {
         ("bank-overflow", "Ninja"),
         ("bank-linker-crash", "Unix Makefiles"),
@@ -164,7 +165,7 @@ def without_package():
         for generator in ("Ninja", "Unix Makefiles", "Ninja Multi-Config"):
             if (name, generator) in usual:
                 yield name, generator
-            elif "Multi" not in generator and name != "spills-one-arch":  # Spills need the log.
+            elif "Multi" not in generator and name not in need_the_launcher:
                 yield full(name, generator)
 
 
@@ -181,7 +182,7 @@ def test_build_folder_that_never_used_the_package(new_project, name, generator):
     shown = cli("report", project.binary, "--format", "json")
     assert shown.code == (0 if built else 1), shown.text
     check_figures(expected, shown.json())
-    flags = [f"--{word.lower()}" if word.isalpha() else word for word in rule]
+    flags = ["--" + word.lower().replace("_", "-") if word[0].isalpha() else word for word in rule]
     checked = cli("check", project.binary, *flags, "--format", "json").json()
     assert checked["verdict"] == expected["build"]
     for wanted in expected.get("violations", []):

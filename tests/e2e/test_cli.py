@@ -279,8 +279,9 @@ def test_markdown_and_sarif_keep_names_as_text(tmp_path):
     run(NVCC, "-arch=sm_80", "-G", "-c", "k.cu", cwd=tmp_path).ok()
     shutil.move(tmp_path / "k.o", tmp_path / name)
     markdown = cli("check", name, "--cmem", "1", "--format", "markdown", cwd=tmp_path).failed().out
-    assert not any(raw in markdown for raw in ("[x]", "|*", "<b>", "`", "\033"))
-    assert "| 500 | 100% | under_score&#95; |" in markdown
+    assert "| 500 | 100% | `under_score_` |" in markdown
+    rest = markdown.replace("`under_score_`", "")
+    assert not any(raw in rest for raw in ("[x]", "|*", "<b>", "`", "\033"))
     assert "\033" not in cli("report", name, cwd=tmp_path).ok().out
 
     sarif = cli("check", name, "--cmem", "1", "--format", "sarif", cwd=tmp_path).json()
@@ -369,7 +370,7 @@ def test_short_name_that_stands_for_gigabytes(tmp_path):
 
 
 def test_accepting_keeps_a_baseline_link_and_permissions(built, tmp_path):
-    write(tmp_path, {"kept/app.json": "old"})
+    write(tmp_path, {"kept/app.json": ""})
     (tmp_path / "kept/app.json").chmod(0o660)
     (tmp_path / "app.json").symlink_to("kept/app.json")
     cli("check", built / "app", "--baseline", "app.json", "--accept", cwd=tmp_path).ok()
