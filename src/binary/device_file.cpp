@@ -44,7 +44,11 @@ class OpenedArchive {
     if (is_archive(file_->bytes())) members_ = members_of(*file_, path);
   }
 
-  [[nodiscard]] DeviceObject object_at(std::uint64_t offset, const Path& thin) const {
+  /// Returns nothing for the list of dependencies, which `ar` takes over like an object.
+  [[nodiscard]] std::optional<DeviceObject> object_at(std::uint64_t offset,
+                                                      const Path& thin) const {
+    if (offset < file_->bytes().size() && file_->bytes().substr(offset).starts_with("__.LIBDEP"))
+      return std::nullopt;
     const auto member = std::ranges::lower_bound(members_, offset, {}, &ArchiveMember::header_at);
     if (member == members_.end() || member->header_at != offset)
       fail("{} has changed since the thin archive {} was made", path_.string(), thin.string());
@@ -110,8 +114,9 @@ std::vector<DeviceObject> open_unread_objects(const Path& path) {
     if (!is_thin_archive(file->bytes())) {
       objects.push_back(open_object(file, path, member.name, member.bytes));
     } else if (member.nested_at) {
-      objects.push_back(
-          nested.try_emplace(member.name, named).first->second.object_at(*member.nested_at, path));
+      const OpenedArchive& archive = nested.try_emplace(member.name, named).first->second;
+      if (auto object = archive.object_at(*member.nested_at, path))
+        objects.push_back(std::move(*object));
     } else {
       const auto outside = std::make_shared<const MappedFile>(named);
       objects.push_back(open_object(outside, path, member.name, outside->bytes()));

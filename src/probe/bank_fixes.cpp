@@ -59,7 +59,8 @@ BankChanges changes_for(const Module& module, const Measured& measured, Reach& r
 /// Offers the first few changes, once a link shows that they are enough.
 void offer_enough_of(const Savings& savings, const Cause& cause, const Measured& measured,
                      Reach& reach, Evidence& evidence) {
-  const auto [violation, module, kernel] = cause.lead();
+  const Violation* violation = cause.lead().violation;
+  const Module* module = cause.lead().module;
   const double excess = violation->used.value_or(0) - violation->limit.value_or(0);
   CodeChanges changes;
   double freed = 0;

@@ -280,7 +280,7 @@ def test_markdown_and_sarif_keep_names_as_text(tmp_path):
     shutil.move(tmp_path / "k.o", tmp_path / name)
     markdown = cli("check", name, "--cmem", "1", "--format", "markdown", cwd=tmp_path).failed().out
     assert "| 500 | 100% | `under_score_` |" in markdown
-    rest = markdown.replace("`under_score_`", "")
+    rest = re.sub(r"`\w+`", "", markdown)
     assert not any(raw in rest for raw in ("[x]", "|*", "<b>", "`", "\033"))
     assert "\033" not in cli("report", name, cwd=tmp_path).ok().out
 

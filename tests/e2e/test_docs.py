@@ -36,9 +36,9 @@ def built(tmp_path_factory):
     lists += blocks("docs/cmake.md", "cmake")[0] + "".join(blocks("docs/baselines.md", "cmake"))
     files = {"a.cu": table("gain", 100), "b.cu": CHURN.replace("#pragma once", "") + gemm}
     project.define(lists, files, archs="90", find=False)
+    compile_files(project.source, files, "-arch=sm_90", "-dc")
     project.build("--target", "cuda_budget_accept").ok()
     project.build().ok()
-    compile_files(project.source, files, "-arch=sm_90", "-dc")
     shutil.copy(project.output("app"), project.source)
     return project
 

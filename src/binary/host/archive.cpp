@@ -97,6 +97,7 @@ std::vector<ArchiveMember> read_archive(std::string_view bytes) {
     const bool is_for_windows = coff_kind(content) != CoffKind::none;
     member.name = is_for_windows ? replace_all(name, "\\", "/") : std::string(name);
     member.bytes = content;
+    member.header_at += stored - content.size();
     members.push_back(std::move(member));
   }
   if (last_indexed >= bytes.size())

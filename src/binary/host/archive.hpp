@@ -11,6 +11,7 @@ namespace cuda_budget {
 struct ArchiveMember {
   std::string name;        ///< in a thin archive, a path relative to the archive
   std::string_view bytes;  ///< empty in a thin archive
+  /// As a thin archive gives it: 60 bytes before the content, even where a BSD name lies between.
   std::uint64_t header_at = 0;
   /// If this is set, `name` is another archive, and the member's header lies at this place in it.
   std::optional<std::uint64_t> nested_at = std::nullopt;
