@@ -137,7 +137,7 @@ void KernelInquirer::read_code(KernelBreakdown& breakdown, const Kernel& kernel,
   inquiry.in_library = !own.starts_at || breakdown.owner_of()(own.starts_at->file) != Owner::user;
   if (!inquiry.defined_at && own.starts_at) inquiry.defined_at = files_.stored(*own.starts_at);
   const auto first_line =
-      [&](std::optional<SourceChain> PtxBody::* feature) -> std::optional<Location> {
+      [&](std::optional<SourceChain> PtxBody::*feature) -> std::optional<Location> {
     for (const PtxBody& body : code.bodies) {
       const SourceChain chain = (body.*feature).value_or(SourceChain{});
       if (!chain.empty())
@@ -259,8 +259,12 @@ void KernelInquirer::try_fixes(const Cause& cause, const Case& lead) {
       return limits.has_time() || (finder_.measured().modules.size() == archs.size() &&
                                    lead.module->kernels.size() == 1);
     });
-    if (scope.instructions > 0) search_edits(trials, scope, limits);
-    if (inquiry.fixes.empty() || limits.has_time()) try_bounds_and_flags(trials);
+    const auto goes_on = [&] { return inquiry.fixes.empty() || limits.has_time(); };
+    // The likeliest fix for a copied argument is an attribute.
+    const bool is_attribute_first = !inquiry.where.empty() && inquiry.where.front().argument;
+    if (is_attribute_first) try_bounds_and_flags(trials);
+    if (scope.instructions > 0 && goes_on()) search_edits(trials, scope, limits);
+    if (!is_attribute_first && goes_on()) try_bounds_and_flags(trials);
   });
 }
 

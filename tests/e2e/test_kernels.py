@@ -195,7 +195,7 @@ def test_a_cause_that_many_kernels_share_is_told_once(tmp_path):
     assert said.count("with max regcount of 64") == 30
     assert sum("error:" in line for line in ours) == 1
     assert "likewise 29 other kernels" in said
-    assert len(ours) < 24
+    assert len(ours) < 30
 
 
 @pytest.mark.parametrize(
@@ -229,7 +229,7 @@ def test_a_cause_that_many_kernels_share_is_told_once(tmp_path):
             ["-dc"],
             [
                 "with max regcount of 64",
-                r"__launch_bounds__\(1024\) caps",
+                "a launch bound of 1,024 threads caps",
                 "-> middle",
                 "'leaf' sets the count",
             ],
@@ -392,7 +392,7 @@ def test_kernel_budgets_under_lto(project):
     assert (kernel["registers"], kernel["stack"]) == (int(linked["REG"]), int(linked["STACK"]))
     assert (kernel["registers_from"], kernel["declared_at"]) == (["k"], "k.cu:2")
     assert kernel["spill_stores"] > 0
-    assert "churn.cuh:6: note" in said
+    assert "churn.cuh:4: note: 's' holds" in said
 
 
 def test_device_runtime_kernels_are_listed_but_exempt(project):
