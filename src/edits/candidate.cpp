@@ -8,9 +8,10 @@ namespace cuda_budget {
 
 LineUse EditScope::use_of(const Outline& file, TokenRange range) const {
   LineUse sum;
-  const auto end = lines.upper_bound(file.place_of(range.end - 1));
+  // After a line marker, the last line can have a lower number than the first.
+  const Location last = file.place_of(range.end - 1);
   for (auto line = lines.lower_bound(file.place_of(range.begin));
-       range.begin < range.end && line != end; ++line) {
+       range.begin < range.end && line != lines.end() && line->first <= last; ++line) {
     const LineUse& use = line->second;
     sum = {sum.instructions + use.instructions, sum.doubles + use.doubles, sum.share + use.share,
            sum.unrolled_share + use.unrolled_share, sum.indexing_share + use.indexing_share};

@@ -33,6 +33,13 @@ TEST(Edits, APragmaFollowsTheStyleOfItsFile) {
             "void f() {\r\nif (x) _Pragma(\"unroll 1\") for (;;) g();}");
 }
 
+TEST(Edits, LineNumbersMayRunBackwards) {
+  const Outline file("k.cu", "\n\n\nvoid f() {\n# 1 \"k.cu\"\n}");
+  EditScope scope;
+  for (std::uint64_t line = 1; line < 4; ++line) scope.lines[{"k.cu", line}].instructions = 1;
+  EXPECT_EQ(scope.use_of(file, file.functions().at(0).body).instructions, 0U);
+}
+
 TEST(Edits, OnlyAKernelsPlainPointersAreRestricted) {
   EXPECT_EQ(after_edit(restricted_pointers,
                        "__global__ void k(const float *a, T<int, 2>* const b, int* __restrict__ c, "
