@@ -67,7 +67,7 @@ void add_targets(const Outline& file, TokenRange statement, std::vector<Variable
         targets.push_back({&file, declared, true});
       i = declared->initialiser.end;
     } else if (is_assignment(file, i)) {
-      const bool is_compound = contains("+-*/%&|^<>", file.at(i - 1));
+      const bool is_compound = i > statement.begin && contains("+-*/%&|^<>", file.at(i - 1));
       auto target = first_variable_in(file, {statement.begin, is_compound ? i - 1 : i});
       // A null target stands for a member or a global.
       if (target) {
@@ -94,9 +94,13 @@ std::optional<VariableUse> target_at(const Outline& file, std::uint64_t line) {
   std::vector<VariableUse> targets;
   for (std::size_t start = range.begin, end = 0; start < range.end; start = end) {
     end = start + 1;
-    if (file.has({start, end}, {"for", "while", "if"}))
+    // A pragma, or a macro that stands for one, can lead a loop.
+    if (file.at(end) == "for" || file.has({start, end}, {"else", "do", "{", "}"})) continue;
+    if (file.has({start, end}, {"for", "while", "if", "_Pragma"}) ||
+        (file.at(end) == "(" && file.at(file.after(end)) == "for")) {
       end = file.after(file.find({start, range.end}, {"("}));
-    if (file.has({start, start + 1}, {"for", "while", "if", "else", "do", "{", "}"})) continue;
+      continue;
+    }
     for (end = start; end < range.end && file.at(end) != ";" && !opens_function(end);)
       end = file.after(end);
     if (!opens_function(end)) add_targets(file, {start, std::min(end, range.end)}, targets);

@@ -63,6 +63,17 @@ TEST(Variables, ASlotOfTheStackGoesToTheVariableThatFillsIt) {
   EXPECT_EQ(owner_of(112), "state");
 }
 
+TEST(Variables, ALoopsCounterIsNotWhatItsBodyAssignsTo) {
+  for (const std::string lead : {"", "_Pragma(\"unroll\")", "UNROLL", "UNROLL_BY(4)", "else"}) {
+    const Outline outline("k.cu", "= void k(float* p) {\n float held[8];\n" + lead +
+                                      " for (int i = 0; i < 8; ++i) held[i] = p[i];\n}");
+    const VariableFinder finder([&](const std::string& /*file*/) { return &outline; });
+    EXPECT_EQ(finder.variable_of({{{{"k.cu", 3}, ""}}, 1}).value_or(NamedVariable{}).name, "held")
+        << lead;
+    EXPECT_FALSE(finder.variable_of({{{{"k.cu", 1}, ""}}, 1})) << "A stray `=` has no target.";
+  }
+}
+
 TEST(Variables, NoNameIsGivenWithoutEvidence) {
   EXPECT_EQ(name_at({{6, ""}}, 0), "") << "It is only a step within its statement.";
   EXPECT_EQ(name_at({{6, ""}}, 1, true), "") << "It is an address.";

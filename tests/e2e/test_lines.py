@@ -67,11 +67,11 @@ def test_registers_belong_to_the_line_that_filled_them(carry):
 @pytest.mark.parametrize("form", ["text", "markdown", "sarif", "html"])
 def test_every_format_has_the_line_and_the_fix(carry, form):
     said = cli("check", "k.o", "--regs", "64", "--format", form, cwd=carry).failed().out
-    assert "this line fills 48 of the registers" in said
+    assert re.search("held[`'] holds 48 of the registers", said.replace("\\u0027", "'"))
     assert "maxnreg" in said
     if form == "sarif":
         (result,) = json.loads(said)["runs"][0]["results"]
-        assert result["locations"][0]["physicalLocation"]["region"]["startLine"] == 11
+        assert result["locations"][0]["physicalLocation"]["region"]["startLine"] == 10
 
 
 def test_the_verdict_comes_first_and_a_second_run_starts_no_tool(carry):
