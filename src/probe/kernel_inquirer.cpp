@@ -137,7 +137,7 @@ void KernelInquirer::read_code(KernelBreakdown& breakdown, const Kernel& kernel,
   inquiry.in_library = !own.starts_at || breakdown.owner_of()(own.starts_at->file) != Owner::user;
   if (!inquiry.defined_at && own.starts_at) inquiry.defined_at = files_.stored(*own.starts_at);
   const auto first_line =
-      [&](std::optional<SourceChain> PtxBody::*feature) -> std::optional<Location> {
+      [&](std::optional<SourceChain> PtxBody::* feature) -> std::optional<Location> {
     for (const PtxBody& body : code.bodies) {
       const SourceChain chain = (body.*feature).value_or(SourceChain{});
       if (!chain.empty())

@@ -68,6 +68,9 @@ bool ask_make(const Path& build, Trust trust, const BuildTarget& target) {
   // A make that is running above us passes its options on in MAKEFLAGS.
   Words words{"MAKEFLAGS=", build_program(build, "make", trust), "-q", "-f", copy.path() / "rules"};
   for (const std::string& name : question.always_made) words.push_back("--old-file=" + name);
+  // ccache's base_dir makes the names in a dependency file relative to the target's own folder.
+  words.push_back(
+      "VPATH=" + as_named_in(build, makefile_of(target).parent_path().parent_path().parent_path()));
   // CMake gathers these only when the next build starts.
   for (const Path& object : target.objects) {
     if (const std::string listing = object.string() + ".d"; is_file(listing))

@@ -43,10 +43,13 @@ def example(tmp_path):
 @pytest.fixture
 def checkout(tmp_path):
     folder = tmp_path / "checkout"
+    anywhere = shutil.ignore_patterns(".git", "node_modules", ".*_cache")
+    at_the_top = shutil.ignore_patterns(".git", "build*", ".*_cache")
     shutil.copytree(
-        ROOT, folder, ignore=shutil.ignore_patterns(".git", "build*", "node_modules", ".*_cache")
+        ROOT,
+        folder,
+        ignore=lambda at, names: (at_the_top if at == str(ROOT) else anywhere)(at, names),
     )
-    shutil.copytree(ROOT / "cmake/build", folder / "cmake/build")
     return folder
 
 

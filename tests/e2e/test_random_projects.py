@@ -58,8 +58,13 @@ def cuda_objects(project):
     return {path.name for path in project.binary.rglob("t[0-9].cu.o")}
 
 
+# Seed 17 has Makefiles and a target in a subfolder, whose dependencies ccache makes relative.
 @pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 3)) for seed in range(150)]
+    "seed",
+    [
+        pytest.param(seed, marks=[pytest.mark.full] * (seed not in (0, 1, 17)))
+        for seed in range(150)
+    ],
 )
 def test_verdict_through_a_history(new_project, needs, tmp_path, detected_compilers, seed):
     rng = random.Random(seed)
