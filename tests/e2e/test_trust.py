@@ -63,8 +63,8 @@ def test_a_foreign_build_folder_runs_none_of_its_own_programs(new_project, gener
     assert not has_run(tools)
 
     for flag in (
-        f"-ccbin={watched(tools, 'g++', 'g++')}",
         f"-Xcompiler=-B{watched(tools, 'as', shutil.which('as')).parent}",
+        f"-ccbin={watched(tools, 'g++', 'g++')}",
     ):
         project.configure(f"-DCMAKE_CUDA_FLAGS={flag}").ok()
         project.build().failed()
@@ -96,6 +96,7 @@ def test_make_is_asked_only_in_a_build_folder_of_ones_own(new_project):
 
 def test_a_line_table_shows_no_file_outside_the_project(tmp_path):
     write(tmp_path, {"secret.h": "a password\n" * 9, "project/.env": "a password\n" * 9})
+    (tmp_path / "project/.git").mkdir()
     for named in ("secret.h", "project/.env"):
         source = f'#line 1 "{tmp_path / named}"\n' + heavy_kernel()
         compile_files(tmp_path / "project", {"k.cu": source}, "-arch=sm_80", "-lineinfo", "-c")
