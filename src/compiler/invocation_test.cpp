@@ -90,7 +90,7 @@ TEST(Invocation, LibrariesBehindLinkerOptions) {
 }
 
 TEST(Invocation, AProbeWritesNoDependencyFile) {
-  for (const char* flags : {"-Xcompiler=-MMD,-MF,k.d,-fPIC", "-Xcompiler '-fPIC -MD -MF k.d'",
+  for (const char* flags : {"-Xcompiler=-MMD,-MF,k.d,-fPIC", "-Xcompiler \"-fPIC -MD -MF k.d\"",
                             "-Xcompiler -MF -Xcompiler k.d -Xcompiler=-fPIC",
                             "-Wp,-MMD,k.d -Xcompiler=-save-temps,-fPIC"}) {
     EXPECT_EQ(parsed(formatted("nvcc {} -c k.cu", flags)).flags, Words{"-Xcompiler=-fPIC"})
