@@ -45,6 +45,20 @@ Candidates candidates_in(const EditScope& scope) {
   return all;
 }
 
+Effect effect_of(const CodeChanges& changes) {
+  Effect effect = Effect::same;
+  for (const CodeChange& change : changes) effect = std::max(effect, change.effect);
+  return effect;
+}
+
+Words conditions_of(const CodeChanges& changes) {
+  Words conditions;
+  for (const CodeChange& change : changes) {
+    if (!change.condition.empty()) add_once(conditions, change.condition);
+  }
+  return conditions;
+}
+
 std::string describe(const CodeChanges& changes) {
   constexpr std::size_t most_subjects = 4;
   Words actions;

@@ -81,6 +81,10 @@ CodeChange out_of_constant_memory(const std::vector<const Outline*>& files, cons
 CodeChange defined_once(const Outline& header, const Outline& home, const std::string& name,
                         const Location& declared_at);
 
+/// Returns the most that any of the changes does to results.
+Effect effect_of(const CodeChanges& changes);
+Words conditions_of(const CodeChanges& changes);
+
 /// Returns the changes in words, as "#pragma unroll 1 at k.cu:3, and __restrict__ on a and b".
 std::string describe(const CodeChanges& changes);
 std::vector<Edit> edits_of(const CodeChanges& changes);

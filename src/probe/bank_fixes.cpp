@@ -5,7 +5,7 @@
 #include "edits/candidate.hpp"
 #include "names/names.hpp"
 #include "probe/fix_trials.hpp"
-#include "support/lists.hpp"
+#include "source/patch.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -70,10 +70,10 @@ void offer_enough_of(const Savings& savings, const Cause& cause, const Measured&
     if (std::ranges::find_first_of(change.edits, made) != change.edits.end()) continue;
     changes.push_back(change);
     freed += static_cast<double>(bytes);
-    const auto consequences = freed >= excess
-                                  ? reach.consequences_of({.edits = edits_of(changes)}, {}, nullptr)
-                                  : std::nullopt;
-    if (freed >= excess && !consequences) return;
+    if (freed < excess) continue;
+    const std::vector<Edit> edits = edits_of(changes);
+    const auto consequences = reach.consequences_of({.edits = edits}, {}, nullptr);
+    if (!consequences) return;
     const auto used_in = [&](const Case& each) {
       const auto changed = consequences->modules.find(each.module->id);
       return changed == consequences->modules.end() ? std::nullopt : changed->second.constant.used;
@@ -82,25 +82,22 @@ void offer_enough_of(const Savings& savings, const Cause& cause, const Measured&
       return used_in(each) &&
              static_cast<double>(used_in(each).value_or(0)) <= each.violation->limit;
     };
-    if (!consequences || !consequences->is_built || !std::ranges::all_of(cause.cases, fits))
-      continue;
+    if (!consequences->is_built || !std::ranges::all_of(cause.cases, fits)) continue;
     Fix fix;
     fix.kind = FixKind::edit;
     fix.change = describe(changes);
-    fix.effect = change.effect;
-    for (const CodeChange& each : changes) {
-      if (!each.condition.empty()) add_once(fix.conditions, each.condition);
-    }
+    fix.effect = effect_of(changes);
+    fix.conditions = conditions_of(changes);
     fix.breaks = consequences->breaks;
     for (const UnitFigures& unit : module->units) {
       const Compile* compile = recorded_compile(measured, unit.origin.unit());
-      std::vector<Edit> own = edits_of(changes);
+      std::vector<Edit> own = edits;
       std::erase_if(own, [&](const Edit& edit) {
         return !reach.files_of(unit.origin.unit(), module->arch).contains(edit.file);
       });
-      if (compile != nullptr) set_patch(fix, own, measured.roots, compile->object);
+      if (compile != nullptr) note_newer_file(fix, own, compile->object);
     }
-    set_patch(fix, edits_of(changes), measured.roots, {});
+    fix.patch = patch_of(edits, measured.roots.source);
     for (const Case& each : cause.cases) {
       fix.constant = used_in(each);
       evidence.inquiries[inquiry_key(*each.violation)].fixes.push_back(fix);

@@ -23,12 +23,6 @@ Remedy edit_with(CodeChanges changes) {
   return {.kind = FixKind::edit, .changes = std::move(changes)};
 }
 
-Effect effect_of(const Tried& tried) {
-  Effect effect = Effect::same;
-  for (const CodeChange& change : tried.remedy.changes) effect = std::max(effect, change.effect);
-  return effect;
-}
-
 class EditSearch {
  public:
   EditSearch(FixTrials& trials, const EditScope& scope, const SearchLimits& limits)
@@ -164,7 +158,7 @@ class EditSearch {
     constexpr std::size_t most_failures = 3;
     std::erase_if(all, [](const Tried& tried) { return !wins(tried); });
     std::ranges::stable_sort(all, {}, [](const Tried& tried) {
-      return std::pair(effect_of(tried), tried.remedy.changes.size());
+      return std::pair(effect_of(tried.remedy.changes), tried.remedy.changes.size());
     });
     Words kinds;
     std::size_t failures = 0;

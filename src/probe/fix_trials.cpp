@@ -50,8 +50,7 @@ auto rank_of(const Fix& fix) {
 
 }  // namespace
 
-void set_patch(Fix& fix, const std::vector<Edit>& edits, const Roots& roots, const Path& object) {
-  fix.patch = patch_of(edits, roots.source);
+void note_newer_file(Fix& fix, const std::vector<Edit>& edits, const Path& object) {
   for (const Edit& edit : edits) {
     if (is_named_like_source(edit.file.string()) && is_file(object) &&
         std::filesystem::last_write_time(edit.file) > std::filesystem::last_write_time(object))
@@ -207,11 +206,8 @@ Fix FixTrials::describe_fix(const Remedy& remedy, const std::optional<Variant>& 
         edits.front().file.string(), static_cast<Size>(std::ranges::count(before, '\n')) + 1});
   }
   if (remedy.kind == FixKind::argument) fix.argument = remedy.argument;
-  fix.effect = Effect::same;
-  for (const CodeChange& change : remedy.changes) {
-    fix.effect = std::max(fix.effect, std::optional(change.effect));
-    if (!change.condition.empty()) add_once(fix.conditions, change.condition);
-  }
+  fix.effect = effect_of(remedy.changes);
+  fix.conditions = conditions_of(remedy.changes);
   const Compile* compile = finder_->compile_of(unit);
   if (!variant || compile == nullptr) return fix;
   // A patch must be the whole of a fix, so there is none unless each flag has a place in CMake.
@@ -228,7 +224,8 @@ Fix FixTrials::describe_fix(const Remedy& remedy, const std::optional<Variant>& 
     if (!edit) return fix;
     edits.push_back(*edit);
   }
-  set_patch(fix, edits, measured.roots, compile->object);
+  fix.patch = patch_of(edits, measured.roots.source);
+  note_newer_file(fix, edits, compile->object);
   return fix;
 }
 

@@ -95,7 +95,8 @@ class FixTrials {
   std::function<bool()> may_judge_others_;
 };
 
-/// Gives the fix the patch of the edits, and notes a file of theirs that is newer than `object`.
-void set_patch(Fix& fix, const std::vector<Edit>& edits, const Roots& roots, const Path& object);
+/// Notes in the fix if a source that the edits change is newer than the object that was made from
+/// it.
+void note_newer_file(Fix& fix, const std::vector<Edit>& edits, const Path& object);
 
 }  // namespace cuda_budget
