@@ -58,10 +58,20 @@ std::array<std::atomic<pid_t>, 64> running_children{};
 std::atomic<int> stop_request = 0;
 std::atomic<const char*> crash_message = nullptr;
 
+/// A child in our own group has usually had the signal too, and a second one would stop nvcc from
+/// removing its temporary files. So such a child gets it only if it still runs a second later.
 void pass_signal_on(int signal) {
-  stop_request = signal;
+  const bool is_late = signal == SIGALRM;
+  if (!is_late) {
+    stop_request = signal;
+    struct sigaction later{};
+    later.sa_handler = pass_signal_on;
+    later.sa_flags = SA_RESTART;
+    ::sigaction(SIGALRM, &later, nullptr);
+    ::alarm(1);
+  }
   for (const auto& slot : running_children) {
-    if (const pid_t child = slot; child != 0) ::kill(child, signal);
+    if (const pid_t child = slot; is_late ? child > 0 : child < 0) ::kill(child, stop_request);
   }
 }
 

@@ -128,7 +128,7 @@ def test_without_nvdisasm_the_fix_is_still_tried(tmp_path, needs):
 def test_lines_after_a_device_link(new_project, lto):
     lists = f"set(CMAKE_INTERPROCEDURAL_OPTIMIZATION {lto})\nadd_executable(app main.cpp k.cu)\ncuda_budget(app REGS 64)"
     project = new_project().define(lists, {"k.cu": CARRY})
-    assert "k.cu:11: note" in messages(project.build().failed())
+    assert "k.cu:10: note: 'held' holds 48" in messages(project.build().failed())
     assert leading(project.report()["violations"][0])[1] == ["k.cu:11"]
 
 
