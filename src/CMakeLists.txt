@@ -38,13 +38,14 @@ add_layer(compare USES model names os stored support)
 add_layer(size USES binary compiler figures model names stored support)
 add_layer(project USES binary compiler model os stored support)
 add_layer(measure USES binary compiler figures model names os project size stored support)
-add_layer(budget USES compare figures measure model names stored support)
+add_layer(budget USES compare compiler figures measure model names stored support)
 add_layer(experiment USES binary compiler figures measure model names size source support)
-add_layer(probe USES binary budget compare compiler edits experiment figures lines measure model names os size source stored support)
-add_layer(explain USES budget compare figures lines measure model names probe size source stored support)
+add_layer(blame USES compare compiler experiment model os size source stored support)
+add_layer(probe USES binary blame budget compare compiler edits experiment figures lines measure model names os size source stored support)
+add_layer(explain USES blame budget compare figures lines measure model names probe size source stored support)
 add_layer(render USES compare explain model names source stored support)
 add_layer(pipeline USES budget compiler explain os probe render support)
-add_layer(gate USES budget compare compiler explain measure model os pipeline project render stored support)
+add_layer(gate USES blame budget compare compiler explain measure model os pipeline probe project render stored support)
 add_layer(cli USES binary budget compare compiler explain figures gate measure model os pipeline probe project render size source stored support LIBRARIES dependency::CLI11)
 target_include_directories(support_layer PUBLIC .)
 target_compile_definitions(support_layer PUBLIC CUDA_BUDGET_VERSION="${PROJECT_VERSION}")
@@ -90,7 +91,7 @@ endforeach()
 foreach(
   target
   IN
-  ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer
+  ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer blame_layer
 )
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()

@@ -177,8 +177,8 @@ std::optional<std::string> unknown_code_in(const DeviceCode& code) {
   return std::nullopt;
 }
 
-std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
-  if (is_elf(code.bytes)) return {read_cubin(code.bytes)};
+std::vector<Image> read_images(const DeviceCode& code, ReadOptions reading) {
+  if (is_elf(code.bytes)) return {read_cubin(code.bytes, reading.digests_code)};
   if (!has_entries(code.bytes)) return {read_ptx(code.bytes, code.relocatable)};
 
   Unpacker unpacker;
@@ -187,7 +187,9 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
   for (const FatbinEntry& entry : entries) {
     if (entry.code == Code::ptx) continue;
     // LTO IR and Tile IR are not read. They are measured once they have become machine code.
-    Image image = entry.code == Code::machine ? read_cubin(unpacker.unpack(entry)) : Image{};
+    Image image = entry.code == Code::machine
+                      ? read_cubin(unpacker.unpack(entry), reading.digests_code)
+                      : Image{};
     image.code = entry.code;
     image.arch = entry.arch;  // A cubin does not reliably give its own suffix.
     image.relocatable |= entry.code == Code::lto;
@@ -202,7 +204,7 @@ std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use) {
       return image.code == Code::machine && image.arch == entry.arch;
     });
     const bool has_cubin = cubin != unit.images.end();
-    if (has_cubin && !needs_ptx(code, *cubin, ptx_use)) continue;
+    if (has_cubin && !needs_ptx(code, *cubin, reading.ptx_use)) continue;
     Image ptx = read_ptx(unpacker.unpack(entry), relocatable);
     ptx.arch = entry.arch;
     if (has_cubin && cubin->relocatable) add_ptx_facts(*cubin, ptx);

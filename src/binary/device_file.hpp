@@ -29,7 +29,11 @@ enum class PtxUse : std::uint8_t {
   if_figures_need_it,
   without_machine_code
 };
-std::vector<Image> read_images(const DeviceCode& code, PtxUse ptx_use = PtxUse::always);
+struct ReadOptions {
+  PtxUse ptx_use = PtxUse::always;
+  bool digests_code = true;  ///< Only a comparison needs this, and it adds a tenth to the time.
+};
+std::vector<Image> read_images(const DeviceCode& code, ReadOptions reading = {});
 
 /// Returns every kind of code in the container, also the PTX that `images` was read without.
 std::vector<CodeFor> carried_code(const DeviceCode& code, const std::vector<Image>& images);

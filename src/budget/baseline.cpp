@@ -10,6 +10,7 @@
 #include "compare/diff.hpp"
 #include "compare/sections.hpp"
 #include "compare/size_diff.hpp"
+#include "compiler/flags.hpp"
 #include "figures/occupancy.hpp"
 #include "names/stable_names.hpp"
 #include "support/lists.hpp"
@@ -127,7 +128,7 @@ class BaselineJudge {
     violation.resource = resource;
     violation.used = now;
     violation.limit = limit;
-    violation.baseline = before;
+    violation.baseline = violation.before = before;
     if (holds) violation.breach = Breach::may_be_low;
     if (!now) violation.breach = unbounded ? Breach::unbounded : Breach::not_measured;
     if (violation.breach == Breach::not_measured) {
@@ -267,9 +268,31 @@ class BaselineJudge {
 
 }  // namespace
 
+std::map<Location, Words> flags_by_source(const Measured& measured, FlagsKept kept) {
+  std::map<Location, Words> flags;
+  std::map<Words, Size> uses;
+  for (const auto& [unit, compile] : measured.provenance.compiles) {
+    Words own = flags_of(compile.invocation);
+    if (kept == FlagsKept::portable) {
+      for (std::string& flag : own) flag = portable_flag(flag);
+      std::erase(own, "");
+    }
+    ++uses[own];
+    flags[portable_source(unit)] = std::move(own);
+  }
+  if (flags.empty()) return flags;
+  const Words& usual =
+      std::ranges::max_element(uses, {}, [](const auto& use) { return use.second; })->first;
+  std::erase_if(flags, [&](const auto& entry) { return entry.second == usual; });
+  flags[{}] = usual;
+  return flags;
+}
+
 Snapshot baseline_of(const Measured& measured, const std::vector<Rule>& rules, const Path& file) {
   Snapshot snapshot = snapshot_of(measured.modules, measured.toolkit);
   snapshot.sources.clear();
+  snapshot.flags = flags_by_source(measured, FlagsKept::portable);
+  for (Snapshot::Kernel& kernel : snapshot.kernels) kernel.code_digest = 0;
   snapshot.size = size_snapshot_of(measured.size);
   for (const ResourceInfo& resource : resources()) {
     const auto guards_it = [&](const Rule& rule) {

@@ -8,6 +8,10 @@
 
 namespace cuda_budget {
 
+enum class FlagsKept : std::uint8_t { portable, all };
+/// Returns the flags of the compiles that are known, as a snapshot holds them.
+std::map<Location, Words> flags_by_source(const Measured& measured, FlagsKept kept);
+
 /// Returns what the baseline `file` holds for these figures. A resource that is not guarded by
 /// default is left out, unless one of the rules for that file guards it.
 Snapshot baseline_of(const Measured& measured, const std::vector<Rule>& rules, const Path& file);

@@ -41,18 +41,44 @@ std::vector<Violation> merged(std::vector<Violation> refusals, std::vector<Viola
   return refusals;
 }
 
-Diff since_last_pass(const Measured& measured, const Snapshot& last_pass) {
-  Diff diff = compare(last_pass, snapshot_of(measured.modules, measured.toolkit));
-  diff.size = compare_sizes(last_pass.size, size_snapshot_of(measured.size));
-  diff.before = {Reference::Kind::last_pass};
+Diff changes_since(const Snapshot& earlier, Reference::Kind kind, const Measured& measured) {
+  Snapshot today = snapshot_of(measured.modules, measured.toolkit);
+  today.size = size_snapshot_of(measured.size);
+  today.is_partial = !measured.complete;
+  Diff diff = compare(earlier, today);
+  diff.before = {kind};
   diff.after = measured.target;
-  if (!measured.complete) {
-    // What a failed build did not get to has not been removed.
-    const auto is_removed = [](const auto& entry) { return entry.change == Change::removed; };
-    std::erase_if(diff.modules, is_removed);
-    std::erase_if(diff.kernels, is_removed);
-  }
   return diff;
+}
+
+void add_earlier_figures(const Diff& history, std::vector<Violation>& violations) {
+  if (violations.empty()) return;
+  std::map<FigureKey, std::optional<Size>> earlier;
+  const auto add = [&](const auto& entry, const std::optional<std::string>& mangled) {
+    for (const FigureChange& figure : entry.figures) {
+      if (entry.change == Change::changed)
+        earlier[{figure.resource, entry.module, mangled}] = figure.before.value;
+    }
+  };
+  for (const ModuleChange& module : history.modules) add(module, std::nullopt);
+  for (const KernelChange& kernel : history.kernels) add(kernel, kernel.mangled);
+  for (Violation& violation : violations) {
+    // The largest block that a rule asks about also depends on the rule's shared memory.
+    const auto figure = violation.dynamic_shared == 0 ? earlier[violation.figure()] : std::nullopt;
+    if (figure && !violation.before) violation.before = static_cast<double>(*figure);
+  }
+}
+
+void compare_with_past_builds(const Measured& measured, const Criteria& criteria,
+                              Judgement& judgement) {
+  std::optional<Diff> since_pass;
+  if (criteria.last_pass && (!judgement.history || criteria.previous_passed))
+    since_pass = changes_since(*criteria.last_pass, Reference::Kind::last_pass, measured);
+  if (criteria.previous_passed) judgement.latest = since_pass;
+  if (criteria.previous)
+    judgement.latest = changes_since(*criteria.previous, Reference::Kind::previous, measured);
+  if (!judgement.history) judgement.history = since_pass ? since_pass : measured.saved_history;
+  if (judgement.history) add_earlier_figures(*judgement.history, judgement.violations);
 }
 
 void apply_baseline(const Measured& measured, const Criteria& criteria, const Rule& rule,
@@ -133,10 +159,7 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
     for (const Rule& rule : criteria.rules) apply_baseline(measured, criteria, rule, judgement);
   }
   add_size_history(measured, criteria, judgement);
-  if (!judgement.history) {
-    judgement.history = criteria.last_pass ? since_last_pass(measured, *criteria.last_pass)
-                                           : measured.saved_history;
-  }
+  compare_with_past_builds(measured, criteria, judgement);
   for (Violation& violation : judgement.violations) {
     if (criteria.warn_only && violation.authority != Authority::toolchain)
       violation.severity = Severity::warning;

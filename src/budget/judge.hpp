@@ -22,6 +22,9 @@ struct Criteria {
   Baselines baselines;
   /// With no baseline, the figures are compared with these, to say what has changed.
   std::optional<Snapshot> last_pass;
+  /// The build before this one. It is not set if that is the last passing build.
+  std::optional<Snapshot> previous;
+  bool previous_passed = false;
   bool warn_only = false;  ///< Budgets and baselines only warn. The toolchain's errors stay errors.
 };
 
@@ -34,6 +37,7 @@ struct Judgement {
   std::vector<Readings> readings;  ///< There is one for each measured module, in order.
   std::vector<Gauge> gauges;       ///< These are of the limits on the target as a whole.
   std::optional<Diff> history;
+  std::optional<Diff> latest;  ///< What has changed since the build before.
   std::string how_to_accept;
 };
 

@@ -9,9 +9,11 @@
 #include "compare/size_diff.hpp"
 #include "explain/findings.hpp"
 #include "gate/baseline_files.hpp"
+#include "gate/past_builds.hpp"
 #include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
 #include "probe/whole_names.hpp"
+#include "project/build_folder.hpp"
 #include "render/text.hpp"
 #include "stored/json.hpp"
 #include "support/error.hpp"
@@ -51,6 +53,7 @@ Snapshot snapshot_at(const Request& request, const std::string& path) {
   }
   InputOptions one = request.inputs;
   one.paths = {path};
+  one.measuring.reading.digests_code = true;
   one.measuring.size_detail = SizeDetail::full;
   ScratchRunner probes(probe_settings_for(request.inputs));
   const Input input = read_inputs(one, probes);
@@ -64,6 +67,24 @@ Snapshot snapshot_at(const Request& request, const std::string& path) {
       input);
 }
 
+Diff diff_for(const Request& request) {
+  const Words& paths = request.inputs.paths;
+  if (paths.size() == 2) {
+    const Snapshot before = snapshot_at(request, paths.front());
+    Diff diff = compare(before, snapshot_at(request, paths.back()));
+    diff.before = {Reference::Kind::file, paths.front()};
+    return diff;
+  }
+  if (!is_build_folder(paths.front()))
+    fail("diff takes one build folder, or two things to compare, and {} is no build folder",
+         paths.front());
+  std::vector<Plan> plans = read_plans(StatePaths::of_build(resolve(paths.front())));
+  const Words& wanted = request.inputs.targets;
+  std::erase_if(plans,
+                [&](const Plan& plan) { return !wanted.empty() && !is_among(plan.name, wanted); });
+  return latest_change(plans);
+}
+
 }  // namespace
 
 int run_report(Request request) {
@@ -71,7 +92,7 @@ int run_report(Request request) {
   const bool is_for_reading =
       request.format == OutputFormat::text || request.format == OutputFormat::markdown;
   if (is_for_reading) {
-    request.inputs.measuring.ptx_use = PtxUse::if_figures_need_it;
+    request.inputs.measuring.reading.ptx_use = PtxUse::if_figures_need_it;
     request.inputs.measuring.size_detail = SizeDetail::none;
   }
   request.inputs.with_budgets = true;
@@ -145,17 +166,16 @@ int run_check(const Request& request, const std::vector<Words>& calls, bool acce
 
 int run_diff(const Request& request) {
   const Rule filter = filter_of(request);
-  const Words& paths = request.inputs.paths;
-  const Snapshot before = snapshot_at(request, paths.at(0));
-  Diff diff = compare(before, snapshot_at(request, paths.at(1)));
-  diff.before = {Reference::Kind::file, paths.at(0)};
-  diff.after = paths.at(1);
+  Diff diff = diff_for(request);
+  diff.after = request.inputs.paths.back();
   std::erase_if(diff.modules, [&](const ModuleChange& module) {
     return !filter.covers(module.arch) || !filter.kernels.empty();
   });
-  std::erase_if(diff.kernels, [&](const KernelChange& kernel) {
-    return !filter.covers(kernel.arch) || !filter.covers_kernel(kernel.name);
-  });
+  for (std::vector<KernelChange>* kernels : {&diff.kernels, &diff.other_code}) {
+    std::erase_if(*kernels, [&](const KernelChange& kernel) {
+      return !filter.covers(kernel.arch) || !filter.covers_kernel(kernel.name);
+    });
+  }
   // Sizes are compared for the whole of each side only.
   if (!filter.archs.empty() || !filter.kernels.empty()) diff.size.reset();
   write_diff(request, diff);

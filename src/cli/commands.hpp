@@ -20,6 +20,7 @@ struct Applying {
   Words allowed;  ///< Any of `assumes`, `changes-results` and `trade`.
 };
 int run_fix(Request request, const std::vector<Words>& calls, const Applying& applying);
+int run_blame(Request request, const std::vector<Words>& calls);
 
 int run_suggest(const Request& request);
 int run_why(const Request& request, const std::string& name);

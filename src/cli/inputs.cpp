@@ -109,12 +109,14 @@ Input read_build(const Path& path, const InputOptions& options, ProbeRunner& pro
   append(folder.roots.vendored, {vendored.begin(), vendored.end()});
   const Build build = build_in(folder);
   const FolderTargets request{path.filename(), folder.targets, options.targets};
-  const MeasureOptions measuring{.as_if_linked = options.searches_widely,
-                                 .size_detail = options.measuring.size_detail};
+  const MeasureOptions measuring{
+      .reading = {.digests_code = options.measuring.reading.digests_code},
+      .as_if_linked = options.search.is_asked_for(),
+      .size_detail = options.measuring.size_detail};
   std::erase_if(plans, [](const Plan& plan) { return plan.mode == Mode::off; });
   if (plans.empty() || !options.with_budgets) return measure(build, request, probes, measuring);
   return verdict_of_build(build, request, plans, trust_in_folder(path, options), probes, measuring,
-                          options.searches_widely);
+                          options.search);
 }
 
 /// Returns the paths, each once. They are one build folder, or all saved files, or all binaries.
@@ -149,10 +151,11 @@ std::vector<Path> checked_paths(const InputOptions& options) {
 
 ProbeSettings probe_settings_for(const InputOptions& options) {
   const StatePaths state = StatePaths::of_build(resolve(options.paths.front()));
-  const Path cache =
-      is_sealed(state) ? state.probe_cache() : user_cache_folder() / "cuda-budget/probes";
+  const Path cache = is_sealed(state) && !options.search.blames_all()
+                         ? state.probe_cache()
+                         : user_cache_folder() / "cuda-budget/probes";
   ProbeSettings settings{.cache_folder = cache.is_absolute() ? std::optional(cache) : std::nullopt};
-  if (options.searches_widely) settings.time_limit = std::chrono::weeks(1);
+  if (options.search.is_asked_for()) settings.time_limit = std::chrono::weeks(1);
   return with_environment(settings);
 }
 

@@ -5,6 +5,7 @@
 
 #include "compiler/runner.hpp"
 #include "measure/measure.hpp"
+#include "probe/search.hpp"
 #include "size/ledger.hpp"
 
 namespace cuda_budget {
@@ -15,14 +16,13 @@ struct InputOptions {
   Words targets;  ///< The targets of a build folder that are wanted. If it is empty, all are.
   /// A build folder that has budgets is judged by them, and so gives a report.
   bool with_budgets = false;
-  bool searches_widely =
-      false;             ///< Every failure gets the wide search for fixes, with no time limit.
+  Search search;
   bool trusted = false;  ///< Commands that came with the files may be run.
   Words vendored;
-  MeasureOptions measuring;
+  MeasureOptions measuring{.reading = {.digests_code = false}};
 };
 
-/// A sealed build folder shares its cache of probes. Other input is never
+/// A sealed build folder shares its cache of probes, except with `blame`. Other input is never
 /// written to, so its probes are cached in the user's own cache folder.
 ProbeSettings probe_settings_for(const InputOptions& options);
 

@@ -26,11 +26,13 @@ constexpr const char* examples = R"(Examples:
   cuda-budget check app --baseline budgets/app.json --format sarif -o app.sarif
   cuda-budget check build --markdown summary.md --sarif results.sarif
   cuda-budget fix build --apply              find the edits that meet the budgets, and make them
+  cuda-budget blame build --since main       the commit, hunk or flag behind each failure
   cuda-budget suggest build                  cuda_budget() calls that pass today
   cuda-budget why gain build                 one symbol or kernel, in full
   cuda-budget why gemm build --lines         what each source line of a kernel takes and touches
   cuda-budget size libapp.so                 where the bytes of device code go
   cuda-budget diff old.so new.so
+  cuda-budget diff build                     what the latest build changed
 
 Exit status: 0 if all is well, 1 on a violation, 2 on bad usage or unreadable input.)";
 
@@ -138,12 +140,15 @@ int cli_main(int argc, char** argv) {
   CLI::App& report = *app.add_subcommand("report", "Show the figures");
   CLI::App& check = *app.add_subcommand("check", "Hold the figures against limits or a baseline");
   CLI::App& fix = *app.add_subcommand("fix", "Search for edits that meet the budgets");
+  CLI::App& blame =
+      *app.add_subcommand("blame", "Find the commit, hunk or flag behind each failure");
   CLI::App& why = *app.add_subcommand("why", "Show one symbol or kernel in full");
-  CLI::App& diff = *app.add_subcommand("diff", "Compare two reports, baselines or binaries");
+  CLI::App& diff = *app.add_subcommand(
+      "diff", "Compare two reports, baselines or binaries, or a build with the one before");
   CLI::App& suggest = *app.add_subcommand("suggest", "Write cuda_budget() calls that pass today");
   add_paths(suggest, request);
   add_common_options(suggest, request);
-  for (CLI::App* command : {&report, &check, &fix}) {
+  for (CLI::App* command : {&report, &check, &fix, &blame}) {
     command->add_option("--markdown", request.markdown_file, "Also write Markdown to this file")
         ->type_name("FILE");
     command->add_option("--sarif", request.sarif_file, "Also write SARIF to this file")
@@ -152,12 +157,16 @@ int cli_main(int argc, char** argv) {
   const CLI::App& size = add_size_command(app, request);
   why.add_option("NAME", name, "A name, a glob or a mangled name")->required();
   why.add_flag("--lines", request.lines, "Show what each source line of a kernel takes");
-  diff.add_option("OLD_AND_NEW", request.inputs.paths, "The two things to compare")
-      ->expected(2)
+  diff.add_option("OLD_AND_NEW", request.inputs.paths,
+                  "The two things to compare, or one build folder")
+      ->expected(1, 2)
       ->required();
-  for (CLI::App* command : {&report, &check, &fix, &why}) add_paths(*command, request);
+  for (CLI::App* command : {&report, &check, &fix, &blame, &why}) add_paths(*command, request);
   const RuleFlags rule(check);
   const RuleFlags rule_of_fix(fix);
+  const RuleFlags rule_of_blame(blame);
+  blame.add_option("--since", request.inputs.search.since, "Search from this Git revision")
+      ->type_name("REV");
   Applying applying;
   CLI::Option* apply =
       fix.add_flag("--apply", applying.applies, "Make the best edits that keep results the same");
@@ -168,7 +177,7 @@ int cli_main(int argc, char** argv) {
   check.add_flag("--accept", accept, "Write the baseline anew");
   report.add_option("--sort", request.view.sort, "The order of kernels")
       ->check(CLI::IsMember(sort_keys()));
-  for (CLI::App* command : {&report, &check, &fix, &why, &diff})
+  for (CLI::App* command : {&report, &check, &fix, &blame, &why, &diff})
     add_output_options(*command, request);
   if (argc > 1 && std::string_view(argv[1]) == "--complete") {
     for (const std::string& choice : completions(app, {argv + 2, argv + argc}))
@@ -187,6 +196,7 @@ int cli_main(int argc, char** argv) {
     if (report.parsed()) return run_report(request);
     if (check.parsed()) return run_check(request, rule.calls(request), accept);
     if (fix.parsed()) return run_fix(request, rule_of_fix.calls(request), applying);
+    if (blame.parsed()) return run_blame(request, rule_of_blame.calls(request));
   } catch (const std::exception& error) {
     print_error(error.what());
     write_failure(request, error.what());

@@ -115,8 +115,8 @@ void write_one_format(const Request& request, const Report& report, Sections sec
     const TextStyle style = style_of(request, report.roots);
     const std::string findings = findings_text(
         report.findings, style,
-        request.inputs.searches_widely ? View::all_rows
-                                       : std::max(causes_in_full, request.view.top / 3));
+        request.inputs.search.is_asked_for() ? View::all_rows
+                                             : std::max(causes_in_full, request.view.top / 3));
     const std::string text = findings + (findings.empty() || sections.empty() ? "" : "\n") +
                              sections_text(sections, style);
     emit(request, text.empty() ? if_silent : text);

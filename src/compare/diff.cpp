@@ -150,10 +150,16 @@ void add_change(const ModulePair& pair, const std::vector<Location>& sources_bef
 void add_change(const KernelPair& pair, Diff& diff) {
   const Change change = presence(pair.before, pair.after);
   std::vector<FigureChange> figures = changed_figures(pair.before, pair.after, {});
-  if (pair.known_copy || (change == Change::changed && figures.empty() && !pair.replaced)) return;
+  if (pair.known_copy) return;
   const Snapshot::Kernel& named = pair.after != nullptr ? *pair.after : *pair.before;
-  diff.kernels.push_back({named.name, named.signature, named.source, named.module, named.mangled,
-                          named.arch, change, std::move(figures)});
+  const bool is_alike =
+      pair.before != nullptr && pair.after != nullptr && figures.empty() && !pair.replaced;
+  if (is_alike && (pair.before->code_digest == named.code_digest || pair.before->code_digest == 0 ||
+                   named.code_digest == 0))
+    return;
+  (is_alike ? diff.other_code : diff.kernels)
+      .push_back({named.name, named.signature, named.source, named.module, named.mangled,
+                  named.arch, change, std::move(figures)});
   if (pair.replaced && pair.before != nullptr) diff.kernels.back().was = pair.before->name;
 }
 
@@ -169,6 +175,13 @@ Diff diff_of(const Matching& matching) {
   diff.toolkit_after = matching.after->toolkit;
   for (const ModulePair& pair : matching.modules) add_change(pair, matching.before->sources, diff);
   for (const KernelPair& pair : matching.kernels) add_change(pair, diff);
+  // What a failed build did not get to has not been removed, nor is it new in the next one.
+  const auto is_unseen = [&](const auto& entry) {
+    return (entry.change == Change::removed && matching.after->is_partial) ||
+           (entry.change == Change::added && matching.before->is_partial);
+  };
+  std::erase_if(diff.modules, is_unseen);
+  std::erase_if(diff.kernels, is_unseen);
   std::set<Arch> archs;
   for (const Snapshot::Module& module : matching.after->modules) archs.insert(module.arch);
   for (const Snapshot::Module& module : matching.before->modules) archs.erase(module.arch);

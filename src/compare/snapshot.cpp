@@ -145,7 +145,7 @@ Snapshot snapshot_of(const std::vector<Module>& modules, const Toolkit& toolkit)
           {kernel.name, kernel.signature, portable.of(kernel.origin), module.arch,
            tracked_figures(kernel), module.id, kernel.mangled,
            Snapshot::Launch{kernel.barriers, kernel.launch_bound, kernel.required_threads},
-           kernel.code_checksum});
+           kernel.code_checksum, kernel.code_digest});
     }
   }
   snapshot.sources.assign(sources.begin(), sources.end());

@@ -80,6 +80,7 @@ class JobBatch {
   }
 
   std::optional<Probe> compile_probe(std::size_t i) {
+    if (job(i).product == JobProduct::preprocessed) return std::nullopt;
     const Invocation& command = compiles_[i].invocation;
     const std::optional<std::string>& ptx = job(i).variant->ptx;
     std::string text = ptx ? *ptx : read_file(results_[i].file);

@@ -13,6 +13,7 @@
 namespace cuda_budget {
 
 enum class JobProduct : std::uint8_t {
+  preprocessed,
   cubin,
   /// This is a whole object, since an LTO link drops what the host code does not name.
   lto_object,

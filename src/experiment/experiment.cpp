@@ -83,6 +83,16 @@ std::vector<ExperimentResult> ExperimentRunner::run_all(
   return results;
 }
 
+bool ExperimentRunner::gives_same_banks(const Subject& subject) {
+  const auto [known, is_new] = same_banks_.try_emplace(subject);
+  if (!is_new) return known->second;
+  const ExperimentResult again = run({subject, {}});
+  return known->second = again.status.ok()
+                             ? again.module.constant.used == subject.module->constant.used &&
+                                   again.module.global.used == subject.module->global.used
+                             : again.status.ending != Ending::not_run;
+}
+
 void ExperimentRunner::run_controls(std::vector<Subject> subjects) {
   while (!subjects.empty()) {
     std::vector<Experiment> unchanged;

@@ -55,6 +55,10 @@ class ExperimentRunner {
     return std::move(run_all({experiment}).front());
   }
 
+  /// Whether the unchanged build of the subject has the banks that were built. A link of cubins
+  /// lacks what the host code tells nvlink, and may then keep more.
+  bool gives_same_banks(const Subject& subject);
+
   /// Returns the longest time that a batch of builds has taken, which is about one compile for one
   /// GPU.
   [[nodiscard]] std::chrono::steady_clock::duration longest_batch() const { return longest_batch_; }
@@ -81,6 +85,7 @@ class ExperimentRunner {
   ProbeRunner* probes_;
   std::chrono::steady_clock::duration longest_batch_{};
   std::map<Subject, Control> controls_;
+  std::map<Subject, bool> same_banks_;
   std::map<const Invocation*, Compile> links_as_compiles_;
   std::map<UnitKey, std::optional<Compile>> unwrapped_;
 };

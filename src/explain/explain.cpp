@@ -45,6 +45,7 @@ void add_inquiry(Violation& violation, const Evidence& evidence) {
   violation.where = found->second.where;
   violation.fixes = found->second.fixes;
   violation.obstacle = found->second.obstacle;
+  if (const auto& blame = found->second.blame) violation.culprits = blame->culprits;
 }
 
 Module with_readings(Module module, Readings readings) {
@@ -79,6 +80,7 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
   report.how_to_accept = std::move(judgement.how_to_accept);
   report.warnings = std::move(judgement.warnings);
   report.history = std::move(judgement.history);
+  report.latest = std::move(judgement.latest);
   for (Violation& violation : report.violations) add_inquiry(violation, evidence);
   find_other_readers(measured.modules);
   report.gauges = std::move(judgement.gauges);

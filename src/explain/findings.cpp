@@ -10,6 +10,7 @@
 #include "explain/bank_details.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/changes.hpp"
+#include "explain/culprit_notes.hpp"
 #include "explain/fix_notes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
@@ -178,9 +179,30 @@ std::optional<std::string> kernel_history(const Report& report, const Case& lead
              : formatted("since the {}: {}", to_text(report.history->before), describe(*change));
 }
 
+/// There is none if the build before is the last passing one, which the history tells of.
+std::optional<std::string> since_previous_build(const Report& report, const Violation& violation) {
+  if (!report.latest || report.latest->before.kind != Reference::Kind::previous)
+    return std::nullopt;
+  std::optional<std::string> line;
+  const auto look_in = [&](const auto& entry) {
+    const auto figure =
+        std::ranges::find(entry.figures, resource_behind(violation), &FigureChange::resource);
+    if (entry.module == violation.module && entry.change == Change::changed &&
+        figure != entry.figures.end())
+      line = "since the previous build: " + describe(*figure);
+  };
+  for (const KernelChange& kernel : report.latest->kernels) {
+    if (kernel.mangled == violation.mangled) look_in(kernel);
+  }
+  if (!violation.kernel) std::ranges::for_each(report.latest->modules, look_in);
+  return line;
+}
+
 /// Gives " (78, most at k.cu:11)". The line tells apart the kernels that one library launches.
 std::string brief_figure(const Violation& violation) {
   if (!violation.used) return {};
+  if (!violation.culprits.empty())
+    return formatted(" ({}, by {})", used_text(violation), largest_culprit(violation));
   const bool has_line = !violation.where.empty() && !violation.where.front().at.empty();
   return formatted(" ({}{})", used_text(violation),
                    has_line ? ", most at " + brief_place(violation.where.front().at.front()) : "");
@@ -288,6 +310,12 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
            "some lines are missing, because " + obstacle_text(*evidence.barred, Compiler::nvcc)});
     }
   }
+  if (const auto line = detailed ? since_previous_build(report, violation) : std::nullopt)
+    finding.summary += "\n" + *line;
+  if (inquiry.blame) add_culprits(violation, *inquiry.blame, evidence.blame_was_asked_for, finding);
+  if (evidence.blame_was_asked_for)
+    std::erase_if(finding.notes,
+                  [](const Note& note) { return contains(note.text, "`cuda-budget fix "); });
   for (const std::string& line : other_cases(cause)) finding.summary += "\n" + line;
   finding.headline = report.target + ": " + finding.headline;
   return finding;
@@ -337,7 +365,7 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
     Finding finding =
         finding_for(report, cause, evidence, is_first && findings.size() < causes_with_details);
     const auto toolkit = report.history ? toolkit_change(*report.history) : std::nullopt;
-    if (toolkit && !std::exchange(toolkit_told, true)) {
+    if (toolkit && lead.culprits.empty() && !std::exchange(toolkit_told, true)) {
       finding.notes.insert(finding.notes.begin(), {{}, *toolkit});
     }
     if ((lead.baseline || lead.breach == Breach::added) && lead.breach != Breach::may_be_low &&

@@ -111,6 +111,13 @@ Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::siz
       cells.insert(cells.begin() + 1, i < shown.size() ? to_text(shown[i].declared_at) : "");
     cells.resize(table.columns.size());
   }
+  if (std::ranges::none_of(shown, [](const WhereRow& row) { return row.before.has_value(); }))
+    return table;
+  table.columns.insert(table.columns.begin() + 1, {"was", Table::Kind::number});
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    const std::optional<Size> before = i < shown.size() ? shown[i].before : std::nullopt;
+    table.rows[i].insert(table.rows[i].begin() + 1, before ? commas(*before) : "");
+  }
   return table;
 }
 

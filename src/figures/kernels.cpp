@@ -115,6 +115,8 @@ class KernelAnalyser {
     add_literals(kernel, node, reached);
     add_warnings(kernel, node, reached);
     kernel.code = (node.linked != nullptr ? *node.linked : node.function()).code;
+    if (node.linked != nullptr && node.linked->code_digest != 0)
+      kernel.code_digest = digest_of(index);
     apply_messages(kernel);
     const ArchLimits* limits = limits_of(source_->arch);
     if (const auto demand = demand_of(kernel); demand && limits != nullptr) {
@@ -137,6 +139,15 @@ class KernelAnalyser {
       if (nearest.total[i] > 0)
         stacks_.next[i] = direct.endless[i] ? direct.next[i] : nearest.next[i];
     }
+  }
+
+  std::uint32_t digest_of(Index kernel) {
+    if (every_node_.empty()) every_node_.assign(own_.size(), true);
+    std::uint32_t digest = 0;
+    for (const Index i : graph_.reach(kernel, every_node_)) {
+      if (const Function* code = program_->nodes()[i].linked) digest += code->code_digest;
+    }
+    return digest;
   }
 
   [[nodiscard]] bool is_final_and_inlined() const {
@@ -413,6 +424,7 @@ class KernelAnalyser {
   Paths registers_;
   Paths stacks_;
   std::vector<bool> leads_to_notable_;
+  std::vector<bool> every_node_;
 };
 
 }  // namespace

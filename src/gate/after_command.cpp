@@ -70,11 +70,12 @@ void report_failure(const Plan& plan, const Measured& failure, const Basis& basi
   Measured measured = for_target(failure, plan.name);
   if (!plan.config.empty()) measured.config = plan.config;
   Criteria criteria = criteria_of(plan);
-  criteria.last_pass = read_last_pass(plan);
+  const ThisBuild build(plan, measured, basis);
+  build.recall(criteria);
   prepare_for_globs(measured, criteria.rules, probes);
-  const Report report =
-      shown ? assess(measured, criteria, probes) : explain(measured, judge(measured, criteria), {});
-  publish(plan, report, basis, Finality::provisional);
+  const Report report = shown ? assess(measured, criteria, probes, {.blame = Blamer::Effort::quick})
+                              : explain(measured, judge(measured, criteria), {});
+  publish(plan, report, basis, Finality::provisional, &build);
   if (shown && !report.findings.empty()) announce(plan, report);
 }
 

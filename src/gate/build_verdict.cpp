@@ -6,6 +6,7 @@
 
 #include "explain/combined.hpp"
 #include "gate/check.hpp"
+#include "gate/past_builds.hpp"
 #include "gate/receipt.hpp"
 #include "gate/stale_targets.hpp"
 #include "gate/store.hpp"
@@ -52,11 +53,10 @@ class BudgetedTargets {
     }
   }
 
-  [[nodiscard]] std::optional<Report> search_for_fixes(const Plan& plan,
-                                                       ProbeRunner& probes) const {
+  [[nodiscard]] std::optional<Report> searched(const Plan& plan, Search search,
+                                               ProbeRunner& probes) const {
     const auto own = targets_.find(plan.paths.plan());
     if (own == targets_.end()) return std::nullopt;
-    Search search{.is_wide = true};
     for (const auto& [other, target] : targets_) {
       if (other != own->first) search.neighbours.push_back({&target.first, &target.second});
     }
@@ -130,7 +130,7 @@ Report as_one(const std::string& name, std::vector<TargetReport> all) {
 
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
                         Trust trust, ProbeRunner& probes, const MeasureOptions& options,
-                        bool searches_widely) {
+                        const Search& search) {
   std::multimap<std::pair<std::string, std::string>, const Plan*> plans_by_target;
   for (const Plan& plan : plans) {
     plans_by_target.emplace(std::pair(plan.config, plan.target), &plan);
@@ -142,7 +142,7 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
     figures.emplace(one.target, std::move(one));
 
   const StaleTargets stale(build.roots().build, trust, request.targets, plans);
-  const BudgetedTargets budgeted(plans, figures, searches_widely);
+  const BudgetedTargets budgeted(plans, figures, search.is_asked_for());
   std::vector<TargetReport> reports;
   std::vector<TargetVerdict> verdicts;
   for (const BuildTarget& target : request.targets) {
@@ -158,10 +158,10 @@ Report verdict_of_build(const Build& build, FolderTargets request, const std::ve
       if (has_something_to_show(report)) reports.push_back({&target, std::move(report)});
     };
     const auto [first, last] = plans_by_target.equal_range({target.config, target.name});
-    if (first == last && own != nullptr) add(assess(own->measured, {}, probes, {searches_widely}));
+    if (first == last && own != nullptr) add(assess(own->measured, {}, probes, search));
     for (auto entry = first; entry != last; ++entry) {
-      auto report = searches_widely ? budgeted.search_for_fixes(*entry->second, probes)
-                                    : report_by(*entry->second, own, stale, probes);
+      auto report = search.is_asked_for() ? budgeted.searched(*entry->second, search, probes)
+                                          : report_by(*entry->second, own, stale, probes);
       if (report) add(std::move(*report));
     }
   }

@@ -4,6 +4,7 @@
 #include "gate/plan.hpp"
 #include "measure/measure.hpp"
 #include "model/report.hpp"
+#include "probe/search.hpp"
 
 namespace cuda_budget {
 
@@ -13,6 +14,6 @@ namespace cuda_budget {
 /// make it, and warns otherwise. `trust` is that in the folder, by which its build tool is asked.
 Report verdict_of_build(const Build& build, FolderTargets request, const std::vector<Plan>& plans,
                         Trust trust, ProbeRunner& probes, const MeasureOptions& options,
-                        bool searches_widely = false);
+                        const Search& search = {});
 
 }  // namespace cuda_budget

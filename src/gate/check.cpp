@@ -9,6 +9,7 @@
 #include "gate/summary.hpp"
 #include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
+#include "render/change_lines.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -38,12 +39,13 @@ bool judge_target(const Plan& plan, Moment moment, const Record* link, ProbeRunn
                                 : Finality::final;
   auto [measured, basis] = moment == Moment::last_command ? figures_after_link(plan, link, probes)
                                                           : figures_of_built(plan, probes);
-  criteria.last_pass = read_last_pass(plan);
   if (is_passed_over(plan, measured)) {
     trace("{} has no device code", plan.name);
     publish_nothing(plan, basis);
     return true;
   }
+  const ThisBuild build(plan, measured, basis);
+  build.recall(criteria);
   prepare_for_globs(measured, criteria.rules, probes);
   // A link that fails a limit ends the build, so no later step would tell of the baselines.
   if (finality == Finality::final || judge(measured, criteria).verdict == Verdict::fail) {
@@ -54,9 +56,12 @@ bool judge_target(const Plan& plan, Moment moment, const Record* link, ProbeRunn
     if (rule.baseline) basis.baselines.push_back(*rule.baseline);
   }
 
-  const Report report = assess(std::move(measured), criteria, probes);
-  publish(plan, report, basis, finality);
+  const Report report =
+      assess(std::move(measured), criteria, probes, {.blame = Blamer::Effort::quick});
+  publish(plan, report, basis, finality, &build);
   if (finality == Finality::final || report.verdict == Verdict::fail) announce(plan, report);
+  if (finality == Finality::final && report.verdict != Verdict::fail && build.is_new())
+    print(Stream::output, change_lines(report));
   if (plan.type == TargetType::executable && plan.file && breaks_a_limit(report))
     remove_file(*plan.file);
   return report.verdict != Verdict::fail;

@@ -6,8 +6,9 @@
 //     configured.txt                          the rules that CMake last configured
 //     seal                                    shows that this user configured or built the folder
 //     index.lock                              lets parallel jobs take turns at the summary
-//     <config>/<target>.*                     its plan, receipt, stamp and last passing build
+//     <config>/<target>.*                     its plan, receipt, stamp and earlier builds
 //     <config>/shared-libraries.txt           every shared library that the project builds
+//     <config>/build.begun                    is as old as the latest build that judged a target
 //     <config>/summary.done                   is there while the summary shows every report
 //     links/<target>/*.json                   the command and log of each of its links
 //     links/<target>/explained.*              which failure of nvlink was last explained
@@ -72,6 +73,10 @@ class TargetPaths {
   [[nodiscard]] Path stamp() const { return beside_plan(".stamp"); }
   [[nodiscard]] Path stamp_dependencies() const { return beside_plan(".d"); }
   [[nodiscard]] Path last_snapshot() const { return beside_plan(".snapshot.json"); }
+  [[nodiscard]] Path latest_snapshot() const { return beside_plan(".latest.json"); }
+  [[nodiscard]] Path latest_inputs() const { return beside_plan(".latest-inputs"); }
+  [[nodiscard]] Path previous_snapshot() const { return beside_plan(".previous.json"); }
+  [[nodiscard]] Path start_of_build() const { return plan_.parent_path() / "build.begun"; }
   [[nodiscard]] Path last_report() const { return beside_plan(".last-pass.json"); }
   [[nodiscard]] Path report() const {
     const Path config = plan_.parent_path().filename();
@@ -79,8 +84,8 @@ class TargetPaths {
            beside_plan(".json").filename();
   }
   [[nodiscard]] std::vector<Path> all() const {
-    return {plan(),        stamp(), stamp_dependencies(), receipt(), last_snapshot(),
-            last_report(), report()};
+    return {plan(),        stamp(),  stamp_dependencies(), receipt(),       last_snapshot(),
+            last_report(), report(), latest_snapshot(),    latest_inputs(), previous_snapshot()};
   }
 
  private:

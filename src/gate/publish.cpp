@@ -22,19 +22,22 @@ bool must_show_at_once(const Plan& plan, Verdict before, Verdict now) {
 
 }  // namespace
 
-void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality) {
+void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality,
+             const ThisBuild* build) {
   const Verdict before = read_receipt(plan).verdict;
   // The old receipt must not outlive a report that cannot be stored.
   discard_file(plan.paths.receipt());
-  discard_file(plan.paths.summary_stamp());
   try {
+    note_start_of_build(plan);
+    discard_file(plan.paths.summary_stamp());
     store_report(plan, report);
-    if (report.verdict != Verdict::fail && finality == Finality::final && report.complete) {
+    if (build != nullptr && (report.verdict == Verdict::fail || finality == Finality::final)) {
       // WARN lets a build pass that is over budget. Later builds must not be compared with that
       // one, or they would no longer show what put them over.
       const bool over = std::ranges::find(report.violations, Breach::over, &Violation::breach) !=
                         report.violations.end();
-      if (!over || plan.mode != Mode::warn) store_as_last_pass(plan, report);
+      build->remember(report,
+                      report.verdict != Verdict::fail && (!over || plan.mode != Mode::warn));
     }
     write_receipt(plan, {basis, report.verdict, finality});
     if (must_show_at_once(plan, before, report.verdict)) write_summary(plan.paths.state());

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "gate/past_builds.hpp"
 #include "gate/plan.hpp"
 #include "gate/receipt.hpp"
 #include "model/report.hpp"
@@ -10,7 +11,8 @@
 namespace cuda_budget {
 
 /// Stores the report, and brings the receipt and the summary into line with it.
-void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality);
+void publish(const Plan& plan, const Report& report, const Basis& basis, Finality finality,
+             const ThisBuild* build = nullptr);
 
 /// Notes that a target which need not have device code has none. It then has no report.
 void publish_nothing(const Plan& plan, const Basis& basis);

@@ -1,9 +1,6 @@
 #include "gate/store.hpp"
 
-#include "compare/diff.hpp"
-#include "compare/size_diff.hpp"
 #include "project/records.hpp"
-#include "stored/baseline_file.hpp"
 #include "stored/json.hpp"
 #include "support/trace.hpp"
 
@@ -29,28 +26,6 @@ std::optional<Report> read_stored_report(const Plan& plan) {
     trace("there is no stored report to use: {}", error.what());
     return std::nullopt;
   }
-}
-
-void store_as_last_pass(const Plan& plan, const Report& report) {
-  // Comparing needs only the snapshot, which is far quicker to read. The report is for people.
-  Snapshot snapshot = snapshot_of(report.modules, report.toolkit);
-  snapshot.size = size_snapshot_of(report.size);
-  write_atomically(plan.paths.last_snapshot(), to_baseline_file(snapshot));
-  const Path kept = plan.paths.last_report();
-  discard_file(kept);
-  std::error_code no_link;
-  std::filesystem::create_hard_link(plan.paths.report(), kept, no_link);
-  if (no_link) write_atomically(kept, to_json(report));
-}
-
-std::optional<Snapshot> read_last_pass(const Plan& plan) {
-  const Path file = plan.paths.last_snapshot();
-  try {
-    if (is_file(file)) return parse_snapshot(MappedFile(file).bytes(), file.string());
-  } catch (const Error& error) {
-    trace("there is no last passing build to compare with: {}", error.what());
-  }
-  return std::nullopt;
 }
 
 void write_object_record(const Path& object, const Record& record) {

@@ -13,10 +13,6 @@ void store_report(const Plan& plan, const Report& report);
 /// There is none if it is missing or damaged.
 std::optional<Report> read_stored_report(const Plan& plan);
 
-/// Keeps the report as the one that later failures are compared with. Call store_report() first.
-void store_as_last_pass(const Plan& plan, const Report& report);
-std::optional<Snapshot> read_last_pass(const Plan& plan);
-
 void write_object_record(const Path& object, const Record& record);
 void write_link_record(const StatePaths& state, const std::string& target, const Record& record);
 /// Leaves out a record that is damaged.

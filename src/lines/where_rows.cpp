@@ -99,4 +99,20 @@ std::vector<WhereRow> largest_rows(const std::vector<WhereRow>& rows, std::size_
   return kept;
 }
 
+void add_amounts_before(std::vector<WhereRow>& rows, const std::vector<WhereRow>& earlier) {
+  const auto key_of = [](const WhereRow& row) {
+    const auto& name = row.variable ? row.variable : row.inlined;
+    return std::tuple(name, name ? std::nullopt : row.text, name ? std::nullopt : row.what);
+  };
+  for (WhereRow& row : rows) {
+    const auto key = key_of(row);
+    if (row.what == other_lines || std::ranges::count(rows, key, key_of) > 1) continue;
+    // A line that no longer reads the same may still be one of the earlier rows.
+    if (std::get<0>(key) || earlier.empty()) row.before = 0;
+    for (const WhereRow& then : earlier) {
+      if (key_of(then) == key) row.before = row.before.value_or(0) + then.amount;
+    }
+  }
+}
+
 }  // namespace cuda_budget

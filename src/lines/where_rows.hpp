@@ -52,4 +52,8 @@ class RowTally {
 /// in order, and their sum is the same.
 std::vector<WhereRow> largest_rows(const std::vector<WhereRow>& rows, std::size_t most);
 
+/// Gives each row its amount among the rows of an earlier version. Lines move, so rows are matched
+/// by their variable, function or text.
+void add_amounts_before(std::vector<WhereRow>& rows, const std::vector<WhereRow>& earlier);
+
 }  // namespace cuda_budget

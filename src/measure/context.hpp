@@ -11,7 +11,7 @@
 namespace cuda_budget {
 
 struct MeasureOptions {
-  PtxUse ptx_use = PtxUse::always;
+  ReadOptions reading = {};
   /// A link that broke a limit has left no output. With this, its inputs stand in for that.
   bool as_if_linked = false;
   SizeDetail size_detail = SizeDetail::outline;

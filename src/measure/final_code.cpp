@@ -44,7 +44,7 @@ ModulePart part_of(const Piece& piece, const Unit& unit) {
 
 ReadPiece read_piece(const Context& context, const Piece& piece,
                      const std::vector<const Unit*>& link_inputs) {
-  LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code, context.options.ptx_use);
+  LoadedUnit loaded = load_unit(context.build, *piece.object, *piece.code, context.options.reading);
   ReadPiece read;
   if (loaded.gap) read.collector.gaps.push_back(*loaded.gap);
   if (loaded.is_unreadable()) {
@@ -89,7 +89,7 @@ class Neighbours {
       : context_(&context), objects_(&objects) {}
 
   const LinkUnits& load() {
-    if (!units_) units_ = load_relocatable(context_->build, *objects_, context_->options.ptx_use);
+    if (!units_) units_ = load_relocatable(context_->build, *objects_, context_->options.reading);
     return *units_;
   }
 
@@ -181,7 +181,7 @@ ModuleCollector measure_final_code(const Context& context, const std::vector<Pie
   // A host link takes no such code, or fails for the lack of its device link.
   if (!left_out.empty() && !around.of_a_host_link) {
     collector.absorb(
-        measure_unlinked(load_relocatable(context.build, left_out, context.options.ptx_use),
+        measure_unlinked(load_relocatable(context.build, left_out, context.options.reading),
                          ModuleKind::unlinked),
         "unlinked");
   }

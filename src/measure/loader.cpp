@@ -146,19 +146,19 @@ OpenedFiles open_link_inputs(const Invocation& link) {
   return open_for(Use::in_a_link, files);
 }
 
-Unit read_unit(const DeviceCode& code, Origin origin, PtxUse ptx_use) {
+Unit read_unit(const DeviceCode& code, Origin origin, ReadOptions reading) {
   Unit unit;
   unit.origin = std::move(origin);
   unit.module_id = code.module_id;
   unit.compiler = code.compiler;
   unit.offloaded = code.relocatable && is_offload_binary(code.bytes);
-  unit.images = read_images(code, ptx_use);
+  unit.images = read_images(code, reading);
   unit.carries = carried_code(code, unit.images);
   return unit;
 }
 
 LoadedUnit load_unit(const Build& build, const DeviceObject& object, const DeviceCode& code,
-                     PtxUse ptx_use) {
+                     ReadOptions reading) {
   LoadedUnit loaded;
   Unit& unit = loaded.unit;
   unit.origin = {code.source, name_of_object(object, build.roots()), {}, false};
@@ -166,11 +166,13 @@ LoadedUnit load_unit(const Build& build, const DeviceObject& object, const Devic
       is_toolkit_library(object.path) || code.source == Location{"cuda_device_runtime.cu"};
   try {
     if (unit.origin.toolkit) {
-      ptx_use = code.relocatable ? PtxUse::without_machine_code : PtxUse::if_figures_need_it;
-    } else if (object.host_linked && ptx_use == PtxUse::always) {
-      ptx_use = PtxUse::if_it_adds_detail;  // No log of ptxas will be held against this PTX.
+      reading.ptx_use =
+          code.relocatable ? PtxUse::without_machine_code : PtxUse::if_figures_need_it;
+    } else if (object.host_linked && reading.ptx_use == PtxUse::always) {
+      reading.ptx_use =
+          PtxUse::if_it_adds_detail;  // No log of ptxas will be held against this PTX.
     }
-    unit = read_unit(code, unit.origin, ptx_use);
+    unit = read_unit(code, unit.origin, reading);
     unit.host_references = object.host_references;
     if (!object.host_linked && unit.holds(Code::lto)) {
       for (const std::string_view name : read_host_symbols(object.bytes).defined) {
@@ -195,7 +197,7 @@ LoadedUnit load_unit(const Build& build, const DeviceObject& object, const Devic
 }
 
 LinkUnits load_relocatable(const Build& build, const std::vector<DeviceObject>& objects,
-                           PtxUse ptx_use) {
+                           ReadOptions reading) {
   std::vector<std::pair<const DeviceObject*, const DeviceCode*>> pieces;
   for (const DeviceObject& object : objects) {
     for (const DeviceCode& code : object.code) {
@@ -204,7 +206,7 @@ LinkUnits load_relocatable(const Build& build, const std::vector<DeviceObject>& 
   }
   std::vector<LoadedUnit> loaded(pieces.size());
   for_each_index(pieces.size(), [&](std::size_t i) {
-    loaded[i] = load_unit(build, *pieces[i].first, *pieces[i].second, ptx_use);
+    loaded[i] = load_unit(build, *pieces[i].first, *pieces[i].second, reading);
   });
   LinkUnits link;
   std::map<UnitKey, Size> uses;

@@ -31,11 +31,11 @@ struct LoadedUnit {
 };
 
 LoadedUnit load_unit(const Build& build, const DeviceObject& object, const DeviceCode& code,
-                     PtxUse ptx_use = PtxUse::always);
+                     ReadOptions reading = {});
 
 /// Decodes the unit's code, with nothing that only the build knows. It throws if the code is
 /// damaged.
-Unit read_unit(const DeviceCode& code, Origin origin, PtxUse ptx_use = PtxUse::always);
+Unit read_unit(const DeviceCode& code, Origin origin, ReadOptions reading = {});
 
 /// The relocatable code that goes into one device link.
 struct LinkUnits {
@@ -55,7 +55,7 @@ struct LinkUnits {
 
 /// Loads all the relocatable code of the objects.
 LinkUnits load_relocatable(const Build& build, const std::vector<DeviceObject>& objects,
-                           PtxUse ptx_use = PtxUse::always);
+                           ReadOptions reading = {});
 /// Loads all that a device link takes, and finds the archive members that nothing refers to.
 LinkUnits load_link_inputs(const Build& build, const Invocation& link);
 

@@ -52,7 +52,7 @@ ModuleCollector run_device_link(const Context& context, const Invocation& link) 
 ModuleCollector measure_as_link(const Context& context, const std::vector<Path>& files) {
   const OpenedFiles opened = open_files(files);
   const LinkUnits inputs =
-      load_relocatable(context.build, opened.objects, PtxUse::without_machine_code);
+      load_relocatable(context.build, opened.objects, {PtxUse::without_machine_code});
   if (inputs.loaded.empty() || !opened.gaps.empty() || !inputs.gaps.empty() ||
       inputs.holds_offloaded_bitcode())
     return measure_files(context, files);

@@ -94,7 +94,9 @@ struct Function {
   std::optional<Size> frame_stores;
 
   std::string code_checksum;  ///< See checksum_of_code() in names/stable_names.hpp.
-  std::optional<Size> code;   ///< The bytes of its own `.text` section.
+  std::uint32_t code_digest =
+      0;                     ///< It changes with the machine code. It is 0 if it was not taken.
+  std::optional<Size> code;  ///< The bytes of its own `.text` section.
   Size barriers = 0;
   Size params = 0;
   std::vector<Argument> arguments;

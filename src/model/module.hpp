@@ -105,6 +105,8 @@ struct Kernel {
   std::string mangled;
   std::string signature;
   std::string code_checksum;  ///< See checksum_of_code() in names/stable_names.hpp.
+  /// It changes with the machine code of the kernel or its callees. It is 0 if it is not known.
+  std::uint32_t code_digest = 0;
   /// The name in full, where `name` is only an outline and a glob needed it. It is not stored.
   std::optional<std::string> whole_name;
   Origin origin;

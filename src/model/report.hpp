@@ -59,6 +59,7 @@ struct Report {
   std::vector<Note> warnings;
   std::vector<Finding> findings;
   std::optional<Diff> history;
+  std::optional<Diff> latest;  ///< What has changed since the build before. This is not stored.
   std::vector<Module> modules;
   std::string how_to_accept;  ///< The step that rewrites its baselines. This is not stored.
   std::optional<DeviceSize> size;

@@ -195,6 +195,15 @@ const std::vector<Resource>& bank_resources() {
   return banks;
 }
 
+double relative_growth(Resource resource, double before, double after) {
+  const ResourceInfo& row = info(resource);
+  // A few bytes more than none are not an endless growth.
+  const bool is_per_thread = resource == Resource::stack || resource == Resource::spills;
+  const double bytes = is_per_thread ? 64 : 1024;
+  return (row.at_least ? before - after : after - before) /
+         std::max(before, row.scale == Scale::bytes ? bytes : 1);
+}
+
 std::optional<Size> hardware_limit(Resource resource, const Arch& arch, const Toolkit& toolkit) {
   const auto limit = info(resource).hardware_limit;
   return limit == nullptr ? std::nullopt : limit(arch, toolkit);

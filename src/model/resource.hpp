@@ -110,6 +110,10 @@ inline const ResourceInfo& info(Resource resource) {
   return resources()[static_cast<std::size_t>(resource)];
 }
 
+/// Returns how much worse a figure has got, in a measure that compares across resources. It is
+/// negative for a gain.
+double relative_growth(Resource resource, double before, double after);
+
 std::optional<Size> hardware_limit(Resource resource, const Arch& arch, const Toolkit& toolkit);
 
 /// Holds one value for each row of the table.

@@ -2,6 +2,7 @@
 // A baseline file is a stored snapshot.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,6 +53,7 @@ struct Snapshot {
     std::string mangled;
     std::optional<Launch> launch = std::nullopt;  ///< A stored snapshot may not tell.
     std::string code_checksum = {};
+    std::uint32_t code_digest = 0;  ///< Baselines leave this out.
   };
 
   Toolkit toolkit;
@@ -63,6 +65,11 @@ struct Snapshot {
   /// The architectures that share their lines in the baseline file from which this was read.
   std::vector<std::vector<Arch>> arch_groups;
   std::optional<SizeSnapshot> size;
+  /// The flags of most sources, under an empty location, and those of each source that has others.
+  std::map<Location, Words> flags;
+  /// These two are only for the builds that the gate remembers. A partial one failed on its way.
+  std::string commit;
+  bool is_partial = false;
 };
 
 /// Takes out what the toolkit brings by itself: the tags and numbers in the names of symbols, and
@@ -123,7 +130,7 @@ struct KernelChange {
 
 /// What a build is compared with.
 struct Reference {
-  enum class Kind : std::uint8_t { file, baseline, last_pass };
+  enum class Kind : std::uint8_t { file, baseline, last_pass, previous };
   Kind kind = Kind::file;
   std::string file = {};
 };
@@ -136,6 +143,8 @@ struct Diff {
   Toolkit toolkit_after;
   std::vector<ModuleChange> modules;
   std::vector<KernelChange> kernels;
+  std::vector<KernelChange>
+      other_code;               ///< Their figures are the same, but not their machine code.
   std::vector<Arch> new_archs;  ///< Only the later side has these, so all that is on them is new.
   std::optional<SizeDiff> size;
 };

@@ -17,6 +17,28 @@ enum class Breach : std::uint8_t { over, near, unbounded, not_measured, may_be_l
 /// Names one figure: the resource, the module, and the kernel's mangled name.
 using FigureKey = std::tuple<Resource, std::optional<ModuleKey>, std::optional<std::string>>;
 
+enum class CulpritKind : std::uint8_t { commit, uncommitted, flag, toolkit };
+
+/// A change that made a figure worse. Hunks that act together are a culprit each, and have the same
+/// step.
+struct Culprit {
+  CulpritKind kind = CulpritKind::commit;
+  std::uint64_t step = 1;  ///< The steps of a violation count from 1, oldest first.
+  std::optional<std::string> commit = std::nullopt;
+  std::string subject = {};  ///< The first line of the commit's message.
+  /// The first changed line, where it stands today. It is not set if no hunk was singled out.
+  std::optional<Location> at = std::nullopt;
+  /// The lines of a hunk, or the flags or toolkits before and after.
+  std::string removed = {};
+  std::string added = {};
+  /// The figure before and after the whole step. It has no value if it is unbounded, if the kernel
+  /// did not exist, or if a link gave up without a total.
+  std::optional<double> before = std::nullopt;
+  std::optional<double> after = std::nullopt;
+  std::optional<double> alone = std::nullopt;  ///< What the hunks give, if that is not `after`.
+  bool adds_kernel = false;
+};
+
 /// A figure past a rule, a baseline or the toolchain's limit.
 struct Violation {
   Resource resource = Resource::cmem;
@@ -32,6 +54,8 @@ struct Violation {
   std::optional<Size> hardware_limit;
   std::optional<Size> toolchain_limit;
   std::optional<double> baseline;
+  /// The figure in the baseline or the last passing build, if that is known to be another.
+  std::optional<double> before;
   Size dynamic_shared = 0;
   std::vector<Arch> summed_archs;     ///< For `FATBIN` with `ARCHS`, those whose bytes were summed.
   std::optional<Location> rule;       ///< Where the budget was set.
@@ -43,6 +67,7 @@ struct Violation {
   std::vector<WhereRow> where;
   std::vector<Fix> fixes;            ///< The best comes first.
   std::optional<Obstacle> obstacle;  ///< Why rows or fixes are missing.
+  std::vector<Culprit> culprits;
 
   [[nodiscard]] FigureKey figure() const { return {resource, module, mangled}; }
 };

@@ -62,6 +62,7 @@ struct WhereRow {
       std::nullopt;  ///< How often that function is inlined, if that is known.
   bool unrolled =
       false;  ///< The compiler has unrolled a loop around the line, which multiplies the amount.
+  std::optional<Size> before = std::nullopt;  ///< Its amount before the culprits, if that is known.
   bool is_scalar = false;  ///< The variable is a single number or pointer. This is not stored.
 };
 

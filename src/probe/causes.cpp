@@ -18,7 +18,16 @@ double badness(const Violation& violation) {
   return info(violation.resource).at_least ? limit / used : used / limit;
 }
 
-std::string culprit_of(const Kernel& kernel, const Violation& violation) {
+/// How much worse the figure has got, or 0 if nothing tells.
+double regression_of(const Violation& violation) {
+  if (!violation.before || violation.breach == Breach::not_measured) return 0;
+  return violation.used
+             ? std::max(relative_growth(violation.resource, *violation.before, *violation.used),
+                        0.0)
+             : 1e18;
+}
+
+std::string source_of(const Kernel& kernel, const Violation& violation) {
   const Resource resource = violation.resource;
   if (resource == Resource::threads && kernel.block_limited_by == Limiter::launch_bounds) {
     return "__launch_bounds__";
@@ -101,40 +110,42 @@ std::vector<Cause> causes_of(const std::vector<Module>& modules,
     Case entry = subjects[violation.module][view(violation.mangled)];
     entry.violation = &violation;
     std::optional<Resource> resource = violation.resource;
-    std::string culprit;
+    std::string source;
     ModulePart part;
     if (violation.breach == Breach::not_measured) {
       resource.reset();
-      culprit = view(violation.reason);
+      source = view(violation.reason);
     } else if (entry.kernel != nullptr && violation.breach == Breach::added) {
-      culprit = without_template_arguments(entry.kernel->name);
+      source = without_template_arguments(entry.kernel->name);
     } else if (violation.resource == Resource::runs_on) {
       for (const StrandedKernels& unit : violation.stranded) {
-        culprit += unit.origin.object.file + ":" + join(unit.kernels, ",") + ";";
+        source += unit.origin.object.file + ":" + join(unit.kernels, ",") + ";";
       }
     } else if (info(violation.resource).of_target) {
-      for (const Arch& arch : violation.summed_archs) culprit += arch.name();
+      for (const Arch& arch : violation.summed_archs) source += arch.name();
     } else if (entry.kernel != nullptr && violation.breach != Breach::may_be_low) {
-      culprit = without_template_arguments(culprit_of(*entry.kernel, violation));
+      source = without_template_arguments(source_of(*entry.kernel, violation));
     } else if (entry.kernel == nullptr && entry.module != nullptr) {
       part = entry.module->part;
     } else if (entry.kernel == nullptr) {
-      culprit = view(violation.kernel);
+      source = view(violation.kernel);
     }
     const auto [place, is_new] = places.try_emplace(
-        {violation.severity, violation.authority, violation.breach, resource, culprit, part},
+        {violation.severity, violation.authority, violation.breach, resource, source, part},
         causes.size());
     if (is_new) causes.emplace_back();
     causes[place->second].cases.push_back(entry);
   }
   for (Cause& cause : causes) {
-    std::ranges::stable_sort(cause.cases, std::greater{},
-                             [](const Case& entry) { return badness(*entry.violation); });
+    std::ranges::stable_sort(cause.cases, std::greater{}, [](const Case& entry) {
+      return std::pair(regression_of(*entry.violation), badness(*entry.violation));
+    });
   }
   std::ranges::stable_sort(causes, {}, [](const Cause& cause) {
     const Violation& lead = *cause.lead().violation;
     return std::tuple(lead.severity != Severity::error, lead.authority != Authority::toolchain,
-                      lead.breach == Breach::not_measured, lead.resource, -badness(lead));
+                      lead.breach == Breach::not_measured, -regression_of(lead), lead.resource,
+                      -badness(lead));
   });
   return causes;
 }

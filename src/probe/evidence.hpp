@@ -56,6 +56,7 @@ struct Evidence {
   std::vector<Saving> savings = {};
   /// Why a file that would have shown a declaration was not preprocessed.
   std::optional<Obstacle> barred = std::nullopt;
+  bool blame_was_asked_for = false;
 };
 
 /// Returns the kernel with the lines that were found for it and for its shares.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "blame/blame.hpp"
 #include "experiment/variant.hpp"
 #include "model/ptx_body.hpp"
 #include "model/where.hpp"
@@ -43,6 +44,7 @@ struct Inquiry {
   std::optional<Location> wgmma_at;
   std::optional<Location> pointer_call_at;  ///< The call through a pointer that closes a cycle.
   std::optional<Location> lambda_at;        ///< The lambda in the kernel's largest argument.
+  std::optional<Blame> blame;
 };
 
 }  // namespace cuda_budget

@@ -126,6 +126,37 @@ void search_widely(const std::vector<Cause>& causes, const std::vector<Rule>& ru
   }
 }
 
+bool has_history(const Case& subject, bool is_asked_for) {
+  const Violation& violation = *subject.violation;
+  const bool is_failure = violation.breach == Breach::over ||
+                          violation.breach == Breach::unbounded ||
+                          (violation.breach == Breach::added && subject.kernel != nullptr);
+  const ResourceInfo& resource = info(violation.resource);
+  const bool has_figure = subject.kernel != nullptr ||
+                          (subject.module != nullptr && resource.bank != nullptr) ||
+                          (resource.of_target && is_asked_for);
+  return is_failure && has_figure && (violation.severity == Severity::error || is_asked_for);
+}
+
+/// A failing build looks into the first few causes. The command looks into every kernel of each, on
+/// the architecture where the cause is worst.
+void find_culprits(const std::vector<Cause>& causes, const Search& search,
+                   KernelInquirer& inquirer) {
+  const bool is_whole = search.blames_all();
+  for (std::size_t i = 0; i < causes.size() && (is_whole || i < causes_in_full); ++i) {
+    const Case& lead = causes[i].lead();
+    std::vector<Case> cases = is_whole ? causes[i].cases : std::vector{lead};
+    std::erase_if(cases, [&](const Case& each) {
+      return each.violation->arch != lead.violation->arch || !has_history(each, is_whole);
+    });
+    for (const Case& subject : cases) {
+      if (is_whole && subject.kernel != nullptr && subject.violation == lead.violation)
+        inquirer.break_down(subject);
+      inquirer.find_culprits(subject, cases.size() == 1, search);
+    }
+  }
+}
+
 /// The host's files are read only if some variable is of no use to its module's device code.
 void find_unused_by_host(const Measured& measured, Evidence& evidence) {
   std::optional<HostCode> host;
@@ -168,7 +199,8 @@ std::vector<Saving> savings_for(const Measured& measured, const Judgement& judge
 Evidence investigate(const Measured& measured, const Judgement& judgement, const Criteria& criteria,
                      ProbeRunner& probes, const Search& search) {
   const std::vector<Cause> causes = causes_of(measured.modules, judgement.violations);
-  const bool may_probe = (judgement.verdict == Verdict::fail || search.is_wide) && !measured.saved;
+  const bool may_probe =
+      (judgement.verdict == Verdict::fail || search.is_asked_for()) && !measured.saved;
   Evidence evidence;
   if (may_probe) {
     evidence = find_declarations_of(causes, measured, judgement, search.is_wide, probes);
@@ -179,11 +211,13 @@ Evidence investigate(const Measured& measured, const Judgement& judgement, const
     KernelInquirer inquirer({&measured, &criteria}, search, probes, evidence);
     if (search.is_wide) {
       search_widely(causes, criteria.rules, inquirer, evidence);
-    } else {
+    } else if (!search.blames_all()) {
       inquire_into_kernels(causes, inquirer);
     }
+    if (search.blame) find_culprits(causes, search, inquirer);
+    evidence.blame_was_asked_for = search.blames_all();
   }
-  evidence.savings = savings_for(measured, judgement, probes);
+  if (!search.blames_all()) evidence.savings = savings_for(measured, judgement, probes);
   return evidence;
 }
 

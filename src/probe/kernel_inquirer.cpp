@@ -63,19 +63,43 @@ void add_shares(const std::vector<WhereRow>& rows, const Roots& roots, EditScope
   }
 }
 
+const std::map<Resource, std::vector<WhereRow> (KernelBreakdown::*)()>& row_finders() {
+  static const std::map<Resource, std::vector<WhereRow> (KernelBreakdown::*)()> finders = {
+      {Resource::regs, &KernelBreakdown::registers},
+      {Resource::spills, &KernelBreakdown::spills},
+      {Resource::stack, &KernelBreakdown::stack},
+      {Resource::smem, &KernelBreakdown::shared_memory},
+      {Resource::code, &KernelBreakdown::code},
+      {Resource::literals, &KernelBreakdown::literals},
+  };
+  return finders;
+}
+
+std::vector<WhereRow> finished(const std::vector<WhereRow>& rows, Resource resource,
+                               SourceFiles& files, std::size_t most = most_shares) {
+  std::vector<WhereRow> kept = largest_rows(
+      gathered_by_cause(rows, resource == Resource::regs ? 1 : 4, files.variables()), most);
+  for (WhereRow& row : kept) files.finish(row);
+  return kept;
+}
+
+Past past_of(const Violation& violation, const Criteria& criteria, const std::string& since) {
+  Past past{criteria.last_pass ? &*criteria.last_pass : nullptr, nullptr, {}, since};
+  for (const Rule& rule : criteria.rules) {
+    const auto baseline = criteria.baselines.read.find(rule.baseline.value_or(Path()));
+    if (baseline == criteria.baselines.read.end()) continue;
+    if (past.baseline != nullptr && rule.at != violation.rule) continue;
+    past.baseline = &baseline->second;
+    past.baseline_file = baseline->first;
+  }
+  return past;
+}
+
 }  // namespace
 
 bool KernelInquirer::is_at_hand(const Case& subject) const {
   return !finder_.ran_out_of_time() &&
          finder_.has_seen(*subject.module, subject.kernel->origin.unit());
-}
-
-std::vector<WhereRow> KernelInquirer::finished(const std::vector<WhereRow>& rows,
-                                               Resource resource) {
-  std::vector<WhereRow> kept = largest_rows(
-      gathered_by_cause(rows, resource == Resource::regs ? 1 : 4, files_.variables()), most_shares);
-  for (WhereRow& row : kept) files_.finish(row);
-  return kept;
 }
 
 void KernelInquirer::break_down(const Case& subject) {
@@ -95,26 +119,19 @@ void KernelInquirer::break_down(const Case& subject, const Kernel& kernel, Inqui
       inquiry.pointer_call_at = files_.stored(*call);
     return;
   }
-  static const std::map<Resource, std::vector<WhereRow> (KernelBreakdown::*)()> row_finders = {
-      {Resource::regs, &KernelBreakdown::registers},
-      {Resource::spills, &KernelBreakdown::spills},
-      {Resource::stack, &KernelBreakdown::stack},
-      {Resource::smem, &KernelBreakdown::shared_memory},
-      {Resource::code, &KernelBreakdown::code},
-      {Resource::literals, &KernelBreakdown::literals},
-  };
-  const auto rows = row_finders.find(resource);
-  if (rows != row_finders.end()) inquiry.where = finished((breakdown.*rows->second)(), resource);
+  const auto rows = row_finders().find(resource);
+  if (rows != row_finders().end())
+    inquiry.where = finished((breakdown.*rows->second)(), resource, files_);
   inquiry.obstacle = breakdown.obstacle();
   // Shared memory and literals have tables of their own, which need no lines.
-  if (rows != row_finders.end() && resource != Resource::smem && resource != Resource::literals &&
+  if (rows != row_finders().end() && resource != Resource::smem && resource != Resource::literals &&
       inquiry.where.empty() && !inquiry.obstacle && figure_of(kernel, resource).value > 0U)
     inquiry.obstacle = Obstacle::not_traced;
   const bool has_spill_space =
       std::ranges::count(inquiry.where, RowKind::spill_space, &WhereRow::kind) != 0;
   const bool bears_on_code = resource == Resource::smem
                                  ? has_spill_space
-                                 : rows != row_finders.end() ||
+                                 : rows != row_finders().end() ||
                                        resource == Resource::perf_warnings ||
                                        violation.limited_by == Limiter::launch_bounds;
   if (bears_on_code) read_code(breakdown, kernel, inquiry);
@@ -268,15 +285,42 @@ void KernelInquirer::try_fixes(const Cause& cause, const Case& lead) {
   });
 }
 
+void KernelInquirer::find_culprits(const Case& subject, bool is_alone, const Search& search) {
+  if (!blamer_)
+    blamer_.emplace(finder_.experiments(), *probes_, search.blame.value_or(Blamer::Effort::quick));
+  const Referee referee(subject, criteria_->rules);
+  const Blame& blame = inquiry_of(subject).blame.emplace(
+      blamer_->blame({&finder_.measured(), subject.violation, subject.module, subject.kernel,
+                      [&](const Kernel& version) { return referee.amount_of(version); }, is_alone},
+                     past_of(*subject.violation, *criteria_, search.since)));
+  std::optional<Obstacle> ignored;
+  with_errors_as_obstacle(ignored, [&] { add_earlier_amounts(subject, blame); });
+}
+
+void KernelInquirer::add_earlier_amounts(const Case& subject, const Blame& blame) {
+  std::vector<WhereRow>& rows = inquiry_of(subject).where;
+  const Resource resource = resource_behind(*subject.violation);
+  if (!blame.earlier_kernel || rows.empty()) return;
+  Kernel kernel = *blame.earlier_kernel;
+  kernel.origin = subject.kernel->origin;
+  LineFinder finder(finder_.measured(), *probes_, &blame.earlier);
+  SourceFiles files(finder_.measured(), blame.earlier.files);
+  KernelBreakdown breakdown(finder, files.variables(), *subject.module, kernel);
+  const std::vector<WhereRow> earlier =
+      finished((breakdown.*row_finders().at(resource))(), resource, files, ~std::size_t{0});
+  if (!earlier.empty() || figure_of(kernel, resource).value == 0U)
+    add_amounts_before(rows, earlier);
+}
+
 SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& kernel) {
   SourceProfile whole;
   with_errors_as_obstacle(whole.obstacle, [&] {
     const Kernel located = with_lines(kernel, *evidence_);
     whole = KernelBreakdown(finder_, files_.variables(), module, located).everything();
   });
-  whole.registers = finished(whole.registers, Resource::regs);
-  whole.spills = finished(whole.spills, Resource::spills);
-  whole.stack = finished(whole.stack, Resource::stack);
+  whole.registers = finished(whole.registers, Resource::regs, files_);
+  whole.spills = finished(whole.spills, Resource::spills, files_);
+  whole.stack = finished(whole.stack, Resource::stack, files_);
   for (LineActivity& line : whole.lines) {
     line.text = files_.text_of(line.at);
     line.at = files_.stored(line.at);

@@ -22,6 +22,7 @@ class KernelInquirer {
       : finder_(*target.measured, probes),
         files_(*target.measured),
         reach_(target, finder_.experiments(), search, probes),
+        probes_(&probes),
         criteria_(target.criteria),
         is_wide_(search.is_wide),
         evidence_(&evidence) {}
@@ -31,6 +32,8 @@ class KernelInquirer {
   /// Tries fixes on one kernel of a cause, which must have been broken down.
   void try_fixes(const Cause& cause, const Case& lead);
   void try_bank_fix(const Cause& cause);
+  /// Finds the changes behind a violation, and what its rows were before them.
+  void find_culprits(const Case& subject, bool is_alone, const Search& search);
   /// Whether breaking down this kernel needs no further file to be compiled.
   [[nodiscard]] bool is_at_hand(const Case& subject) const;
 
@@ -45,14 +48,16 @@ class KernelInquirer {
   EditScope scope_of(const Case& subject, std::vector<UnitKey>& units);
   [[nodiscard]] bool has_time(std::size_t archs) const;
   void look_for_lambda(const Case& subject, Inquiry& inquiry);
-  std::vector<WhereRow> finished(const std::vector<WhereRow>& rows, Resource resource);
+  void add_earlier_amounts(const Case& subject, const Blame& blame);
 
   LineFinder finder_;
   SourceFiles files_;
   Reach reach_;
+  ProbeRunner* probes_;
   const Criteria* criteria_;
   bool is_wide_;
   Evidence* evidence_;
+  std::optional<Blamer> blamer_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 

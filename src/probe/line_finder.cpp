@@ -6,6 +6,7 @@
 #include "binary/device/ptx_bodies.hpp"
 #include "compiler/disassembly.hpp"
 #include "compiler/toolkit.hpp"
+#include "experiment/compile_jobs.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
 #include "support/trace.hpp"
@@ -55,12 +56,17 @@ ProbeResult LineFinder::run(const Probe& probe) {
 
 std::optional<std::string> LineFinder::run_pass(const Invocation& command, const TextPass& pass,
                                                 std::string text) {
-  const auto probe = text_probe(*probes_, command, pass, std::move(text));
+  const auto probe =
+      text_probe(*probes_, variant_ != nullptr ? with_flags(command, variant_->flags) : command,
+                 pass, std::move(text));
   return probe ? run(*probe).file(kernel_probe_output) : std::nullopt;
 }
 
 std::optional<std::string> LineFinder::preprocessed(const Compile& compile, const Arch& arch) {
-  return run(preprocessing_probe(compile, arch)).file(kernel_probe_output);
+  if (variant_ == nullptr) return run(preprocessing_probe(compile, arch)).file(kernel_probe_output);
+  const Compiled text =
+      compile_all({{&compile, variant_, arch, JobProduct::preprocessed}}, *probes_).front();
+  return text.status.ok() ? std::optional(read_file(text.file)) : std::nullopt;
 }
 
 LinedFunction& LineFinder::find(const FunctionId& function) {
@@ -84,7 +90,8 @@ void LineFinder::fill(LinedFunction& function) {
   if (by_link) function.command = device_link_of(*measured_, *id.module);
   if (compile != nullptr) function.command = &compile->invocation;
 
-  const std::optional<BuiltCode> built = find_built_code(*measured_, id);
+  if (variant_ != nullptr && by_link) return;
+  const auto built = variant_ == nullptr ? find_built_code(*measured_, id) : std::nullopt;
   function.debug =
       built ? ElfFile(built->cubin).find(".debug_info") != nullptr
             : function.command != nullptr && optimising_change(*function.command, id.module->arch);
@@ -184,7 +191,7 @@ void LineFinder::prove(LinedFunction& function, const Rebuilt& rebuilt,
   const auto accept = [&](std::optional<std::string> cubin) {
     if (!cubin) {
       function.obstacle = failure();
-    } else if (!built && measured_->complete) {
+    } else if (!built && measured_->complete && variant_ == nullptr) {
       function.obstacle = Obstacle::tool_failed;
     } else if (built
                    ? !has_same_code(built->cubin, *cubin, id.mangled)

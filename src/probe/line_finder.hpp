@@ -57,8 +57,10 @@ struct LinedFunction {
 /// Everything that it returns lasts as long as it does, and is worked out only once.
 class LineFinder {
  public:
-  LineFinder(const Measured& measured, ProbeRunner& probes)
-      : measured_(&measured), probes_(&probes), experiments_(measured, probes) {}
+  /// With a variant, it finds the lines of the code that the variant gives, except after an LTO
+  /// link.
+  LineFinder(const Measured& measured, ProbeRunner& probes, const Variant* variant = nullptr)
+      : measured_(&measured), probes_(&probes), variant_(variant), experiments_(measured, probes) {}
 
   [[nodiscard]] const Measured& measured() const { return *measured_; }
   ExperimentRunner& experiments() { return experiments_; }
@@ -110,6 +112,7 @@ class LineFinder {
 
   const Measured* measured_;
   ProbeRunner* probes_;
+  const Variant* variant_;
   ExperimentRunner experiments_;
   bool ran_out_of_time_ = false;
   std::map<std::tuple<ModuleKey, UnitKey, std::string>, LinedFunction> functions_;

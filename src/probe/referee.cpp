@@ -80,6 +80,14 @@ std::optional<double> Referee::occupancy_percent(const Kernel& variant) const {
   return occupancy ? std::optional(occupancy->percent) : std::nullopt;
 }
 
+std::optional<double> Referee::amount_of(const Kernel& variant) const {
+  const Resource resource = subject_.violation->resource;
+  if (resource == Resource::occupancy) return occupancy_percent(variant);
+  const auto amount = resource == Resource::threads ? largest_block_of(variant)
+                                                    : figure_of(variant, resource).value;
+  return amount ? std::optional(static_cast<double>(*amount)) : std::nullopt;
+}
+
 void Referee::find_least_change(Inquiry& inquiry) const {
   const Violation& violation = *subject_.violation;
   if (violation.resource == Resource::regs && violation.limit) {

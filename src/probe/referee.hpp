@@ -23,6 +23,8 @@ class Referee {
   [[nodiscard]] std::set<Resource> broken_by(const Kernel& variant) const;
   [[nodiscard]] std::optional<Size> largest_block_of(const Kernel& variant) const;
   [[nodiscard]] std::optional<double> occupancy_percent(const Kernel& variant) const;
+  /// Returns the variant's figure for the resource of the subject's violation.
+  [[nodiscard]] std::optional<double> amount_of(const Kernel& variant) const;
 
   /// Sets `most_registers` and `most_shared` to the least change that meets the budget.
   void find_least_change(Inquiry& inquiry) const;

@@ -1,8 +1,9 @@
-// How far the search for fixes goes.
+// How far the searches for fixes and for culprits go.
 #pragma once
 
 #include <vector>
 
+#include "blame/blame.hpp"
 #include "budget/judge.hpp"
 
 namespace cuda_budget {
@@ -18,6 +19,13 @@ struct Search {
   bool is_wide = false;
   /// The build's other targets, whose budgets an edit to a shared file must not break.
   std::vector<BudgetedTarget> neighbours = {};
+  /// With none, Git is not run. The whole search takes the place of that for fixes.
+  std::optional<Blamer::Effort> blame = std::nullopt;
+  std::string since = {};  ///< The revision that the user wants it to start from.
+
+  [[nodiscard]] bool blames_all() const { return blame == Blamer::Effort::whole; }
+  /// Whether the user has asked for a search, which then has no time limit.
+  [[nodiscard]] bool is_asked_for() const { return is_wide || blames_all(); }
 };
 
 }  // namespace cuda_budget

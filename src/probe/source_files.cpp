@@ -82,7 +82,8 @@ OwnerOf owners_for(const Roots& roots, const Compile* compile) {
   };
 }
 
-SourceFiles::SourceFiles(const Measured& measured) : roots_(measured.roots) {
+SourceFiles::SourceFiles(const Measured& measured, FileTexts changed)
+    : roots_(measured.roots), changed_(std::move(changed)) {
   std::set<Path> folders;
   const auto add = [&](const Compile* compile) {
     for (const Path& folder : project_folders(roots_, compile)) folders.insert(folder);
@@ -99,8 +100,10 @@ const Outline* SourceFiles::outline_of(const std::string& file) {
   std::optional<Outline>& outline = known->second;
   // A line table can name any file at all.
   const Path real = is_new ? real_path(file) : Path();
-  if (is_file(real) && is_named_like_source(real.filename().string()) &&
-      lies_in_any(real, readable_)) {
+  if (const auto changed = changed_.find(real); changed != changed_.end()) {
+    outline.emplace(file, changed->second.value_or(""));
+  } else if (is_file(real) && is_named_like_source(real.filename().string()) &&
+             lies_in_any(real, readable_)) {
     try {
       outline.emplace(file, read_file(file));
     } catch (const Error& error) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/invocation.hpp"
+#include "experiment/variant.hpp"
 #include "lines/where_rows.hpp"
 #include "measure/measured.hpp"
 
@@ -22,7 +23,8 @@ OwnerOf owners_for(const Roots& roots, const Compile* compile);
 /// Turns the files that the compiler names into locations for a report, and reads their lines.
 class SourceFiles {
  public:
-  explicit SourceFiles(const Measured& measured);
+  /// `changed` is read in place of the disk.
+  explicit SourceFiles(const Measured& measured, FileTexts changed = {});
   SourceFiles(const SourceFiles&) = delete;
   SourceFiles& operator=(const SourceFiles&) = delete;
   ~SourceFiles() = default;
@@ -43,6 +45,7 @@ class SourceFiles {
 
  private:
   Roots roots_;
+  FileTexts changed_;
   std::vector<Path> readable_;
   std::map<std::string, std::optional<Outline>> outlines_;
   VariableFinder variables_{[this](const std::string& file) { return outline_of(file); }};

@@ -97,12 +97,27 @@ Section kernel_section(const Diff& diff, const View& view) {
   return section;
 }
 
+Section other_code_section(const Diff& diff, const View& view) {
+  Section section{"Kernels with other machine code, and the same figures",
+                  {},
+                  {{{"arch"}, {"kernel", Table::Kind::name}}, {}},
+                  {}};
+  for (std::size_t i = 0; i < std::min(diff.other_code.size(), view.top); ++i)
+    section.table.rows.push_back(
+        {diff.other_code[i].arch.name(), shortened(diff.other_code[i].name, 80)});
+  if (diff.other_code.size() > view.top)
+    section.table.rows.push_back(
+        {"", formatted("({})", counted(diff.other_code.size() - view.top, "other kernel"))});
+  return section;
+}
+
 }  // namespace
 
 Sections diff_sections(const Diff& diff, const View& view) {
   Sections sections{{formatted("From {} to {}", to_text(diff.before), diff.after), {}, {}, {}}};
   if (diff.modules.empty() && diff.kernels.empty() && !diff.size) {
-    sections.front().lines.emplace_back("No change.");
+    sections.front().lines.emplace_back(diff.other_code.empty() ? "No change."
+                                                                : "No figure has changed.");
   } else if (const auto toolkit = toolkit_change(diff)) {
     sections.front().notes.push_back({{}, *toolkit});
   }
@@ -114,6 +129,7 @@ Sections diff_sections(const Diff& diff, const View& view) {
         {{}, counted(diff.modules.size() - view.top, "other module") + " changed; see --top."});
   }
   if (!diff.kernels.empty()) sections.push_back(kernel_section(diff, view));
+  if (!diff.other_code.empty()) sections.push_back(other_code_section(diff, view));
   if (diff.size) sections.push_back(size_change_section(*diff.size, view));
   return sections;
 }

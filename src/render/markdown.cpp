@@ -51,6 +51,19 @@ std::string prose(std::string_view text) {
   return result + escaped(text);
 }
 
+/// The lines that an edit removes and adds are code, and each keeps a line of its own.
+std::string note_markdown(std::string_view note) {
+  std::string text;
+  bool after_code = false;
+  for (const std::string_view line : split(note, '\n')) {
+    const bool is_code = line.starts_with("+ ") || line.starts_with("- ");
+    if (!text.empty()) text += is_code || after_code ? "  \n  " : " ";
+    text += is_code ? code_span(line, false) : prose(line);
+    after_code = is_code;
+  }
+  return text;
+}
+
 std::string table_markdown(const Table& table) {
   if (table.rows.empty()) return {};
   std::string head = "|";
@@ -81,8 +94,8 @@ std::string sections_markdown(const Sections& sections) {
     for (const std::string& line : section.lines) text += prose(line) + "\n\n";
     text += table_markdown(section.table);
     for (const Note& note : section.notes) {
-      text +=
-          formatted("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"), prose(note.text));
+      text += formatted("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"),
+                        note_markdown(note.text));
     }
     if (!section.notes.empty()) text += "\n";
   }

@@ -195,6 +195,7 @@ class AlertMaker {
       if (violation.breach == Breach::added)
         newcomers_.emplace(violation.module, violation.mangled);
       if (!violation.fixes.empty()) fixes_.emplace(violation.figure(), violation.fixes);
+      if (!violation.culprits.empty()) blamed_.insert(violation.figure());
     }
   }
 
@@ -253,7 +254,8 @@ class AlertMaker {
       const auto largest = std::ranges::max_element(symbols, {}, &Symbol::bytes);
       if (largest != symbols.end()) {
         // With nothing to compare with, the largest symbol is the likeliest cause.
-        places.insert(report_->history ? places.end() : places.begin(),
+        const bool is_blamed = blamed_.contains({*finding.resource, finding.module, {}});
+        places.insert(report_->history || is_blamed ? places.end() : places.begin(),
                       {largest->included_at, largest->declared_at});
         places.push_back(largest->origin.source);
       }
@@ -281,6 +283,7 @@ class AlertMaker {
   const Report* report_;
   const Repository* repository_;
   std::map<FigureKey, std::vector<Fix>> fixes_;
+  std::set<FigureKey> blamed_;
   std::map<std::optional<ModuleKey>, const Module*> modules_;
   std::map<std::pair<std::optional<ModuleKey>, std::string>, const Kernel*> kernels_;
   std::set<std::pair<std::optional<ModuleKey>, std::optional<std::string>>> newcomers_;

@@ -143,6 +143,8 @@ class EntryReader {
                                   entry.figure("required_threads").value};
     snapshot_.kernels.push_back(entry.kernel(entry.text("kernel"), source_, arch, launch));
     snapshot_.kernels.back().code_checksum = entry.text("mark");
+    snapshot_.kernels.back().code_digest =
+        static_cast<std::uint32_t>(entry.figure("digest").value.value_or(0));
   }
 
   Snapshot snapshot_;
@@ -200,6 +202,15 @@ Snapshot read_baseline(const Json& document) {
   Snapshot snapshot = is_version_1 ? migrated_from_version_1(document) : from_entries(document);
   snapshot.toolkit = Version::parse(EntryView{&document}.text("toolkit"));
   snapshot.target = EntryView{&document}.text("target");
+  snapshot.commit = EntryView{&document}.text("commit");
+  snapshot.is_partial = document.contains("partial");
+  if (const Json* flags = find_member(document, "flags")) {
+    if (!flags->is_object()) refuse_as_not(*flags, "an object");
+    for (const auto& member : flags->items()) {
+      Words& own = snapshot.flags[member.key() == "*" ? Location{} : parse_location(member.key())];
+      for (const Json& flag : list_in(member.value())) own.push_back(text_in(flag));
+    }
+  }
   if (const Json* sources = find_member(document, "sources")) {
     for (const Json& source : list_in(*sources))
       snapshot.sources.push_back(parse_location(text_in(source)));

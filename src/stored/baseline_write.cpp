@@ -34,6 +34,17 @@ std::string sources_member(const std::vector<Location>& sources) {
   return names.empty() ? "" : "\"sources\": [" + join(names, ", ") + "], ";
 }
 
+std::string flags_member(const std::map<Location, Words>& flags) {
+  Words members;
+  for (const auto& [source, own] : flags) {
+    Words texts;
+    for (const std::string& flag : own) texts.push_back(ascii_string(flag));
+    members.push_back(formatted(
+        "{}: [{}]", ascii_string(source.file.empty() ? "*" : to_text(source)), join(texts, ", ")));
+  }
+  return members.empty() ? "" : "\"flags\": {" + join(members, ", ") + "}, ";
+}
+
 std::string size_entries(const SizeSnapshot& size) {
   std::string text = formatted("  {{\"fatbin\": {}}},\n", size.stored);
   for (const SizeEntry& row : size.rows) {
@@ -71,6 +82,7 @@ Cells cells_of(const Snapshot::Kernel& kernel) {
   cells.push_back(
       {"required_threads", figure_json({launch.required_threads}), !launch.required_threads});
   cells.push_back({"mark", ascii_string(kernel.code_checksum), kernel.code_checksum.empty()});
+  cells.push_back({"digest", std::to_string(kernel.code_digest), kernel.code_digest == 0});
   return cells;
 }
 
@@ -195,7 +207,9 @@ std::string to_baseline_file(const Snapshot& snapshot) {
       "{{\"schema_version\": {}, \"kind\": \"baseline\", \"toolkit\": \"{}\", {}{}\"entries\": [\n",
       baseline_version, to_text(snapshot.toolkit),
       snapshot.target.empty() ? "" : "\"target\": " + ascii_string(snapshot.target) + ", ",
-      sources_member(snapshot.sources));
+      sources_member(snapshot.sources) + flags_member(snapshot.flags) +
+          (snapshot.commit.empty() ? "" : "\"commit\": " + ascii_string(snapshot.commit) + ", ") +
+          (snapshot.is_partial ? "\"partial\": true, " : ""));
   for (const std::vector<Arch>& group : groups) {
     std::vector<Arch> archs;
     for (const Arch& arch : group) {

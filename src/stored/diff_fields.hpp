@@ -59,6 +59,7 @@ void fields(auto& v, Is<Diff> auto& x) {
   v.or_empty("toolkit_after", x.toolkit_after);
   v("modules", x.modules);
   v("kernels", x.kernels);
+  v.sparse("other_code", x.other_code);
   v.sparse("new_archs", x.new_archs);
   v.sparse("size", x.size);
 }

@@ -189,6 +189,8 @@ void fields(auto& v, Is<Violation> auto& x) {
   v.sparse("where", x.where);
   v.sparse("fixes", x.fixes);
   v.sparse("obstacle", x.obstacle);
+  v.sparse("before", x.before);
+  v.sparse("causes", x.culprits);
 }
 
 void fields(auto& v, Is<Note> auto& x) {

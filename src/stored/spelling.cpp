@@ -112,6 +112,8 @@ std::string to_text(const Reference& reference) {
       return "baseline";
     case Reference::Kind::last_pass:
       return "last passing build";
+    case Reference::Kind::previous:
+      return "previous build";
     case Reference::Kind::file:
       break;
   }
@@ -119,7 +121,8 @@ std::string to_text(const Reference& reference) {
 }
 
 Reference parse_reference(std::string_view text) {
-  for (const auto kind : {Reference::Kind::baseline, Reference::Kind::last_pass}) {
+  for (const auto kind :
+       {Reference::Kind::baseline, Reference::Kind::last_pass, Reference::Kind::previous}) {
     if (text == to_text(Reference{kind})) return {kind};
   }
   return {Reference::Kind::file, std::string(text)};

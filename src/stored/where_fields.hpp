@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/perf_warning.hpp"
+#include "model/violation.hpp"
 #include "model/where.hpp"
 #include "stored/fields.hpp"
 
@@ -76,6 +77,16 @@ constexpr std::string_view name_of(PerfWarningKind value) {
   return {};
 }
 
+constexpr std::string_view name_of(CulpritKind value) {
+  switch (value) {
+    case CulpritKind::commit: return "commit";
+    case CulpritKind::uncommitted: return "uncommitted";
+    case CulpritKind::flag: return "flag";
+    case CulpritKind::toolkit: return "toolkit";
+  }
+  return {};
+}
+
 // clang-format on
 
 namespace stored {
@@ -98,6 +109,21 @@ void fields(auto& v, Is<WhereRow> auto& x) {
   v.sparse("inlined", x.inlined);
   v.sparse("copies", x.copies);
   v.sparse("unrolled", x.unrolled);
+  v.sparse("before", x.before);
+}
+
+void fields(auto& v, Is<Culprit> auto& x) {
+  v("kind", x.kind);
+  v("step", x.step);
+  v.sparse("commit", x.commit);
+  v.sparse("subject", x.subject);
+  v("at", x.at);
+  v("before", x.before);
+  v("after", x.after);
+  v.sparse("alone", x.alone);
+  v.sparse("adds_kernel", x.adds_kernel);
+  v.sparse("removed", x.removed);
+  v.sparse("added", x.added);
 }
 
 void fields(auto& v, Is<Price> auto& x) {

@@ -52,9 +52,13 @@ class CubinReader {
         variable_of_symbol_(symbols_.size(), absent),
         function_of_section_(elf_.sections().size(), absent) {}
 
-  Image read() && {
+  Image read(bool digests_code) && {
     image_ = read_cubin_header(elf_);
     read_functions();
+    for (std::size_t i = 0; digests_code && i < code_.size(); ++i) {
+      image_.functions[i].code_digest =
+          static_cast<std::uint32_t>(std::hash<std::string_view>{}(code_[i].bytes));
+    }
     refuse_code_without_a_function();
     read_variables();
     for (const ElfSection& section : elf_.sections()) read_section(section);
@@ -333,9 +337,9 @@ Image read_cubin_header(const ElfFile& elf) {
   return image;
 }
 
-Image read_cubin(std::string_view bytes) {
+Image read_cubin(std::string_view bytes, bool digests_code) {
   if (!is_cubin(bytes)) fail("damaged: its machine code is not a cubin");
-  return CubinReader(bytes).read();
+  return CubinReader(bytes).read(digests_code);
 }
 
 }  // namespace cuda_budget

@@ -8,7 +8,7 @@
 namespace cuda_budget {
 
 /// Reads a whole-program, relocatable or linked cubin.
-Image read_cubin(std::string_view bytes);
+Image read_cubin(std::string_view bytes, bool digests_code = false);
 /// Reads only its architecture, its toolkit and how it was made.
 Image read_cubin_header(const ElfFile& elf);
 

@@ -1,4 +1,4 @@
-// run_fix() of commands.hpp.
+// run_fix() and run_blame() of commands.hpp.
 #include "cli/commands.hpp"
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include "gate/baseline_files.hpp"
 #include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
+#include "probe/causes.hpp"
 #include "source/patch.hpp"
 #include "stored/where_fields.hpp"
 #include "support/error.hpp"
@@ -22,7 +23,7 @@ bool is_failure(const Violation& violation) {
          !is_unasked_warning;
 }
 
-Report searched(const Request& request, const std::vector<Words>& calls) {
+Report search_inputs(const Request& request, const std::vector<Words>& calls) {
   Criteria criteria;
   for (const Words& call : calls) criteria.rules.push_back(parse_rule(call));
   ScratchRunner probes(probe_settings_for(request.inputs));
@@ -30,11 +31,21 @@ Report searched(const Request& request, const std::vector<Words>& calls) {
   if (Report* report = std::get_if<Report>(&input)) {
     if (report->roots.source.empty() && !is_folder(request.inputs.paths.front()))
       fail(
-          "a saved report has no commands to try fixes with. Give the build folder or the objects");
+          "a saved report has no commands to experiment with. Give the build folder or the "
+          "objects");
     return std::move(*report);
   }
   criteria.baselines = read_baselines(criteria.rules, criteria.baselines.how_to_accept);
-  return assess(std::get<Measured>(std::move(input)), criteria, probes, {.is_wide = true});
+  return assess(std::get<Measured>(std::move(input)), criteria, probes, request.inputs.search);
+}
+
+Report searched(Request request, const std::vector<Words>& calls) {
+  request.inputs.with_budgets = calls.front().empty();
+  Report report = search_inputs(request, calls);
+  if (report.modules.empty())
+    fail("no device code seen in {}. Build it first", join(request.inputs.paths, ", "));
+  write_report(request, report, {}, "Nothing is over budget.\n");
+  return report;
 }
 
 /// Returns what the user must allow before the fix is applied.
@@ -121,12 +132,8 @@ class PatchApplier {
 }  // namespace
 
 int run_fix(Request request, const std::vector<Words>& calls, const Applying& applying) {
-  request.inputs.with_budgets = calls.front().empty();
-  request.inputs.searches_widely = true;
+  request.inputs.search.is_wide = true;
   const Report report = searched(request, calls);
-  if (report.modules.empty())
-    fail("no device code seen in {}. Build it first", join(request.inputs.paths, ", "));
-  write_report(request, report, {}, "Nothing is over budget.\n");
   PatchApplier applier(report.roots.source, applying.allowed);
   bool is_done = report.errors.empty();
   for (const Violation& violation : report.violations) {
@@ -137,6 +144,18 @@ int run_fix(Request request, const std::vector<Words>& calls, const Applying& ap
   }
   applier.write();
   return is_done ? exit_ok : exit_violation;
+}
+
+int run_blame(Request request, const std::vector<Words>& calls) {
+  request.inputs.search.blame = Blamer::Effort::whole;
+  const Report report = searched(request, calls);
+  const auto is_answered = [](const Cause& cause) {
+    return !is_failure(*cause.lead().violation) || !cause.lead().violation->culprits.empty();
+  };
+  return report.errors.empty() &&
+                 std::ranges::all_of(causes_of(report.modules, report.violations), is_answered)
+             ? exit_ok
+             : exit_violation;
 }
 
 }  // namespace cuda_budget

@@ -1,0 +1,54 @@
+// The differences between two versions of some files, as hunks that can be applied in any subset.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "blame/git.hpp"
+#include "experiment/variant.hpp"
+
+namespace cuda_budget {
+
+struct ChangedFile {
+  Path was;  ///< It differs from `path` if the file was renamed, and is empty if the file is new.
+  Path path;
+  std::string before;
+};
+
+/// Whole lines, each with its end, that take the place of others.
+struct Hunk {
+  std::size_t file = 0;  ///< Its place in Changes::files.
+  /// Where the lines start, or would, before and after. The first line is 0.
+  std::size_t old_line = 0;
+  std::size_t new_line = 0;
+  Words removed;
+  Words added;
+  bool operator==(const Hunk&) const = default;
+};
+
+struct Changes {
+  std::vector<ChangedFile> files;
+  std::vector<Hunk> hunks;  ///< Those of one file lie together, in the order of their lines.
+};
+
+/// Returns the file's text in a version, which is the disk but for `version`. All lines end in LF,
+/// since Git may store a file with other line ends than it checks out.
+std::optional<std::string> text_in(const FileTexts& version, const Path& file);
+
+/// Files that are only removed are left out, since nothing that compiles afterwards reads them.
+Changes changes_between(const FileTexts& before, const FileTexts& after, const Git& git);
+
+/// Returns `before` with these hunks, which must be in order. A renamed file gets both its names.
+FileTexts with_hunks(FileTexts before, const Changes& changes, const std::vector<Hunk>& hunks);
+
+/// Returns the hunk's two halves, or none unless each of its lines can be changed by itself.
+std::vector<Hunk> halves_of(const Hunk& hunk);
+
+/// Returns where a line of the earlier version stands in the later. The first line is 0.
+std::pair<Path, std::size_t> place_after(const Changes& changes, const Path& file,
+                                         std::size_t line);
+
+/// Returns the names that are in only one of the hunk's two sides.
+Words changed_names(const Hunk& hunk);
+
+}  // namespace cuda_budget
