@@ -34,6 +34,10 @@ else()
   list(FILTER unit_sources EXCLUDE REGEX "/occupancy_test\\.cpp$")
 endif()
 
+if(WIN32)
+  list(FILTER unit_sources EXCLUDE REGEX "/launches/")
+endif()
+
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*targets*.cpp)
 add_executable(unit_tests ${unit_sources} ${fuzz_sources})
 if(CMAKE_UNITY_BUILD_BATCH_SIZE EQUAL 0)

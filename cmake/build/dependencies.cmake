@@ -50,6 +50,8 @@ if(NOT WIN32)
   find_dependency_target(Boost CONFIG PACKAGE Boost VERSION 1.74 TARGETS Boost::headers
     HEADER boost/version.hpp DEBIAN libboost-dev CONDA libboost-headers)
 endif()
+find_dependency_target(capstone PACKAGE capstone TARGETS capstone::capstone_static
+  HEADER capstone/capstone.h LIBRARY capstone DEBIAN libcapstone-dev CONDA libcapstone)
 find_dependency_target(CLI11 PACKAGE CLI11 VERSION 2 TARGETS CLI11::CLI11
   HEADER CLI/CLI.hpp DEBIAN libcli11-dev CONDA cli11)
 find_dependency_target(fmt PACKAGE fmt VERSION 9 TARGETS fmt::fmt-header-only
@@ -99,5 +101,10 @@ if(CUDA_BUDGET_STATIC)
   # A shared C++ library beside a static runtime is safe here: all of ours are C.
   if(CUDA_BUDGET_HAS_STATIC_RUNTIME)
     target_link_options(quick_start INTERFACE -static-libstdc++ -static-libgcc)
+  endif()
+  # Capstone's tables hold so many pointers that moving them would take longer than all the rest.
+  check_linker_flag(CXX -no-pie CUDA_BUDGET_HAS_FIXED_ADDRESS)
+  if(CUDA_BUDGET_HAS_FIXED_ADDRESS AND NOT WIN32)
+    target_link_options(quick_start INTERFACE -no-pie)
   endif()
 endif()

@@ -40,7 +40,8 @@ std::optional<Demand> earlier_demand(const Snapshot::Kernel& before, const Kerne
   const Snapshot::Launch launch = before.launch.value_or(
       Snapshot::Launch{today.barriers, today.launch_bound, today.required_threads});
   return Demand{
-      *registers, *shared, 0, launch.barriers, launch.launch_bound, launch.required_threads};
+      *registers,        *shared, 0, launch.barriers, launch.launch_bound, launch.required_threads,
+      today.tensor_share};
 }
 
 class BaselineJudge {

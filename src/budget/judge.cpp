@@ -4,7 +4,7 @@
 
 #include "budget/baseline.hpp"
 #include "budget/coverage.hpp"
-#include "budget/perf_notices.hpp"
+#include "budget/notices.hpp"
 #include "budget/runs_on.hpp"
 #include "budget/size_limits.hpp"
 #include "compare/diff.hpp"
@@ -139,6 +139,7 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
   }
   Objections notices = unbudgeted_perf_warnings(measured.modules, criteria.rules);
   append(of_budgets, std::move(notices.violations));
+  append(of_budgets, launch_notices(measured.modules, criteria.rules));
   if (measured.complete) append(judgement.warnings, std::move(notices.warnings));
   // If the build has failed already, then that is why a figure was not measured.
   std::erase_if(of_budgets, [&](const Violation& violation) {
@@ -152,6 +153,7 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
   if (measured.complete) {
     add(judge_gaps(measured.gaps, criteria.rules, judgement.declared_at));
     add(judge_runs_on(measured.modules, criteria.rules, judgement.declared_at));
+    judgement.runs_from_ptx = gpus_that_compile(measured.modules, criteria.rules);
     SizeJudgement of_size = judge_size(measured, criteria.rules);
     add(std::move(of_size.objections));
     judgement.gauges = std::move(of_size.gauges);

@@ -37,6 +37,7 @@ struct Judgement {
   std::vector<Readings> readings;  ///< There is one for each measured module, in order.
   std::vector<Gauge> gauges;       ///< These are of the limits on the target as a whole.
   std::optional<Diff> history;
+  std::vector<Arch> runs_from_ptx;
   std::optional<Diff> latest;  ///< What has changed since the build before.
   std::string how_to_accept;
 };

@@ -20,7 +20,7 @@ std::string why_not_measured(const Module& module, Resource resource) {
     return "LTO objects hold no machine code until they are linked. Put the budget on the target "
            "that links them";
   }
-  if (module.code != Code::machine) {
+  if (module.code != Code::machine && resource != Resource::launch_errors) {
     return formatted(
         "there is only {} for {}, which the driver compiles at run time. Build machine code for "
         "it, or narrow the rule with ARCHS",
@@ -35,6 +35,11 @@ std::string why_not_measured(const Module& module, Resource resource) {
   if (resource == Resource::perf_warnings) {
     return "ptxas's warnings are known only from the log of a compile through the launcher, with "
            "no -w. There is no such log for this code";
+  }
+  if (resource == Resource::launch_errors) {
+    return "the host code that launches it could not be read. That needs ELF files for x86-64 or\n"
+           "AArch64 that are not stripped, and that hold machine code and not only a host "
+           "compiler's LTO";
   }
   if (limits_of(module.arch) == nullptr) {
     return formatted("this release of CudaBudget does not know the limits of {}",
@@ -128,7 +133,8 @@ class ModuleJudge {
       wrong_size = threads && !can_launch(*limits, *demand, *threads);
       if (launch) demand->dynamic_shared = launch->dynamic_shared;
       auto& at_launch = result_.readings.occupancies.back();
-      if (launch || !at_launch) at_launch = occupancy_of(*limits, *demand, threads);
+      if (launch) at_launch = occupancy_of(*limits, *demand, threads);
+      if (!at_launch) at_launch = usual_occupancy(*limits, kernel);
       occupancy.used = at_launch.value_or(Occupancy{}).percent;
     }
     judge_figure(block_rule, &kernel, block, wrong_size);

@@ -55,7 +55,7 @@ Limit limit_value(const ResourceInfo& resource, const std::string& text) {
   }
   const Size most = resource.scale == Scale::threads ? hardware::threads_per_block : 9999;
   const auto count = std::ranges::all_of(text, is_digit) ? parse_number(text) : std::nullopt;
-  const Size least = resource.scale == Scale::warnings ? 0 : 1;
+  const Size least = resource.scale == Scale::warnings || resource.scale == Scale::launches ? 0 : 1;
   if (!count || *count < least || *count > most) {
     fail("{} takes a whole number from {}{}, not \"{}\"", resource.keyword, least,
          resource.scale == Scale::threads ? " to 1024" : "", text);

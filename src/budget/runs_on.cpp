@@ -98,6 +98,27 @@ std::vector<Note> dropped_kernel_warnings(const std::vector<Module>& modules,
   return warnings;
 }
 
+std::optional<Note> trap_warning(const std::vector<Module>& modules, const std::vector<Rule>& rules,
+                                 const Arch& gpu) {
+  Words names;
+  Note note;
+  const Module* first = nullptr;
+  for (const auto& [module, kernel] : trapping_on(modules, gpu)) {
+    const Rule* rule = rule_for(rules, {&kernel->origin, nullptr, kernel, kernel->name});
+    if (rule == nullptr || !is_among(gpu, rule->runs_on)) continue;
+    names.push_back("'" + shortened(kernel->name, 40) + "'");
+    if (first == nullptr)
+      std::tie(first, note.at) =
+          std::pair(module, kernel->declared_at ? kernel->declared_at : kernel->origin.source);
+  }
+  if (first == nullptr) return std::nullopt;
+  note.text = formatted("on {}, the code of {} only traps", gpu.name(), list_some(names, 3));
+  if (first->arch.suffix != 'a' && first->arch.number >= 90)
+    note.text += formatted(". It was built for {0}, which leaves out any code that needs {0}a",
+                           first->arch.number);
+  return note;
+}
+
 }  // namespace
 
 Objections judge_runs_on(const std::vector<Module>& modules, const std::vector<Rule>& rules,
@@ -109,7 +130,22 @@ Objections judge_runs_on(const std::vector<Module>& modules, const std::vector<R
   Objections objections;
   for (const auto& [gpu, rule] : gpus) judge_gpu(modules, rules, gpu, *rule, objections.violations);
   objections.warnings = dropped_kernel_warnings(modules, rules, at);
+  for (const auto& [gpu, rule] : gpus) {
+    if (auto warning = trap_warning(modules, rules, gpu))
+      objections.warnings.push_back(std::move(*warning));
+  }
   return objections;
+}
+
+std::vector<Arch> gpus_that_compile(const std::vector<Module>& modules,
+                                    const std::vector<Rule>& rules) {
+  std::set<Arch> gpus;
+  for (const Rule& rule : rules) gpus.insert(rule.runs_on.begin(), rule.runs_on.end());
+  std::erase_if(gpus, [&](const Arch& gpu) {
+    const auto stranded = stranded_on(modules, gpu);
+    return !stranded || !stranded->empty() || !needs_compiling_on(modules, gpu);
+  });
+  return {gpus.begin(), gpus.end()};
 }
 
 }  // namespace cuda_budget

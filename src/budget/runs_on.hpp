@@ -14,4 +14,8 @@ namespace cuda_budget {
 Objections judge_runs_on(const std::vector<Module>& modules, const std::vector<Rule>& rules,
                          const std::optional<Location>& at);
 
+/// Returns the GPUs of `RUNS_ON` on which the driver must compile some kernel from its PTX.
+std::vector<Arch> gpus_that_compile(const std::vector<Module>& modules,
+                                    const std::vector<Rule>& rules);
+
 }  // namespace cuda_budget

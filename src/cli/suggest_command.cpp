@@ -1,11 +1,14 @@
 // `cuda-budget suggest`: a first cuda_budget() call for each target.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "budget/suggest.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "compiler/runner.hpp"
+#include "explain/launch_findings.hpp"
+#include "names/names.hpp"
 #include "project/build_folder.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
@@ -39,6 +42,30 @@ std::vector<Measured> targets_of(const InputOptions& inputs, ProbeRunner& probes
   return targets;
 }
 
+/// Gives a rule for launches if none fails today, and the launches that fill the GPU least.
+std::string launches_text(const std::string& target, const Measured& measured) {
+  constexpr std::size_t most_launches = 5;
+  std::set<std::pair<double, std::string>> known;
+  bool has_any = false;
+  for (const Module& module : measured.modules) {
+    for (const Kernel& kernel : module.kernels) {
+      if (!kernel.origin.toolkit && kernel.launch_errors != 0U) return {};
+      for (const Launch& launch : kernel.launches) {
+        has_any = true;
+        if (launch.occupancy)
+          known.emplace(*launch.occupancy, formatted("{} on {}, {}", shortened(kernel.name, 32),
+                                                     module.arch.name(), describe_launch(launch)));
+      }
+    }
+  }
+  std::string text = has_any ? call_text(target, {"LAUNCH_ERRORS", "0"}) : "";
+  known.erase(
+      std::next(known.begin(), static_cast<std::ptrdiff_t>(std::min(known.size(), most_launches))),
+      known.end());
+  for (const auto& [occupancy, line] : known) text += "# " + printable(line) + "\n";
+  return text;
+}
+
 }  // namespace
 
 int run_suggest(const Request& request) {
@@ -66,6 +93,7 @@ int run_suggest(const Request& request) {
       text += formatted("# {} gets no call: its code has no figures until it is linked.\n", target);
     } else {
       for (const Words& call : calls) text += call_text(target, call);
+      text += launches_text(target, measured);
     }
   }
   if (text.empty()) fail("no device code seen in {}", join(request.inputs.paths, ", "));

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/machine_code.hpp"
+#include "model/code/machine_code.hpp"
 
 namespace cuda_budget {
 

@@ -10,6 +10,7 @@
 #include "experiment/built_code.hpp"
 #include "figures/analyse.hpp"
 #include "figures/kernels.hpp"
+#include "figures/launch_faults.hpp"
 #include "figures/logged_figures.hpp"
 
 namespace cuda_budget {
@@ -50,6 +51,16 @@ std::optional<Size> spills_of(const Kernel& now, const Kernel& before,
     }
   }
   return total;
+}
+
+/// The host code is not read again, so the new kernel is held to the launches of the built one.
+void take_launches(Kernel& kernel, const Kernel& before, const Arch& arch) {
+  if (std::ranges::equal(kernel.roles, before.roles, {}, &WarpRole::registers,
+                         &WarpRole::registers))
+    kernel.roles = before.roles;
+  kernel.launches = before.launches;
+  kernel.are_launches_read = before.are_launches_read;
+  judge_launches(kernel, arch);
 }
 
 /// Finds the built kernel that a new one stands for.
@@ -116,6 +127,7 @@ Module measure_products(const Module& built, const Products& products) {
     }
     kernel.mangled = before->mangled;
     kernel.origin = before->origin;
+    take_launches(kernel, *before, built.arch);
   }
   return module;
 }

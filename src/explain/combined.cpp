@@ -34,6 +34,10 @@ Report combined(std::string target, std::vector<Report> reports) {
     if (all.config != report.config) all.config.reset();
     all.verdict = std::max(all.verdict, report.verdict);
     all.complete &= report.complete;
+    if (const auto& own = report.launches) {
+      const LaunchCount others = all.launches.value_or(LaunchCount{});
+      all.launches = {others.found + own->found, others.read + own->read};
+    }
     append(all.violations, std::move(report.violations));
     append(all.gaps, std::move(report.gaps));
     append(all.errors, std::move(report.errors));

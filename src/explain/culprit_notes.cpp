@@ -49,7 +49,7 @@ std::string change_text(const StepCulprits& step) {
   if (first.kind == CulpritKind::flag) return join(parts, " and ");
   if (parts.empty()) return first.commit ? authors.front() : "your uncommitted edits";
   return formatted("{} at {}", join(authors, " and "),
-                   parts.size() == 2 ? join(parts, " and ") : list_some(parts, 3));
+                   parts.size() == 2 ? join(parts, " and ") : list_some(parts, 1));
 }
 
 std::string effect_text(const Violation& violation, const Culprit& culprit) {
@@ -58,7 +58,8 @@ std::string effect_text(const Violation& violation, const Culprit& culprit) {
   if (!culprit.after)
     return resource == Resource::stack ? "made the stack unbounded" : "made the link overflow";
   return formatted(
-      "took {} {}to {}", resource == Resource::regs ? "it" : info(resource).noun,
+      "took {} {}to {}",
+      resource == Resource::regs ? "it" : formatted("the {}", info(resource).noun),
       culprit.before ? formatted("from {} ", amount_text(resource, *culprit.before)) : "",
       amount_with_unit(resource, *culprit.after));
 }
@@ -140,9 +141,16 @@ void add_culprits(const Violation& violation, const Blame& blame, bool is_asked_
   std::vector<Note> notes;
   for (const StepCulprits& step : steps_of(violation)) {
     lines.push_back(change_text(step) + " " + effect_text(violation, *step.front()));
-    for (std::size_t i = 0; i < step.size() && (is_asked_for || i < most_hunks); ++i) {
+    for (std::size_t i = 0; i < std::min(step.size(), most_hunks); ++i) {
       if (step[i]->at) notes.push_back(hunk_note(violation, step, *step[i]));
     }
+    Words others;
+    for (std::size_t i = most_hunks; i < step.size() && step[i]->at; ++i)
+      others.push_back(to_text(step[i]->at));
+    if (!others.empty())
+      notes.push_back({{},
+                       formatted("its other hunks, which it may need only to compile, are at {}.",
+                                 list_some(others, 4))});
   }
   const bool has_culprit = !lines.empty();
   const bool has_grown = violation.before && violation.before != violation.used;

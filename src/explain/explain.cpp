@@ -81,6 +81,8 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
   report.warnings = std::move(judgement.warnings);
   report.history = std::move(judgement.history);
   report.latest = std::move(judgement.latest);
+  report.launches = measured.launches;
+  report.runs_from_ptx = std::move(judgement.runs_from_ptx);
   for (Violation& violation : report.violations) add_inquiry(violation, evidence);
   find_other_readers(measured.modules);
   report.gauges = std::move(judgement.gauges);

@@ -14,6 +14,7 @@
 #include "explain/fix_notes.hpp"
 #include "explain/kernel_details.hpp"
 #include "explain/kernel_notes.hpp"
+#include "explain/launch_findings.hpp"
 #include "explain/size_finding.hpp"
 #include "explain/stranded_kernels.hpp"
 #include "explain/warning_notes.hpp"
@@ -293,6 +294,8 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
     std::vector<const Violation*> on_each_gpu;
     for (const Case& entry : cause.cases) on_each_gpu.push_back(entry.violation);
     word_stranded_kernels(on_each_gpu, finding);
+  } else if (violation.resource == Resource::launch_errors && lead.kernel != nullptr) {
+    word_launch_errors({*lead.module, *lead.kernel, violation, inquiry}, finding);
   } else if (violation.resource == Resource::fatbin) {
     word_size_violation(report, violation, detailed, finding);
   } else {

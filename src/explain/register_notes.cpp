@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "explain/kernel_details.hpp"
+#include "explain/launch_findings.hpp"
 #include "explain/where_tables.hpp"
 #include "figures/occupancy.hpp"
 #include "source/kernel_source.hpp"
@@ -24,7 +25,7 @@ Note holder_note(const KernelCase& subject, const WhereRow& row) {
   }
   // No single edit to so small a part could matter.
   constexpr Size thin_share = 8;
-  if (row.amount * thin_share < subject.kernel.registers) {
+  if (row.amount * thin_share < (row.role > 0 ? row.role : subject.kernel.registers)) {
     return subject.at_kernel(formatted(
         "the pressure is spread thinly: no variable, function or line holds more than {}.",
         counted(row.amount, "register")));
@@ -88,6 +89,14 @@ std::optional<std::string> limiter_text(const KernelCase& subject, const ArchLim
     case Limiter::barriers:
       return formatted("a block takes {} of an SM's {} named barriers.", demand.barriers,
                        limits.barriers);
+    case Limiter::tensor_memory:
+      return formatted("it allocates {}tensor memory, so an SM holds only {}.",
+                       subject.kernel.tensor_columns
+                           ? counted(*subject.kernel.tensor_columns, "column") + " of "
+                           : "",
+                       counted(occupancy.blocks, "block"));
+    case Limiter::warp_roles:
+      return std::nullopt;
     case Limiter::hardware:
     case Limiter::block_size:
       break;
@@ -123,6 +132,7 @@ std::vector<Note> register_notes(const KernelCase& subject) {
   if (const auto cap = subject.violation.toolchain_limit ? cap_text(subject) : std::nullopt) {
     notes.push_back(subject.at_kernel(*cap + ", but not what it calls."));
   }
+  if (!subject.kernel.roles.empty()) notes.push_back(special_launch_notes(subject).front());
   return notes;
 }
 
@@ -143,7 +153,10 @@ std::vector<Note> spill_notes(const KernelCase& subject) {
                   replace_all(holder_text(*row), " is inlined, and", ""), commas(row->amount))));
   }
   if (subject.inquiry.spills_to_shared) notes.push_back(shared_spills_note(subject));
-  if (subject.kernel.registers == hardware::registers_per_thread) {
+  if (const WhereRow* row = subject.leading_row(); row != nullptr && row->role > 0) {
+    notes.push_back(
+        subject.at_row(*row, formatted("setmaxnreg holds this code to {} registers.", row->role)));
+  } else if (subject.kernel.registers == hardware::registers_per_thread) {
     notes.push_back(subject.at_kernel("it already has all 255 registers that a thread can have."));
   } else if (const auto cap = cap_text(subject)) {
     notes.push_back(subject.at_kernel(*cap + "."));
@@ -163,6 +176,7 @@ std::vector<Note> launch_notes(const KernelCase& subject) {
   if (subject.violation.limited_by == Limiter::shared_memory && subject.inquiry.spills_to_shared) {
     notes.push_back(shared_spills_note(subject));
   }
+  append(notes, special_launch_notes(subject));
   return notes;
 }
 

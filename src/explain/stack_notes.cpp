@@ -86,6 +86,7 @@ std::optional<std::string> frame_cause(const KernelCase& subject, const WhereRow
     case RowKind::variable:
     case RowKind::shared_variable:
     case RowKind::rest:
+    case RowKind::launch:
       break;
   }
   return std::nullopt;

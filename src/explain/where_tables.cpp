@@ -5,6 +5,7 @@
 #include "lines/where_rows.hpp"
 #include "names/names.hpp"
 #include "stored/spelling.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -51,6 +52,7 @@ std::string context_cell(const WhereRow& row, const std::vector<WhereRow>& rows)
     parts.push_back("in " + brief_function(row.functions.front()));
   }
   if (row.at.size() > 1) parts.push_back("from " + brief_place(row.at[distinct_caller(row, rows)]));
+  if (row.role > 0) parts.push_back(formatted("in the role of {}", row.role));
   if (row.unrolled) parts.emplace_back("in an unrolled loop");
   return join(parts, ", ");
 }
@@ -87,10 +89,24 @@ Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::siz
                {of_values ? "filled at" : "at", Table::Kind::location},
                {resource == Resource::smem ? "shared variable" : "what"}},
               {}};
-  std::vector<WhereRow> shown = largest_rows(rows, most);
-  std::stable_partition(shown.begin(), shown.end(), [](const WhereRow& row) {
-    return row.kind != RowKind::rest || !row.at.empty();
-  });
+  // Each role has registers of its own, and so a total of its own.
+  const bool has_parts = resource == Resource::regs;
+  std::vector<WhereRow> shown;
+  for (const auto& [role, own] :
+       has_parts ? rows_by_role(rows) : decltype(rows_by_role(rows)){{0, rows}}) {
+    std::vector<WhereRow> part = largest_rows(own, role > 0 ? (most + 1) / 2 : most);
+    std::stable_partition(part.begin(), part.end(), [](const WhereRow& row) {
+      return row.kind != RowKind::rest || !row.at.empty();
+    });
+    WhereRow total;
+    total.text = role > 0 ? formatted("total of the role that setmaxnreg gives {}", role) : "total";
+    for (WhereRow& row : part) {
+      total.amount += row.amount;
+      if (has_parts) row.role = 0;
+    }
+    append(shown, std::move(part));
+    if (!own.empty()) shown.push_back(std::move(total));
+  }
   const bool any_held =
       std::ranges::any_of(shown, [](const WhereRow& row) { return row.held_across.has_value(); });
   if (any_held) table.columns.push_back({"held across"});
@@ -98,24 +114,21 @@ Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::siz
       std::ranges::any_of(shown, [](const WhereRow& row) { return row.declared_at.has_value(); });
   if (any_declared)
     table.columns.insert(table.columns.begin() + 1, {"declared at", Table::Kind::location});
-  Size total = 0;
   for (const WhereRow& row : shown) {
     table.rows.push_back({commas(row.amount), row.at.empty() ? "" : to_text(row.at.front()),
-                          context_cell(row, shown), held_text(row)});
-    total += row.amount;
+                          row.at.empty() && row.text ? *row.text : context_cell(row, shown),
+                          held_text(row)});
   }
-  if (!rows.empty()) table.rows.push_back({commas(total), "", "total"});
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     Words& cells = table.rows[i];
-    if (any_declared)
-      cells.insert(cells.begin() + 1, i < shown.size() ? to_text(shown[i].declared_at) : "");
+    if (any_declared) cells.insert(cells.begin() + 1, to_text(shown[i].declared_at));
     cells.resize(table.columns.size());
   }
   if (std::ranges::none_of(shown, [](const WhereRow& row) { return row.before.has_value(); }))
     return table;
   table.columns.insert(table.columns.begin() + 1, {"was", Table::Kind::number});
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
-    const std::optional<Size> before = i < shown.size() ? shown[i].before : std::nullopt;
+    const std::optional<Size> before = shown[i].before;
     table.rows[i].insert(table.rows[i].begin() + 1, before ? commas(*before) : "");
   }
   return table;

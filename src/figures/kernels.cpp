@@ -118,13 +118,8 @@ class KernelAnalyser {
     if (node.linked != nullptr && node.linked->code_digest != 0)
       kernel.code_digest = digest_of(index);
     apply_messages(kernel);
-    const ArchLimits* limits = limits_of(source_->arch);
-    if (const auto demand = demand_of(kernel); demand && limits != nullptr) {
-      const BlockLimit block = largest_block(*limits, *demand);
-      kernel.max_threads_per_block = block.threads;
-      kernel.block_limited_by = block.limited_by;
-      kernel.occupancy = occupancy_of(*limits, *demand, std::nullopt);
-    }
+    if (const ArchLimits* limits = limits_of(source_->arch))
+      set_block_and_occupancy(*limits, kernel);
     return kernel;
   }
 
@@ -187,7 +182,14 @@ class KernelAnalyser {
     kernel.register_cap = function.register_cap;
     kernel.launch_bound = function.launch_bound;
     kernel.required_threads = function.required_threads;
-    kernel.cluster_blocks = function.cluster_blocks;
+    if (const auto& cluster = function.cluster) {
+      kernel.cluster = {cluster->at(0), cluster->at(1), cluster->at(2)};
+      kernel.cluster_blocks = product_of(*kernel.cluster);
+    }
+    for (const Size registers : function.set_registers) kernel.roles.push_back({registers});
+    kernel.tensor_share = function.tensor_share;
+    kernel.tensor_columns = function.tensor_columns;
+    kernel.only_traps = function.only_traps;
     return kernel;
   }
 

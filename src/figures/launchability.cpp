@@ -136,4 +136,33 @@ std::optional<std::vector<Stranded>> stranded_on(const std::vector<Module>& modu
   return std::move(finder).result();
 }
 
+bool needs_compiling_on(const std::vector<Module>& modules, const Arch& gpu) {
+  std::map<ModulePart, bool> has_machine_code;
+  for (const Module& module : modules) {
+    if (module.kernels.empty() || module.kind == ModuleKind::unlinked) continue;
+    has_machine_code[module.part] |=
+        module.code == Code::machine && loads_on({Code::machine, module.arch}, gpu, module.toolkit);
+  }
+  return std::ranges::any_of(has_machine_code, [](const auto& part) { return !part.second; });
+}
+
+std::vector<std::pair<const Module*, const Kernel*>> trapping_on(const std::vector<Module>& modules,
+                                                                 const Arch& gpu) {
+  std::map<ModulePart, const Module*> chosen;
+  for (const Module& module : modules) {
+    if (module.code != Code::machine ||
+        !loads_on({Code::machine, module.arch}, gpu, module.toolkit))
+      continue;
+    const Module*& best = chosen[module.part];
+    if (best == nullptr || module.arch > best->arch) best = &module;
+  }
+  std::vector<std::pair<const Module*, const Kernel*>> trapping;
+  for (const auto& [part, module] : chosen) {
+    for (const Kernel& kernel : module->kernels) {
+      if (kernel.only_traps && !kernel.origin.toolkit) trapping.emplace_back(module, &kernel);
+    }
+  }
+  return trapping;
+}
+
 }  // namespace cuda_budget

@@ -35,4 +35,11 @@ struct Stranded {
 std::optional<std::vector<Stranded>> stranded_on(const std::vector<Module>& modules,
                                                  const Arch& gpu);
 
+/// Whether some kernel that launches on the GPU must first be compiled from PTX by the driver.
+bool needs_compiling_on(const std::vector<Module>& modules, const Arch& gpu);
+
+/// Returns the kernels whose machine code for the GPU only traps.
+std::vector<std::pair<const Module*, const Kernel*>> trapping_on(const std::vector<Module>& modules,
+                                                                 const Arch& gpu);
+
 }  // namespace cuda_budget

@@ -35,9 +35,10 @@ std::pair<Size, Limiter> tightest(const ArchLimits& limits, const Demand& demand
                                   registers_per_warp(demand.registers) * limits.schedulers();
   const Size shared = shared_per_block(limits, demand);
   // On a tie the first wins, so what no change to the kernel could lift comes first.
-  const std::array<std::pair<Size, Limiter>, 5> bounds{{
+  const std::array<std::pair<Size, Limiter>, 6> bounds{{
       {limits.threads / hardware::warp / warps, Limiter::hardware},
       {limits.blocks, Limiter::block_size},
+      {demand.tensor_share == 0 ? unlimited : 128 / demand.tensor_share, Limiter::tensor_memory},
       {warps_by_registers / warps, Limiter::registers},
       {shared == 0 ? unlimited : limits.shared / shared, Limiter::shared_memory},
       {limits.barriers == 0 || demand.barriers == 0 ? unlimited : limits.barriers / demand.barriers,
@@ -75,6 +76,7 @@ void add_step(const ArchLimits& limits, const Demand& demand, Size wanted, Occup
   while (resident_blocks(limits, lean, occupancy.threads) < wanted) {
     lean.registers = (lean.registers - 1) / 8 * 8;
   }
+  if (lean.registers < std::min(demand.registers, demand.least_registers)) return;
   const Size room = limits.shared / wanted / limits.shared_granule() * limits.shared_granule() -
                     limits.reserved_shared();
   lean.shared = std::min({demand.shared + demand.dynamic_shared, room, limits.shared_per_block});
@@ -86,16 +88,30 @@ void add_step(const ArchLimits& limits, const Demand& demand, Size wanted, Occup
 
 }  // namespace
 
+bool is_overdrawn(const Kernel& kernel) {
+  Size asked = 0;
+  Size held = 0;
+  for (const WarpRole& role : kernel.roles) {
+    if (!role.warpgroups || !kernel.registers) return false;
+    asked += *role.warpgroups * role.registers;
+    held += *role.warpgroups * round_up(*kernel.registers, 8);
+  }
+  return asked > held;
+}
+
 std::optional<Demand> demand_of(const Kernel& kernel, Size dynamic_shared) {
   if (!kernel.registers || !kernel.shared) return std::nullopt;
-  return Demand{*kernel.registers, *kernel.shared,      dynamic_shared,
-                kernel.barriers,   kernel.launch_bound, kernel.required_threads};
+  return Demand{
+      *kernel.registers,   *kernel.shared,       dynamic_shared,
+      kernel.barriers,     kernel.launch_bound,  kernel.required_threads,
+      kernel.tensor_share, is_overdrawn(kernel), kernel.roles.empty() ? 0 : *kernel.registers};
 }
 
 BlockLimit largest_block(const ArchLimits& limits, const Demand& demand) {
   if (demand.shared + demand.dynamic_shared > limits.shared_per_block) {
     return {0, Limiter::shared_memory};
   }
+  if (demand.is_overdrawn) return {0, Limiter::warp_roles};
   BlockLimit limit{hardware::threads_per_block, Limiter::hardware};
   if (const Size threads = largest_by_registers(limits, demand.registers);
       threads < limit.threads) {
@@ -138,6 +154,40 @@ Occupancy occupancy_of(const ArchLimits& limits, const Demand& demand,
       limits, resident_blocks(limits, without_registers, occupancy.threads), occupancy.threads);
   add_step(limits, demand, occupancy.blocks + 1, occupancy);
   return occupancy;
+}
+
+std::optional<Occupancy> occupancy_of(const ArchLimits& limits, const Kernel& kernel,
+                                      const Launch& launch) {
+  const auto threads = kernel.required_threads ? kernel.required_threads : product_of(launch.block);
+  const auto demand = demand_of(kernel, std::min(launch.dynamic_shared.value_or(0), limits.shared));
+  if (!demand || !threads || !launch.dynamic_shared || launch.fault) return std::nullopt;
+  return occupancy_of(limits, *demand, threads);
+}
+
+std::optional<Occupancy> usual_occupancy(const ArchLimits& limits, const Kernel& kernel) {
+  std::optional<Occupancy> lowest;
+  for (const Launch& launch : kernel.launches) {
+    const auto own = occupancy_of(limits, kernel, launch);
+    if (own && (!lowest || own->percent < lowest->percent)) lowest = own;
+  }
+  const auto demand = demand_of(kernel);
+  if (!lowest && demand) {
+    lowest = occupancy_of(limits, *demand, std::nullopt);
+    // Shared memory that this figure does not count may forbid the next step.
+    if (std::ranges::any_of(kernel.launches,
+                            [](const Launch& launch) { return launch.dynamic_shared != 0U; }))
+      lowest->next_percent.reset();
+  }
+  return lowest;
+}
+
+void set_block_and_occupancy(const ArchLimits& limits, Kernel& kernel) {
+  const auto demand = demand_of(kernel);
+  if (!demand) return;
+  const BlockLimit block = largest_block(limits, *demand);
+  kernel.max_threads_per_block = block.threads;
+  kernel.block_limited_by = block.limited_by;
+  kernel.occupancy = usual_occupancy(limits, kernel);
 }
 
 Occupancy occupancy_aiming_at(const ArchLimits& limits, const Demand& demand, Size threads,

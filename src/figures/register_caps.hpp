@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/ptx_body.hpp"
+#include "model/code/ptx_body.hpp"
 
 namespace cuda_budget {
 

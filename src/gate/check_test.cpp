@@ -3,6 +3,7 @@
 #include "gate/check.hpp"
 
 #include "gate/after_configure.hpp"
+#include "gate/past_builds.hpp"
 #include "gate/receipt.hpp"
 #include "gate/store.hpp"
 #include "unit/samples.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/machine_code.hpp"
+#include "model/code/machine_code.hpp"
 
 namespace cuda_budget {
 

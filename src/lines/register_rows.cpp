@@ -6,6 +6,7 @@
 #include <set>
 
 #include "lines/value_tracer.hpp"
+#include "lines/warp_roles.hpp"
 #include "names/names.hpp"
 
 namespace cuda_budget {
@@ -35,6 +36,13 @@ class RegisterAttribution {
         tracer_(liveness, context),
         tally_(owner_of),
         peaks_(code_->routines.size()) {}
+
+  /// Only the instructions that have this role count for the peak.
+  std::vector<WhereRow> rows_of_role(const std::vector<Size>& roles, Size role) && {
+    roles_ = &roles;
+    role_ = role;
+    return std::move(*this).rows(role);
+  }
 
   std::vector<WhereRow> rows(Size registers) && {
     if (!code_->routines.empty()) add_peak();
@@ -91,6 +99,7 @@ class RegisterAttribution {
       if (candidate.registers.count() > best.registers.count()) best = candidate;
     };
     for (Index i = range.first; i < range.end && depth < deepest_call; ++i) {
+      if (roles_ != nullptr && routine == 0 && (*roles_)[i] != role_) continue;
       consider({liveness_->live_before(i), i, {}});
       const Call* call = flow_->call_at(i);
       if (call == nullptr) continue;
@@ -257,6 +266,8 @@ class RegisterAttribution {
   ValueTracer tracer_;
   RowTally tally_;
   std::vector<std::optional<Peak>> peaks_;
+  const std::vector<Size>* roles_ = nullptr;
+  Size role_ = 0;
 };
 
 Size stored_bytes(const Instruction& store) {
@@ -272,7 +283,16 @@ SourceChain FunctionContext::from_kernel(const SourceChain& chain, const Machine
 
 std::vector<WhereRow> register_rows(const Liveness& liveness, const FunctionContext& context,
                                     Size registers, const OwnerOf& owner_of) {
-  return RegisterAttribution(liveness, context, owner_of).rows(registers);
+  const std::vector<Size> roles = role_of_each_instruction(liveness.flow());
+  std::set<Size> counts(roles.begin(), roles.end());
+  counts.erase(0);
+  if (counts.empty()) return RegisterAttribution(liveness, context, owner_of).rows(registers);
+  std::vector<WhereRow> rows;
+  for (const Size role : counts) {
+    for (WhereRow& row : RegisterAttribution(liveness, context, owner_of).rows_of_role(roles, role))
+      rows.emplace_back(std::move(row)).role = role;
+  }
+  return rows;
 }
 
 std::vector<SourceChain> routine_call_sites(const ControlFlow& flow) {
@@ -304,6 +324,7 @@ SourceChain chain_in_section(const ControlFlow& flow, const std::vector<SourceCh
 void add_spill_rows(const Liveness& liveness, const FunctionContext& context, RowTally& tally) {
   const ControlFlow& flow = liveness.flow();
   const ValueTracer tracer(liveness, context);
+  const std::vector<Size> roles = role_of_each_instruction(flow);
   for (Index i = 0; i < flow.code().instructions.size(); ++i) {
     const Instruction& store = flow.code().instructions[i];
     if (!store.spill || !store.operation().starts_with("ST")) continue;
@@ -314,6 +335,7 @@ void add_spill_rows(const Liveness& liveness, const FunctionContext& context, Ro
           word < registers.size() ? liveness.origin(i, registers[word]) : std::nullopt;
       WhereRow row;
       row.amount = 4;
+      row.role = roles[i];
       if (store.operation() == "STS") row.what = "to shared memory";
       const SourceChain chain =
           tracer.chain_of(origin ? tracer.describe(i, registers[word], *origin, row) : i);

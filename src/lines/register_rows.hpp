@@ -5,7 +5,7 @@
 
 #include "lines/liveness.hpp"
 #include "lines/where_rows.hpp"
-#include "model/ptx_body.hpp"
+#include "model/code/ptx_body.hpp"
 
 namespace cuda_budget {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lines/where_rows.hpp"
-#include "model/ptx_body.hpp"
+#include "model/code/ptx_body.hpp"
 
 namespace cuda_budget {
 

@@ -56,7 +56,7 @@ void RowTally::add(WhereRow row, const SourceChain& chain) {
         std::tuple(amount, RowKind::rest, "code with no line");
   }
   const auto [place, is_new] =
-      rows_.try_emplace({row.at, row.kind, row.what, row.declared_at, row.variable}, row);
+      rows_.try_emplace({row.at, row.kind, row.what, row.declared_at, row.variable, row.role}, row);
   if (is_new) return;
   // What a row says must hold for all of its amount.
   WhereRow& joined = place->second;
@@ -102,7 +102,8 @@ std::vector<WhereRow> largest_rows(const std::vector<WhereRow>& rows, std::size_
 void add_amounts_before(std::vector<WhereRow>& rows, const std::vector<WhereRow>& earlier) {
   const auto key_of = [](const WhereRow& row) {
     const auto& name = row.variable ? row.variable : row.inlined;
-    return std::tuple(name, name ? std::nullopt : row.text, name ? std::nullopt : row.what);
+    return std::tuple(name, row.role, name ? std::nullopt : row.text,
+                      name ? std::nullopt : row.what);
   };
   for (WhereRow& row : rows) {
     const auto key = key_of(row);
@@ -113,6 +114,13 @@ void add_amounts_before(std::vector<WhereRow>& rows, const std::vector<WhereRow>
       if (key_of(then) == key) row.before = row.before.value_or(0) + then.amount;
     }
   }
+}
+
+std::map<Size, std::vector<WhereRow>, std::greater<>> rows_by_role(
+    const std::vector<WhereRow>& rows) {
+  std::map<Size, std::vector<WhereRow>, std::greater<>> parts;
+  for (const WhereRow& row : rows) parts[row.role].push_back(row);
+  return parts;
 }
 
 }  // namespace cuda_budget

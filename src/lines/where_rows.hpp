@@ -41,7 +41,7 @@ class RowTally {
 
  private:
   using Key = std::tuple<std::vector<Location>, RowKind, std::optional<std::string>,
-                         std::optional<Location>, std::optional<std::string>>;
+                         std::optional<Location>, std::optional<std::string>, Size>;
 
   OwnerOf owner_of_;
   std::map<Key, WhereRow> rows_;
@@ -55,5 +55,9 @@ std::vector<WhereRow> largest_rows(const std::vector<WhereRow>& rows, std::size_
 /// Gives each row its amount among the rows of an earlier version. Lines move, so rows are matched
 /// by their variable, function or text.
 void add_amounts_before(std::vector<WhereRow>& rows, const std::vector<WhereRow>& earlier);
+
+/// Parts the rows by their role, with the most registers first.
+std::map<Size, std::vector<WhereRow>, std::greater<>> rows_by_role(
+    const std::vector<WhereRow>& rows);
 
 }  // namespace cuda_budget

@@ -5,6 +5,7 @@
 #include "measure/built_files.hpp"
 #include "measure/code_files.hpp"
 #include "measure/failed/command.hpp"
+#include "measure/host_launches.hpp"
 #include "measure/loader.hpp"
 #include "measure/relink.hpp"
 #include "measure/stored_code.hpp"
@@ -82,6 +83,7 @@ Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner&
   Measured measured =
       std::visit([&](const auto& chosen) { return measure_request(context, chosen); }, request);
   measured.provenance.files = code_files_of(build, request);
+  if (measured.complete && !measured.modules.empty()) add_launches(measured);
   add_size(measured, build, request, options);
   return measured;
 }
@@ -93,6 +95,7 @@ std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets&
   for (auto& [target, collector, in_a_link] : measure_folder_targets(context, request)) {
     all.push_back({target, named_after(*target, std::move(collector), context), in_a_link});
     all.back().measured.provenance.files = code_files_of(build, BuiltTarget{*target});
+    if (all.back().measured.complete) add_launches(all.back().measured);
     // Its rules may limit its size, whatever is to be shown.
     const MeasureOptions sizing{.size_detail = std::max(options.size_detail, SizeDetail::outline)};
     add_size(all.back().measured, build, FolderTargets{target->name, {*target}, {target->name}},

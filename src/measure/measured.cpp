@@ -48,6 +48,7 @@ Measured figures_of_saved(Report saved) {
   measured.size = std::move(saved.size);
   measured.size_problem = "this report holds no sizes. Check the binary itself";
   measured.saved = true;
+  measured.launches = saved.launches;
   measured.saved_history = std::move(saved.history);
   return measured;
 }

@@ -46,6 +46,7 @@ struct Measured {
   std::vector<Gap> gaps;
   std::vector<Note> warnings;
   Provenance provenance;
+  std::optional<LaunchCount> launches;
   /// The command of each module that a device link made, where it is known.
   std::map<ModuleKey, Invocation> device_links;
 

@@ -1,6 +1,7 @@
 // One cubin or PTX text, reduced to the facts that budgets need.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -103,7 +104,12 @@ struct Function {
   std::optional<Size> register_cap;
   std::optional<Size> launch_bound;
   std::optional<Size> required_threads;
-  std::optional<Size> cluster_blocks;
+  std::optional<std::array<Size, 3>> cluster;
+  std::vector<Size> set_registers;  ///< The counts that its `setmaxnreg` instructions ask for.
+  /// Its share of the 128 that an SM has of what guards tensor memory, and its largest allocation.
+  Size tensor_share = 0;
+  std::optional<Size> tensor_columns;
+  bool only_traps = false;
   /// It has a `setmaxnreg`. In machine code that means one that ptxas did not ignore.
   bool sets_registers = false;
   PerfWarnings perf_warnings;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/bank_inputs.hpp"
+#include "model/launch.hpp"
 #include "model/resource.hpp"
 #include "model/unit.hpp"
 #include "model/where.hpp"
@@ -31,7 +32,9 @@ enum class Limiter : std::uint8_t {
   launch_bounds,
   required_size,
   barriers,
-  block_size
+  block_size,
+  tensor_memory,
+  warp_roles
 };
 
 /// One copy of a variable.
@@ -129,6 +132,14 @@ struct Kernel {
   std::optional<Size> launch_bound;
   std::optional<Size> required_threads;
   std::optional<Size> cluster_blocks;
+  std::optional<Extents> cluster;  ///< This is not stored.
+  std::vector<WarpRole> roles;
+  Size tensor_share = 0;  ///< See Function::tensor_share.
+  std::optional<Size> tensor_columns;
+  bool only_traps = false;
+  std::vector<Launch> launches;
+  std::optional<Size> launch_errors;
+  bool are_launches_read = false;  ///< This is not stored.
   PerfWarnings perf_warnings;
   std::optional<Size> max_threads_per_block;
   Limiter block_limited_by = Limiter::hardware;

@@ -63,8 +63,10 @@ struct Report {
   std::vector<Module> modules;
   std::string how_to_accept;  ///< The step that rewrites its baselines. This is not stored.
   std::optional<DeviceSize> size;
-  std::vector<Gauge> gauges;  ///< These are of the limits on the target as a whole.
-  Roots roots;                ///< What its locations are relative to. A saved report does not know.
+  std::optional<LaunchCount> launches;  ///< It is not set if the host code could not be read.
+  std::vector<Arch> runs_from_ptx;  ///< The GPUs of `RUNS_ON` for which some kernel has only PTX.
+  std::vector<Gauge> gauges;        ///< These are of the limits on the target as a whole.
+  Roots roots;  ///< What its locations are relative to. A saved report does not know.
 };
 
 }  // namespace cuda_budget

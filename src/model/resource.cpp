@@ -170,6 +170,11 @@ constexpr auto resource_table = std::to_array<ResourceInfo>({
      .noun = "performance warnings",
      .scale = Scale::warnings,
      .of_kernel = perf_warnings_of},
+    {.id = Resource::launch_errors,
+     .keyword = "LAUNCH_ERRORS",
+     .noun = "failing launches",
+     .scale = Scale::launches,
+     .of_kernel = kernel_member<&Kernel::launch_errors>},
 });
 
 constexpr bool rows_follow_enumerators() {

@@ -32,6 +32,7 @@ enum class Resource : std::uint8_t {
   occupancy,
   runs_on,
   perf_warnings,
+  launch_errors,
 };
 
 /// What a figure counts, and so how a limit on it is written.
@@ -41,6 +42,7 @@ enum class Scale : std::uint8_t {
   threads,
   percent,
   warnings,
+  launches,
   gpus,  ///< The limit is a list of GPUs. It is about the whole target, which has no figure for it.
 };
 

@@ -35,6 +35,7 @@ enum class RowKind : std::uint8_t {
   spill_space,      ///< The part of a frame, or of shared memory, that holds spilled registers.
   shared_variable,  ///< A `__shared__` variable.
   rest,             ///< What belongs to no line, or to lines that are too many to list.
+  launch,
 };
 
 /// One part of a figure. The amounts of a figure's rows add up to the figure.
@@ -63,6 +64,8 @@ struct WhereRow {
   bool unrolled =
       false;  ///< The compiler has unrolled a loop around the line, which multiplies the amount.
   std::optional<Size> before = std::nullopt;  ///< Its amount before the culprits, if that is known.
+  /// The registers that `setmaxnreg` gives the code. Rows of registers then add up to that count.
+  Size role = 0;
   bool is_scalar = false;  ///< The variable is a single number or pointer. This is not stored.
 };
 

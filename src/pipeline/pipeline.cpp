@@ -20,10 +20,9 @@ namespace {
 Judgement judge_with_probes(Measured& measured, const Criteria& criteria, ProbeRunner& probes) {
   prepare_for_globs(measured, criteria.rules, probes);
   name_warned_kernels(measured, criteria.rules, probes);
+  count_warp_roles(measured, probes);
   Judgement judgement = judge(measured, criteria);
   if (!judgement.violations.empty()) spell_out_long_names(measured.modules, probes);
-  append(judgement.warnings, missing_opt_ins(measured, judgement));
-  if (!judgement.warnings.empty()) judgement.verdict = std::max(judgement.verdict, Verdict::warn);
   probes.announce_first(early_verdict(measured, judgement.violations));
   return judgement;
 }

@@ -38,6 +38,7 @@ std::string source_of(const Kernel& kernel, const Violation& violation) {
       kernel.perf_warnings->front().kind == PerfWarningKind::register_cap_ignored) {
     return kernel.perf_warnings->front().text;
   }
+  if (resource == Resource::launch_errors) return kernel.mangled;
   if (resource == Resource::params) return largest_argument_type(kernel).value_or(kernel.name);
   const std::vector<Share>& shares = shares_of(kernel, resource_behind(violation));
   if (shares.empty()) return kernel.name;
@@ -123,7 +124,8 @@ std::vector<Cause> causes_of(const std::vector<Module>& modules,
       }
     } else if (info(violation.resource).of_target) {
       for (const Arch& arch : violation.summed_archs) source += arch.name();
-    } else if (entry.kernel != nullptr && violation.breach != Breach::may_be_low) {
+    } else if (entry.kernel != nullptr && (violation.breach != Breach::may_be_low ||
+                                           violation.resource == Resource::launch_errors)) {
       source = without_template_arguments(source_of(*entry.kernel, violation));
     } else if (entry.kernel == nullptr && entry.module != nullptr) {
       part = entry.module->part;

@@ -24,15 +24,12 @@ void add_names(std::string_view names, HostCode& host) {
   const auto holds_any = [&](std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [&](std::string_view part) { return contains(names, part); });
   };
-  host.may_set_attributes |= holds_any({"FuncSetAttribute", "KernelSetAttribute"});
   host.may_use_variables |=
       holds_any({"ToSymbol", "FromSymbol", "cudaGetSymbol", "RegisterManagedVar"});
   host.may_look_up_names |= holds_any({"ModuleGetGlobal", "LibraryGetGlobal", "LibraryGetManaged"});
 }
 
-void add_unknown_code(HostCode& host) {
-  host.may_set_attributes = host.may_use_variables = host.may_look_up_names = true;
-}
+void add_unknown_code(HostCode& host) { host.may_use_variables = host.may_look_up_names = true; }
 
 void add_object(std::string_view bytes, HostCode& host) {
   const HostFile file(bytes);

@@ -1,4 +1,4 @@
-// What a target's host code may do to its kernels and variables, judged by the names in its files.
+// What a target's host code may do to its variables, judged by the names in its files.
 // No tool is run. Where a file cannot be read, its code may do anything.
 #pragma once
 
@@ -10,8 +10,7 @@
 namespace cuda_budget {
 
 struct HostCode {
-  bool may_set_attributes = false;  ///< It refers to `cudaFuncSetAttribute` or one of its kin.
-  bool may_use_variables = false;   ///< It refers to `cudaMemcpyToSymbol` or one of its kin.
+  bool may_use_variables = false;  ///< It refers to `cudaMemcpyToSymbol` or one of its kin.
   /// It may also look a variable up by a name that it holds as a string.
   bool may_look_up_names = false;
   /// The variables that host code names, as the globs that nvcc lists for relocatable code.

@@ -7,7 +7,7 @@
 
 #include "blame/blame.hpp"
 #include "experiment/variant.hpp"
-#include "model/ptx_body.hpp"
+#include "model/code/ptx_body.hpp"
 #include "model/where.hpp"
 
 namespace cuda_budget {
@@ -45,6 +45,7 @@ struct Inquiry {
   std::optional<Location> pointer_call_at;  ///< The call through a pointer that closes a cycle.
   std::optional<Location> lambda_at;        ///< The lambda in the kernel's largest argument.
   std::optional<Blame> blame;
+  std::vector<std::pair<Launch, WhereRow>> launches;  ///< Those that fail, each with its row.
 };
 
 }  // namespace cuda_budget

@@ -11,6 +11,7 @@
 #include "probe/host_code.hpp"
 #include "probe/kernel_inquirer.hpp"
 #include "probe/launch_checks.hpp"
+#include "probe/launch_lines.hpp"
 #include "probe/referee.hpp"
 #include "size/savings.hpp"
 
@@ -31,6 +32,7 @@ void ask_about_bank(DeclarationFinder& finder, const Module& module,
 /// A build that only warns runs no probe, but a wide search was asked for.
 bool is_worth_probes(const Case& subject, bool is_wide = false) {
   const Violation& violation = *subject.violation;
+  if (violation.resource == Resource::launch_errors) return false;
   if (is_wide && subject.module != nullptr &&
       (violation.breach == Breach::over || violation.breach == Breach::unbounded))
     return true;
@@ -132,9 +134,10 @@ bool has_history(const Case& subject, bool is_asked_for) {
                           violation.breach == Breach::unbounded ||
                           (violation.breach == Breach::added && subject.kernel != nullptr);
   const ResourceInfo& resource = info(violation.resource);
-  const bool has_figure = subject.kernel != nullptr ||
-                          (subject.module != nullptr && resource.bank != nullptr) ||
-                          (resource.of_target && is_asked_for);
+  const bool has_figure =
+      (subject.kernel != nullptr && violation.resource != Resource::launch_errors) ||
+      (subject.module != nullptr && resource.bank != nullptr) ||
+      (resource.of_target && is_asked_for);
   return is_failure && has_figure && (violation.severity == Severity::error || is_asked_for);
 }
 
@@ -206,6 +209,7 @@ Evidence investigate(const Measured& measured, const Judgement& judgement, const
     evidence = find_declarations_of(causes, measured, judgement, search.is_wide, probes);
   }
   add_what_is_free(causes, measured, criteria.rules, evidence);
+  find_launch_rows(causes, measured, may_probe, probes, evidence);
   if (!measured.saved) find_unused_by_host(measured, evidence);
   if (may_probe) {
     KernelInquirer inquirer({&measured, &criteria}, search, probes, evidence);

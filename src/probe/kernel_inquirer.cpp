@@ -6,9 +6,9 @@
 #include "lines/causes.hpp"
 #include "lines/line_activity.hpp"
 #include "names/names.hpp"
-#include "probe/bank_fixes.hpp"
-#include "probe/edit_search.hpp"
-#include "probe/fix_finder.hpp"
+#include "probe/fixes/bank_fixes.hpp"
+#include "probe/fixes/edit_search.hpp"
+#include "probe/fixes/fix_finder.hpp"
 #include "source/lambdas.hpp"
 #include "support/error.hpp"
 #include "support/lists.hpp"
@@ -77,10 +77,36 @@ const std::map<Resource, std::vector<WhereRow> (KernelBreakdown::*)()>& row_find
 
 std::vector<WhereRow> finished(const std::vector<WhereRow>& rows, Resource resource,
                                SourceFiles& files, std::size_t most = most_shares) {
-  std::vector<WhereRow> kept = largest_rows(
-      gathered_by_cause(rows, resource == Resource::regs ? 1 : 4, files.variables()), most);
+  std::vector<WhereRow> kept;
+  for (const auto& [role, own] : rows_by_role(rows)) {
+    for (WhereRow& row : largest_rows(
+             gathered_by_cause(own, resource == Resource::regs ? 1 : 4, files.variables()), most))
+      kept.emplace_back(std::move(row)).role = role;
+  }
+  if (resource != Resource::regs)
+    std::ranges::stable_sort(kept, std::greater{},
+                             [](const WhereRow& row) { return row.role > 0 ? row.amount : 0; });
   for (WhereRow& row : kept) files.finish(row);
   return kept;
+}
+
+/// Lists the hunks of each step by how near they are to the kernel's own lines. The far ones are
+/// often there only so that the near ones compile.
+void put_nearest_first(std::vector<Culprit>& culprits, const std::vector<WhereRow>& rows) {
+  std::ranges::stable_sort(culprits, {}, [&](const Culprit& culprit) {
+    const Location start = culprit.at.value_or(Location{});
+    const Size first = start.line.value_or(0);
+    const Size last = first + static_cast<Size>(std::ranges::count(culprit.added, '\n'));
+    Size nearest = ~Size{0};
+    for (const WhereRow& row : rows) {
+      for (const Location& at : row.at) {
+        const Size line = at.line.value_or(0);
+        if (at.file == start.file)
+          nearest = std::min(nearest, line < first ? first - line : line - std::min(line, last));
+      }
+    }
+    return std::pair(culprit.step, nearest);
+  });
 }
 
 Past past_of(const Violation& violation, const Criteria& criteria, const std::string& since) {
@@ -289,10 +315,11 @@ void KernelInquirer::find_culprits(const Case& subject, bool is_alone, const Sea
   if (!blamer_)
     blamer_.emplace(finder_.experiments(), *probes_, search.blame.value_or(Blamer::Effort::quick));
   const Referee referee(subject, criteria_->rules);
-  const Blame& blame = inquiry_of(subject).blame.emplace(
+  Blame& blame = inquiry_of(subject).blame.emplace(
       blamer_->blame({&finder_.measured(), subject.violation, subject.module, subject.kernel,
                       [&](const Kernel& version) { return referee.amount_of(version); }, is_alone},
                      past_of(*subject.violation, *criteria_, search.since)));
+  put_nearest_first(blame.culprits, inquiry_of(subject).where);
   std::optional<Obstacle> ignored;
   with_errors_as_obstacle(ignored, [&] { add_earlier_amounts(subject, blame); });
 }

@@ -9,8 +9,8 @@
 #include "edits/candidate.hpp"
 #include "probe/causes.hpp"
 #include "probe/evidence.hpp"
+#include "probe/fixes/reach.hpp"
 #include "probe/kernel_breakdown.hpp"
-#include "probe/reach.hpp"
 
 namespace cuda_budget {
 

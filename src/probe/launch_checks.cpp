@@ -2,22 +2,25 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
+#include "binary/device/function_code.hpp"
 #include "binary/device/ptx.hpp"
-#include "budget/perf_notices.hpp"
+#include "budget/notices.hpp"
+#include "compiler/disassembly.hpp"
 #include "compiler/side_commands.hpp"
+#include "compiler/toolkit.hpp"
 #include "experiment/built_code.hpp"
+#include "figures/launch_faults.hpp"
 #include "figures/logged_warnings.hpp"
+#include "lines/warp_roles.hpp"
 #include "names/names.hpp"
-#include "probe/host_code.hpp"
 #include "source/declarations.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
 namespace {
-
-constexpr Size portable_cluster_blocks = 8;
 
 std::optional<Image> ptx_of_unit(const Measured& measured, const UnitKey& unit, const Arch& arch,
                                  ProbeRunner& probes) {
@@ -58,27 +61,34 @@ bool is_overloaded(const Measured& measured, const Kernel& kernel) {
   });
 }
 
-/// Each text continues "kernel 'name' ".
-Words opt_ins_needed(const Module& module, const Kernel& kernel,
-                     const std::optional<Occupancy>& launch) {
-  Words needs;
-  if (kernel.cluster_blocks > portable_cluster_blocks) {
-    needs.push_back(
-        formatted("has clusters of {} blocks. More than {} launch only once "
-                  "cudaFuncAttributeNonPortableClusterSizeAllowed is set",
-                  kernel.cluster_blocks.value_or(0), portable_cluster_blocks));
+MachineCode disassembled(const Measured& measured, const FunctionId& kernel, ProbeRunner& probes) {
+  const Compile* compile = recorded_compile(measured, kernel.unit);
+  const auto nvdisasm = find_toolkit_program(
+      "nvdisasm",
+      compile != nullptr && !compile->invocation.barred ? &compile->invocation : nullptr);
+  const std::optional<BuiltCode> built = find_built_code(measured, kernel);
+  const auto function = built ? find_function(ElfFile(built->cubin), kernel.mangled) : std::nullopt;
+  if (!nvdisasm || !built || !function) return {};
+  Probe probe = disassembly_probe(*nvdisasm, fit_for_nvdisasm(built->cubin), function->symbol);
+  probe.measures = true;
+  return read_disassembly(probes.run(probe).run.output);
+}
+
+/// Returns false unless the role of every warpgroup was found.
+bool share_out_roles(Kernel& kernel, const MachineCode& code) {
+  const ControlFlow flow(code);
+  std::map<Size, Size> shares;
+  const bool is_flat = std::ranges::none_of(kernel.launches, [](const Launch& launch) {
+    return launch.block[1] > 1U || launch.block[2] > 1U;
+  });
+  for (Size i = 0; i < warpgroups_of(kernel).value_or(0) && is_flat; ++i) {
+    const std::optional<Size> registers = role_of_warpgroup(flow, i);
+    if (!registers) return false;
+    ++shares[*registers];
   }
-  const ArchLimits* limits = limits_of(module.arch);
-  const Size dynamic = launch ? launch->dynamic_shared : 0;
-  const Size total = kernel.shared.value_or(0) + dynamic;
-  if (dynamic > 0 && total > hardware::static_shared && limits != nullptr &&
-      total <= limits->shared_per_block) {
-    needs.push_back(formatted(
-        "takes {} bytes of shared memory, {} of them dynamic. More than {} launch only once "
-        "cudaFuncAttributeMaxDynamicSharedMemorySize is set",
-        commas(total), commas(dynamic), commas(hardware::static_shared)));
-  }
-  return needs;
+  for (WarpRole& role : shares.empty() ? std::span<WarpRole>{} : kernel.roles)
+    role.warpgroups = shares[role.registers];
+  return !shares.empty();
 }
 
 }  // namespace
@@ -96,29 +106,22 @@ void name_warned_kernels(Measured& measured, const std::vector<Rule>& rules, Pro
   }
 }
 
-std::vector<Note> missing_opt_ins(const Measured& measured, const Judgement& judgement) {
-  std::vector<Note> warnings;
-  std::set<std::pair<std::string, std::size_t>> told;
-  for (std::size_t i = 0; measured.complete && i < measured.modules.size(); ++i) {
-    const Module& module = measured.modules[i];
-    for (std::size_t k = 0; k < module.kernels.size(); ++k) {
-      const Kernel& kernel = module.kernels[k];
-      const Words needs =
-          opt_ins_needed(module, kernel, judgement.readings.at(i).occupancies.at(k));
-      if (needs.empty() || kernel.origin.toolkit ||
-          !told.emplace(without_template_arguments(kernel.name), needs.size()).second)
+void count_warp_roles(Measured& measured, ProbeRunner& probes) {
+  bool has_counted = false;
+  for (Module& module : measured.modules) {
+    for (Kernel& kernel : module.kernels) {
+      if (measured.saved || kernel.origin.toolkit || !may_be_overdrawn(kernel) ||
+          kernel.roles.front().warpgroups)
         continue;
-      if (warnings.empty() && read_host_code(measured.provenance.files).may_set_attributes)
-        return {};
-      for (const std::string& need : needs) {
-        warnings.push_back(
-            {line_without_probes(measured, kernel),
-             formatted("kernel '{}' {}, and no host code here calls cudaFuncSetAttribute",
-                       shortened(kernel.name), need)});
+      try {
+        has_counted |=
+            share_out_roles(kernel, disassembled(measured, id_of(module, kernel), probes));
+      } catch (const Error& error) {
+        trace("the roles of {} are not counted: {}", kernel.name, error.what());
       }
     }
   }
-  return warnings;
+  if (has_counted) judge_launches(measured.modules);
 }
 
 std::optional<Location> line_without_probes(const Measured& measured, const Kernel& kernel) {

@@ -12,9 +12,9 @@ namespace cuda_budget {
 /// the front end again, so it does nothing unless a rule limits those kernels' warnings.
 void name_warned_kernels(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes);
 
-/// Returns a warning for each kernel that launches only after an opt-in, if no host code of the
-/// target could be making one. It runs no tool.
-std::vector<Note> missing_opt_ins(const Measured& measured, const Judgement& judgement);
+/// Works out how many warpgroups take each `setmaxnreg`, where their sum may pass the block's
+/// registers. That runs nvdisasm, and is seldom needed.
+void count_warp_roles(Measured& measured, ProbeRunner& probes);
 
 /// Returns the kernel's line if that is known, or if reading its source file as written shows it.
 /// Otherwise it returns the file.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "figures/launch_faults.hpp"
 #include "figures/occupancy.hpp"
 
 namespace cuda_budget {
@@ -44,6 +45,17 @@ std::set<Resource> Referee::failing(const Kernel& variant) const {
   return failed;
 }
 
+/// Where the shares of the roles are not known, any fewer registers at the start may be too few.
+bool Referee::spoils_a_launch(const Kernel& variant) const {
+  const Kernel& built = *subject_.kernel;
+  const bool is_cleared =
+      !variant.roles.empty() && variant.roles.front().warpgroups && !is_overdrawn(variant);
+  if (variant.registers < built.registers && may_be_overdrawn(variant) && !is_cleared) return true;
+  return !std::ranges::equal(
+      variant.launches, built.launches,
+      [](const Launch& now, const Launch& then) { return !now.fault || then.fault; });
+}
+
 std::set<Resource> Referee::broken_by(const Kernel& variant) const {
   std::set<Resource> broken = failing(variant);
   for (const Resource resource : failing(*subject_.kernel)) broken.erase(resource);
@@ -51,6 +63,7 @@ std::set<Resource> Referee::broken_by(const Kernel& variant) const {
 }
 
 bool Referee::meets_budget(const Kernel& variant) const {
+  if (spoils_a_launch(variant)) return false;
   if (subject_.violation == nullptr) return true;
   const Violation& violation = *subject_.violation;
   if (failing(variant).contains(violation.resource)) return false;

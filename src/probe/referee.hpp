@@ -30,6 +30,7 @@ class Referee {
   void find_least_change(Inquiry& inquiry) const;
 
  private:
+  [[nodiscard]] bool spoils_a_launch(const Kernel& variant) const;
   [[nodiscard]] ModuleJudgement judge(const Kernel& variant) const;
   [[nodiscard]] std::set<Resource> failing(const Kernel& variant) const;
 

@@ -7,6 +7,7 @@
 #include "names/stable_names.hpp"
 #include "render/kernel_table.hpp"
 #include "render/sections.hpp"
+#include "render/text.hpp"
 #include "stored/json.hpp"
 #include "support/lists.hpp"
 
@@ -124,6 +125,12 @@ Sections overview_sections(const Report& report, const View& view) {
     add_bank_sections(report, resource, modules, view, sections);
   if (Section kernels = kernels_section(all_kernels(report), view, Folding::templates);
       !kernels.table.rows.empty()) {
+    if (report.launches && report.launches->found > 0) {
+      kernels.notes.push_back(
+          {{},
+           launches_read_text(*report.launches) +
+               ". Where a kernel's launch is known, the occupancy is that launch's."});
+    }
     sections.push_back(std::move(kernels));
   }
   return sections;

@@ -132,6 +132,11 @@ std::string sections_text(const Sections& sections, const TextStyle& style) {
   return join(blocks, "\n");
 }
 
+std::string launches_read_text(const LaunchCount& count) {
+  return formatted("{} of {} {} read", commas(count.read), commas(count.found),
+                   count.found == 1 ? "launch" : "launches");
+}
+
 std::string main_figures(const Report& report) {
   Words parts;
   for (const ResourceInfo& row : resources()) {
@@ -149,6 +154,13 @@ std::string main_figures(const Report& report) {
                               amount_text(gauge.resource, gauge.used.value_or(0)),
                               amount_text(gauge.resource, gauge.limit.value_or(0))));
   }
+  const bool limits_launches = std::ranges::any_of(report.modules, [](const Module& module) {
+    const auto gauge = std::ranges::find(module.gauges, Resource::launch_errors, &Gauge::resource);
+    return gauge != module.gauges.end() && gauge->limit;
+  });
+  if (report.launches && limits_launches) parts.push_back(launches_read_text(*report.launches));
+  for (const Arch& gpu : report.runs_from_ptx)
+    parts.push_back(gpu.name() + " runs PTX that the driver must compile at start-up");
   if (report.verdict != Verdict::fail && report.history &&
       report.history->before.kind == Reference::Kind::baseline) {
     append(parts, baseline_remarks(*report.history));

@@ -31,4 +31,7 @@ std::string summary_line(const Report& report);
 /// "app: constant memory is ... [CMEM, sm_80 sm_90]".
 std::string tagged_headline(const Finding& finding);
 
+/// Gives "12 of 14 launches read".
+std::string launches_read_text(const LaunchCount& count);
+
 }  // namespace cuda_budget

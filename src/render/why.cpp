@@ -4,6 +4,7 @@
 
 #include "explain/bank_details.hpp"
 #include "explain/kernel_details.hpp"
+#include "explain/launch_findings.hpp"
 #include "explain/where_tables.hpp"
 #include "names/brackets.hpp"
 #include "names/names.hpp"
@@ -78,6 +79,16 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
   head.lines = {"mangled " + kernel.mangled, "from " + describe_origin(kernel.origin),
                 describe_block(kernel)};
   if (kernel.occupancy) head.lines.push_back(describe_occupancy(*kernel.occupancy));
+  for (const Launch& launch : kernel.launches)
+    add_once(head.lines,
+             formatted("{} launches {}", shortened(launch.function, 32), describe_launch(launch)));
+  for (const WarpRole& role : kernel.roles)
+    head.lines.push_back(
+        formatted("setmaxnreg gives some warpgroups {} registers", role.registers));
+  if (kernel.tensor_share > 0)
+    head.lines.push_back("tensor memory: " + (kernel.tensor_columns
+                                                  ? counted(*kernel.tensor_columns, "column")
+                                                  : "decided at run time"));
   if (kernel.declared_at) head.notes.push_back({kernel.declared_at, "it is defined here."});
   if (module.kind == ModuleKind::unlinked) {
     head.notes.push_back({{}, "it is not linked yet, so the figures are lower bounds."});

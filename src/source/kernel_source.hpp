@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/ptx_body.hpp"
+#include "model/code/ptx_body.hpp"
 #include "source/edit.hpp"
 
 namespace cuda_budget {

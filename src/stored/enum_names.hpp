@@ -149,6 +149,8 @@ constexpr std::string_view name_of(Limiter value) {
     case Limiter::required_size: return "required block size";
     case Limiter::barriers: return "barriers";
     case Limiter::block_size: return "block size";
+    case Limiter::tensor_memory: return "tensor memory";
+    case Limiter::warp_roles: return "setmaxnreg";
   }
   return {};
 }

@@ -66,6 +66,11 @@ class JsonReader {
     value = understood(parse_code_for(text_in(json)), json, "a kind of code such as \"lto_90\"");
   }
 
+  static void read(const Json& json, Extents& extents) {
+    if (list_in(json).size() != extents.size()) refuse_as_not(json, "a list of x, y and z");
+    for (std::size_t i = 0; i < extents.size(); ++i) read(json[i], extents.at(i));
+  }
+
   template <class T>
   static void read(const Json& json, std::optional<T>& value) {
     if (!json.is_null()) read(json, value.emplace());

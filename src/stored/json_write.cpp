@@ -130,6 +130,15 @@ class JsonWriter {
     close(']');
   }
 
+  void write(const Extents& extents) {
+    open('[', false);
+    for (const std::optional<Size>& extent : extents) {
+      separate();
+      write(extent);
+    }
+    close(']');
+  }
+
   /// A large library has over a thousand modules. Writing them on one core adds a tenth to its
   /// time.
   void write(const std::vector<Module>& modules) {

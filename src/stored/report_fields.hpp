@@ -103,6 +103,12 @@ void fields(auto& v, Is<Kernel> auto& x) {
   v.sparse("launch_bound", x.launch_bound);
   v.sparse("required_threads", x.required_threads);
   v.sparse("cluster_blocks", x.cluster_blocks);
+  v.sparse("roles", x.roles);
+  v.sparse("tensor_share", x.tensor_share);
+  v.sparse("tensor_memory", x.tensor_columns);
+  v.sparse("only_traps", x.only_traps);
+  v.sparse("launches", x.launches);
+  v.sparse("launch_errors", x.launch_errors);
   v.sparse("perf_warnings", x.perf_warnings);
   v.sparse("uses_alloca", x.uses_alloca);
   v.sparse("argument_sizes", x.argument_sizes);
@@ -244,6 +250,8 @@ void fields(auto& v, Is<Report> auto& x) {
   v("history", x.history);
   v("modules", x.modules);
   v.sparse("size", x.size);
+  v.sparse("launches", x.launches);
+  v.sparse("runs_from_ptx", x.runs_from_ptx);
   v.sparse("gauges", x.gauges);
 }
 

@@ -149,6 +149,9 @@ std::string amount_with_unit(Resource resource, double amount) {
       return counted(whole, "thread");
     case Scale::gpus:
       return counted(whole, "kernel");
+    case Scale::launches:
+      return amount_text(resource, amount) +
+             (amount == 1 ? " failing launch" : " failing launches");
     case Scale::warnings:
       return counted(whole, "performance warning");
     case Scale::percent:

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "model/launch.hpp"
 #include "model/perf_warning.hpp"
 #include "model/violation.hpp"
 #include "model/where.hpp"
@@ -25,6 +26,7 @@ constexpr std::string_view name_of(RowKind value) {
     case RowKind::spill_space: return "spill-space";
     case RowKind::shared_variable: return "shared-variable";
     case RowKind::rest: return "rest";
+    case RowKind::launch: return "launch";
   }
   return {};
 }
@@ -87,6 +89,35 @@ constexpr std::string_view name_of(CulpritKind value) {
   return {};
 }
 
+constexpr std::string_view name_of(LaunchFault value) {
+  switch (value) {
+    case LaunchFault::block_shape: return "block-shape";
+    case LaunchFault::grid_shape: return "grid-shape";
+    case LaunchFault::launch_bound: return "launch-bound";
+    case LaunchFault::required_block: return "required-block";
+    case LaunchFault::registers: return "registers";
+    case LaunchFault::shared_limit: return "shared-limit";
+    case LaunchFault::no_opt_in: return "no-opt-in";
+    case LaunchFault::small_opt_in: return "small-opt-in";
+    case LaunchFault::no_clusters: return "no-clusters";
+    case LaunchFault::cluster_size: return "cluster-size";
+    case LaunchFault::no_cluster_opt_in: return "no-cluster-opt-in";
+    case LaunchFault::other_cluster: return "other-cluster";
+    case LaunchFault::cluster_grid: return "cluster-grid";
+    case LaunchFault::overdrawn: return "overdrawn";
+  }
+  return {};
+}
+
+constexpr std::string_view name_of(Excuse value) {
+  switch (value) {
+    case Excuse::none: return "none";
+    case Excuse::other_arch: return "other-arch";
+    case Excuse::chosen_by_gpu: return "chosen-by-gpu";
+  }
+  return {};
+}
+
 // clang-format on
 
 namespace stored {
@@ -109,6 +140,7 @@ void fields(auto& v, Is<WhereRow> auto& x) {
   v.sparse("inlined", x.inlined);
   v.sparse("copies", x.copies);
   v.sparse("unrolled", x.unrolled);
+  v.sparse("role", x.role);
   v.sparse("before", x.before);
 }
 
@@ -124,6 +156,30 @@ void fields(auto& v, Is<Culprit> auto& x) {
   v.sparse("adds_kernel", x.adds_kernel);
   v.sparse("removed", x.removed);
   v.sparse("added", x.added);
+}
+
+void fields(auto& v, Is<Launch> auto& x) {
+  v("function", x.function);
+  v("grid", x.grid);
+  v("block", x.block);
+  v("dynamic_shared", x.dynamic_shared);
+  v("occupancy", x.occupancy);
+  v("resident_blocks", x.resident_blocks);
+  v.sparse("cluster", x.cluster);
+  v.sparse("cooperative", x.is_cooperative);
+  v.sparse("opt_in", x.opt_ins.dynamic_shared);
+  v.sparse("fault", x.fault);
+  v.sparse("excuse", x.excuse);
+}
+
+void fields(auto& v, Is<WarpRole> auto& x) {
+  v("registers", x.registers);
+  v("warpgroups", x.warpgroups);
+}
+
+void fields(auto& v, Is<LaunchCount> auto& x) {
+  v("found", x.found);
+  v("read", x.read);
 }
 
 void fields(auto& v, Is<Price> auto& x) {

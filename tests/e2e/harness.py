@@ -196,6 +196,8 @@ def shell(script: str, folder: Path) -> Result:
         "CUDACXX": str(NVCC),
         "GITHUB_STEP_SUMMARY": "summary.md",
     }
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@example.invalid"}
     return run("bash", "-ec", script, cwd=folder, env=env)
 
 

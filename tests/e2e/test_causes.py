@@ -5,6 +5,7 @@ import pytest
 from harness import cli, compile_files, report_of
 
 CLUSTER = "__global__ void __cluster_dims__(16, 1, 1) gather(float* v) { *v += 1; }\n"
+CLUSTER += "void run(float* v) { gather<<<16, 32>>>(v); }\n"
 OPT_IN = "void allow() { cudaFuncSetAttribute(gather, cudaFuncAttributeNonPortableClusterSizeAllowed, 1); }\n"
 SPARE = "__constant__ float spare[1024];\n__global__ void k(float* v) { *v = 0; }\n"
 

@@ -23,8 +23,10 @@
 #include "compiler/log_reader.hpp"
 #include "explain/explain.hpp"
 #include "figures/analyse.hpp"
+#include "launches/launch_reader.hpp"
 #include "lines/line_activity.hpp"
 #include "lines/stack_rows.hpp"
+#include "lines/warp_roles.hpp"
 #include "measure/collector.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
@@ -172,8 +174,15 @@ void fuzz_listing(std::string_view input) {
   const Liveness liveness(flow);
   Size sum = 0;
   for (const WhereRow& row : register_rows(liveness, {}, 256, always_the_user)) sum += row.amount;
-  if (sum != 256) std::abort();
+  const std::vector<Size> roles = role_of_each_instruction(flow);
+  if (sum != 256 && std::ranges::count(roles, 0U) == std::ssize(roles)) std::abort();
+  role_of_warpgroup(flow, 1);
   LineTally(always_the_user).add_instructions(flow, {});
+}
+
+void fuzz_launches(std::string_view input) {
+  if (!read_launches(input, [](std::string_view symbol) { return contains(symbol, "kernel"); }))
+    fail("it is no host file");
 }
 
 /// However the output is cut into pieces, the same must be printed.
@@ -218,6 +227,7 @@ bool run_fuzz_target(std::string_view target, std::string_view input) {
       {"cubin", fuzz_cubin},
       {"ptx", fuzz_ptx},
       {"listing", fuzz_listing},
+      {"launches", fuzz_launches},
       {"logs", fuzz_logs},
       {"commands", fuzz_commands},
       {"build", fuzz_build},

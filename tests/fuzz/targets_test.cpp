@@ -18,6 +18,11 @@ TEST(FuzzTargets, AcceptRealInputAndSurviveDamage) {
       {"cubin", {"binaries/debug.cubin"}},
       {"ptx", {"binaries/caller.ptx"}},
       {"listing", {"fuzz/listing.txt"}},
+#ifndef _WIN32
+      {"launches",
+       {"binaries/launches-gcc-x86-O2.o", "binaries/launches-clang-arm-O0.o",
+        "binaries/launches-x86.so"}},
+#endif
       {"sizes", {"binaries/zstd.fatbin", "binaries/debug.cubin", "binaries/caller.ptx"}},
       {"embedded", {"binaries/whole.o", "binaries/debug.cubin"}},
       {"logs", {"fuzz/errors.log"}},

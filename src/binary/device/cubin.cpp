@@ -20,6 +20,7 @@
 #include "binary/bytes.hpp"
 #include "binary/device/cubin_records.hpp"
 #include "binary/device/debug_info.hpp"
+#include "binary/device/instruction_scans.hpp"
 #include "binary/device/spill_marks.hpp"
 #include "binary/device/stack_pointer.hpp"
 #include "binary/host/elf_file.hpp"
@@ -66,8 +67,13 @@ class CubinReader {
     // Going by sections reads each once, however many symbols name it.
     for (const Index i : function_of_section_) {
       if (i == absent) continue;
-      read_spills(image_, code_[i], image_.functions[i]);
-      image_.functions[i].uses_alloca = takes_stack_at_run_time(code_[i].bytes, image_.arch);
+      Function& function = image_.functions[i];
+      const std::string_view code = code_[i].bytes;
+      read_spills(image_, code_[i], function);
+      function.uses_alloca = takes_stack_at_run_time(code, image_.arch);
+      function.only_traps = function.kernel && only_traps(code, image_.arch);
+      if (function.sets_registers) function.set_registers = register_counts_set_by(code);
+      if (function.tensor_share > 0) function.tensor_columns = tensor_columns_in(code);
     }
     for (Function& function : image_.functions) {
       sort_unique(function.calls);

@@ -22,6 +22,7 @@ enum class RecordId : std::uint8_t {
   cluster_size = 0x3d,
   large_argument = 0x45,  // replaces `argument` in kernels with over 4 KiB of them
   barriers = 0x4c,
+  tensor_share = 0x4a,
   annotations = 0x55,
   sets_registers = 0x54,
 };
@@ -91,7 +92,10 @@ void read_function_records(std::string_view section, Function& function,
         function.required_threads = record.block_size();
         break;
       case RecordId::cluster_size:
-        function.cluster_blocks = record.block_size();
+        function.cluster = {record.word(0), record.word(1), record.word(2)};
+        break;
+      case RecordId::tensor_share:
+        function.tensor_share = record.value & 0xffU;
         break;
       case RecordId::sets_registers:
         function.sets_registers = true;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "binary/host/elf_file.hpp"
-#include "model/machine_code.hpp"
+#include "model/code/machine_code.hpp"
 
 namespace cuda_budget {
 

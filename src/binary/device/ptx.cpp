@@ -229,6 +229,13 @@ class PtxReader {
     return std::max<Size>(threads, 1);
   }
 
+  std::array<Size, 3> read_extents() {
+    std::array<Size, 3> extents{take_number(), 1, 1};
+    for (std::size_t i = 1; i < extents.size() && lexer_.take_if(","); ++i)
+      extents.at(i) = take_number();
+    return extents;
+  }
+
   void read_function(bool kernel, std::string_view linkage) {
     if (lexer_.take_if(".attribute") && lexer_.take_if("(")) lexer_.skip_group("(", ")");
     const auto results = read_parameters();
@@ -254,7 +261,7 @@ class PtxReader {
       const std::string_view token = lexer_.take();
       if (token == ".maxntid") function.launch_bound = read_block_size();
       if (token == ".reqntid") function.required_threads = read_block_size();
-      if (token == ".reqnctapercluster") function.cluster_blocks = read_block_size();
+      if (token == ".reqnctapercluster") function.cluster = read_extents();
       if (token == ".maxnreg") function.register_cap = take_number();
       if (token == ".pragma") {
         lexer_.take();

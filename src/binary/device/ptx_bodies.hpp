@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "binary/device/ptx_outline.hpp"
-#include "model/ptx_body.hpp"
+#include "model/code/ptx_body.hpp"
 
 namespace cuda_budget {
 

@@ -170,6 +170,34 @@ function warningsSection(build) {
   );
 }
 
+/** @param {Launch} launch */
+function launchText({ block, dynamic_shared: shared, occupancy, resident_blocks, ...launch }) {
+  const extents = block.map((extent) => (extent === null ? "?" : commas(extent)));
+  while (extents.length > 1 && extents.at(-1) === "1") extents.pop();
+  const sizes = [
+    `${launch.cooperative ? "cooperative blocks" : "blocks"} of ${extents.join(" × ")} threads`,
+    shared !== 0 && `${shared === null ? "?" : commas(shared)} bytes of dynamic shared memory`,
+  ];
+  const outcome = launch.fault
+    ? ": it cannot work here"
+    : occupancy === null
+      ? ""
+      : `: occupancy ${percent(occupancy)}, ${counted(resident_blocks ?? 0, "block")} per multiprocessor`;
+  return `${launch.function} launches ${sizes.filter(Boolean).join(" and ")}${outcome}.`;
+}
+
+/** @param {Build} build */
+function launchesSection(build) {
+  const texts = [...new Set((build.kernel.launches ?? []).map(launchText))];
+  if (texts.length === 0) return null;
+  return el(
+    "section",
+    { class: "breakdown", "data-resource": "LAUNCH_ERRORS" },
+    el("h4", "", "Launches", el("strong", "", commas(texts.length))),
+    texts.map((text) => el("p", "muted", text)),
+  );
+}
+
 /** @param {TargetReport} report @param {Build} build */
 function buildDetail(report, build) {
   const { kernel, module } = build;
@@ -209,6 +237,7 @@ function buildDetail(report, build) {
       kernel.literals !== 0 &&
         breakdown(build, "LITERALS", kernel.literals, kernel.literal_functions),
       warningsSection(build),
+      launchesSection(build),
     ),
     occupancySection(build),
   );

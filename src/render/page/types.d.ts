@@ -120,6 +120,16 @@ interface LineActivity {
   text?: string;
 }
 
+interface Launch {
+  function: string;
+  block: (number | null)[];
+  dynamic_shared: number | null;
+  occupancy: number | null;
+  resident_blocks: number | null;
+  cooperative?: boolean;
+  fault?: string;
+}
+
 interface Kernel extends Origin {
   name: string;
   mangled: string;
@@ -142,6 +152,8 @@ interface Kernel extends Origin {
   launch_bound?: number;
   required_threads?: number;
   uses_alloca?: boolean;
+  launches?: Launch[];
+  launch_errors?: number;
   argument_sizes?: number[];
   register_chain?: Share[];
   stack_path?: Share[];

@@ -1,4 +1,4 @@
-#include "probe/fix_finder.hpp"
+#include "probe/fixes/fix_finder.hpp"
 
 #include <algorithm>
 #include <span>

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "edits/candidate.hpp"
+#include "probe/fixes/reach.hpp"
 #include "probe/line_finder.hpp"
-#include "probe/reach.hpp"
 #include "probe/referee.hpp"
 
 namespace cuda_budget {

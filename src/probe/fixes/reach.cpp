@@ -1,4 +1,4 @@
-#include "probe/reach.hpp"
+#include "probe/fixes/reach.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "probe/fix_trials.hpp"
+#include "probe/fixes/fix_trials.hpp"
 
 #include <algorithm>
 
-#include "budget/perf_notices.hpp"
+#include "budget/notices.hpp"
 #include "edits/cmake_flags.hpp"
 #include "source/kernel_source.hpp"
 #include "source/patch.hpp"

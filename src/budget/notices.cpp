@@ -1,24 +1,24 @@
-#include "budget/perf_notices.hpp"
+#include "budget/notices.hpp"
 
 #include <algorithm>
 #include <map>
 
+#include "budget/limits.hpp"
 #include "names/names.hpp"
 
 namespace cuda_budget {
 namespace {
 
-Violation perf_notice(const Module& module, const Kernel& kernel) {
+Violation notice_of(Resource resource, const Module& module, const Kernel& kernel) {
   Violation violation;
-  violation.resource = Resource::perf_warnings;
+  violation.resource = resource;
   violation.severity = Severity::warning;
   violation.authority = Authority::toolchain;
   violation.module = module.id;
   violation.arch = module.arch;
   violation.kernel = kernel.name;
   violation.mangled = kernel.mangled;
-  violation.used =
-      static_cast<double>(figure_of(kernel, Resource::perf_warnings).value.value_or(0));
+  violation.used = static_cast<double>(figure_of(kernel, resource).value.value_or(0));
   return violation;
 }
 
@@ -47,7 +47,7 @@ Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
       if (has_doubtful_warning(kernel)) {
         add_once(suspects[kernel.origin.source], shortened(kernel.name, 40));
       } else {
-        objections.violations.push_back(perf_notice(module, kernel));
+        objections.violations.push_back(notice_of(Resource::perf_warnings, module, kernel));
       }
     }
   }
@@ -59,6 +59,33 @@ Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
                    list_some(kernels, 3))});
   }
   return objections;
+}
+
+std::vector<Violation> launch_notices(const std::vector<Module>& modules,
+                                      const std::vector<Rule>& rules) {
+  std::vector<Violation> notices;
+  for (const Module& module : modules) {
+    std::vector<const Rule*> on_arch;
+    for (const Rule& rule : rules) {
+      if (rule.covers(module.arch)) on_arch.push_back(&rule);
+    }
+    for (const Kernel& kernel : module.kernels) {
+      const bool has_errors = kernel.launch_errors > 0U;
+      const auto excused = std::ranges::count_if(
+          kernel.launches, [](const Launch& launch) { return launch.fault && !launch.is_error(); });
+      if (kernel.origin.toolkit || (!has_errors && excused == 0)) continue;
+      const std::vector<const Rule*> own = rules_for(kernel, on_arch);
+      const auto is_settled_by = [&](const Rule* rule) {
+        const std::optional<Limit>& limit = rule->limits[Resource::launch_errors];
+        return rule->exempt ||
+               (limit && (has_errors || limit->value >= static_cast<double>(excused)));
+      };
+      if (std::ranges::any_of(own, is_settled_by)) continue;
+      Violation& notice = notices.emplace_back(notice_of(Resource::launch_errors, module, kernel));
+      if (!has_errors) notice.breach = Breach::may_be_low;
+    }
+  }
+  return notices;
 }
 
 }  // namespace cuda_budget

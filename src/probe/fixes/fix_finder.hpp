@@ -1,7 +1,7 @@
 // Chooses the launch bounds, caps and flags that follow from a kernel's budget, and tries them.
 #pragma once
 
-#include "probe/fix_trials.hpp"
+#include "probe/fixes/fix_trials.hpp"
 
 namespace cuda_budget {
 

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "probe/fix_trials.hpp"
+#include "probe/fixes/fix_trials.hpp"
 
 namespace cuda_budget {
 

@@ -1,11 +1,11 @@
-#include "probe/edit_search.hpp"
+#include "probe/fixes/edit_search.hpp"
 
 #include <algorithm>
 #include <thread>
 
 #include "names/names.hpp"
 #include "os/console.hpp"
-#include "probe/fix_finder.hpp"
+#include "probe/fixes/fix_finder.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {

@@ -3,7 +3,7 @@
 
 #include "probe/causes.hpp"
 #include "probe/evidence.hpp"
-#include "probe/reach.hpp"
+#include "probe/fixes/reach.hpp"
 #include "probe/source_files.hpp"
 
 namespace cuda_budget {

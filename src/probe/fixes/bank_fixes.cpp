@@ -1,10 +1,10 @@
-#include "probe/bank_fixes.hpp"
+#include "probe/fixes/bank_fixes.hpp"
 
 #include <algorithm>
 
 #include "edits/candidate.hpp"
 #include "names/names.hpp"
-#include "probe/fix_trials.hpp"
+#include "probe/fixes/fix_trials.hpp"
 #include "source/patch.hpp"
 
 namespace cuda_budget {

@@ -1,4 +1,5 @@
-// ptxas's performance warnings are told even where no rule limits them, as warnings.
+// ptxas's performance warnings, and launches that cannot work, are warnings where no rule limits
+// them.
 #pragma once
 
 #include <vector>
@@ -16,5 +17,9 @@ bool has_doubtful_warning(const Kernel& kernel);
 
 Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
                                     const std::vector<Rule>& rules);
+
+/// A launch that fails only on some GPUs is a warning even under a rule.
+std::vector<Violation> launch_notices(const std::vector<Module>& modules,
+                                      const std::vector<Rule>& rules);
 
 }  // namespace cuda_budget
