@@ -1,8 +1,11 @@
 #include "compiler/cache.hpp"
 
+#include <zstd.h>
+
 #include <algorithm>
 #include <random>
 
+#include "support/error.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -28,6 +31,22 @@ bool are_unchanged(const std::string& states) {
   });
 }
 
+/// A search preprocesses a hundred versions of a file, and each takes megabytes as plain text.
+std::string packed(std::string_view bytes) {
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  const std::size_t size = ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), 1);
+  if (ZSTD_isError(size) != 0) fail("{}", ZSTD_getErrorName(size));
+  frame.resize(size);
+  return frame;
+}
+
+std::string unpacked(std::string_view frame) {
+  std::string bytes(ZSTD_getFrameContentSize(frame.data(), frame.size()), '\0');
+  const std::size_t size = ZSTD_decompress(bytes.data(), bytes.size(), frame.data(), frame.size());
+  if (ZSTD_isError(size) != 0) fail("{}", ZSTD_getErrorName(size));
+  return bytes;
+}
+
 std::uintmax_t bytes_in(const Path& entry) {
   std::uintmax_t bytes = 0;
   for (const auto& file : fs::recursive_directory_iterator(entry)) {
@@ -38,8 +57,8 @@ std::uintmax_t bytes_in(const Path& entry) {
 
 }  // namespace
 
-std::optional<std::string> restore_from_cache(const Path& cache, const Probe& probe,
-                                              const Path& folder) {
+std::optional<Captured> restore_from_cache(const Path& cache, const Probe& probe,
+                                           const Path& folder) {
   if (!probe.fingerprint) return std::nullopt;
   const std::string key = key_of(probe);
   const Path entry = cache / checksum(key);
@@ -47,8 +66,10 @@ std::optional<std::string> restore_from_cache(const Path& cache, const Probe& pr
     if (!is_folder(entry) || read_file(entry / "key") != key ||
         !are_unchanged(read_file(entry / "read")))
       return std::nullopt;
-    fs::copy(entry / "files", folder, fs::copy_options::recursive);
-    return read_file(entry / "output");
+    const int code = std::stoi(read_file(entry / "status"));
+    for (const Path& file : list_folder(entry / "files"))
+      write_atomically(folder / file.filename(), unpacked(read_file(file)));
+    return Captured{{code}, read_file(entry / "output")};
   } catch (const std::exception& error) {
     trace("the cache of probes cannot be read: {}", error.what());
     return std::nullopt;
@@ -66,13 +87,14 @@ void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& res
     make_private_folder(cache);  // It holds preprocessed sources.
     write_atomically(draft / "key", key);
     write_atomically(draft / "output", result.run.output);
+    write_atomically(draft / "status", std::to_string(result.run.exit.code));
     std::string states;
     for (const Path& file : read) states += formatted("{} {}\n", file_state(file), file.string());
     write_atomically(draft / "read", states);
     fs::create_directory(draft / "files");
     for (const Path& file : list_folder(result.folder)) {
       if (is_file(file) && !probe.files.contains(file.filename()))
-        fs::copy_file(file, draft / "files" / file.filename());
+        write_atomically(draft / "files" / file.filename(), packed(read_file(file)));
     }
     fs::remove_all(entry);
     fs::rename(draft, entry);

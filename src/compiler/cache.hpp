@@ -9,10 +9,10 @@
 
 namespace cuda_budget {
 
-/// Copies the files that the probe wrote to `folder` and returns what it printed, if the cache has
+/// Copies the files that the probe wrote to `folder` and returns how it ended, if the cache has
 /// its result.
-std::optional<std::string> restore_from_cache(const Path& cache, const Probe& probe,
-                                              const Path& folder);
+std::optional<Captured> restore_from_cache(const Path& cache, const Probe& probe,
+                                           const Path& folder);
 /// The result holds for as long as the files in `read` do not change.
 void keep_in_cache(const Path& cache, const Probe& probe, const ProbeResult& result,
                    const std::vector<Path>& read);

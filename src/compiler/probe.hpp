@@ -31,6 +31,8 @@ struct Probe {
   /// It is called once the command has succeeded, and may change what that wrote. It returns the
   /// files that the command read. A cached result lasts only while they stay as they are.
   std::function<std::vector<Path>(const ProbeResult&)> finish = {};
+  /// A command that fails is run again the next time, unless this says that it would fail again.
+  std::function<bool(const ProbeResult&)> is_lasting_refusal = {};
 };
 
 struct ProbeResult {

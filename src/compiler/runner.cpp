@@ -68,9 +68,9 @@ std::vector<ProbeResult> ScratchRunner::run_all(const std::vector<Probe>& probes
 ProbeResult ScratchRunner::run_in(const Path& folder, const Probe& probe, const Path& cache) const {
   using Clock = std::chrono::steady_clock;
   ProbeResult result{probe.command(folder), {}, folder};
-  if (auto output = restore_from_cache(cache, probe, folder)) {
+  if (auto kept = restore_from_cache(cache, probe, folder)) {
     trace("probe for {}: found in the cache", probe.purpose);
-    result.run.output = std::move(*output);
+    result.run = std::move(*kept);
     return result;
   }
   const Deadline deadline = probe.measures ? Deadline{} : deadline_;
@@ -92,6 +92,8 @@ ProbeResult ScratchRunner::run_in(const Path& folder, const Probe& probe, const 
   } else {
     trace("probe for {}: {} after {} ms: {}", probe.purpose,
           result.run.out_of_time ? "out of time" : "failed", took, trim(result.run.output));
+    if (probe.is_lasting_refusal && probe.is_lasting_refusal(result))
+      keep_in_cache(cache, probe, result, {});
   }
   return result;
 }

@@ -70,6 +70,21 @@ TEST(Runner, AResultIsReusedUntilItsFingerprintChangesOrItIsTrimmed) {
   EXPECT_EQ(runs_after("two"), 3U);
 }
 
+TEST(Runner, AFailureIsReusedOnlyIfItWouldRecur) {
+  const TemporaryFolder outside;
+  const Path runs = outside.path() / "runs";
+  Probe probe = shell_probe("printf x >> " + runs.string() + "; echo refused; exit 3");
+  probe.fingerprint = "one";
+  ScratchRunner runner({.cache_folder = outside.path() / "cache"});
+  runner.run(probe);
+  probe.is_lasting_refusal = [](const ProbeResult&) { return true; };
+  runner.run(probe);
+  const ProbeResult kept = runner.run(probe);
+  EXPECT_EQ(read_file(runs), "xx");
+  EXPECT_EQ(kept.run.exit.code, 3);
+  EXPECT_EQ(kept.run.output, "refused\n");
+}
+
 TEST(Runner, AResultIsNotReusedOnceAFileThatItReadHasChanged) {
   const TemporaryFolder outside;
   const Path header = outside.path() / "a header";

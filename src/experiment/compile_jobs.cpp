@@ -21,6 +21,12 @@ Words object_options(const CompileJob& job) {
   return options;
 }
 
+/// An error at a line of the text comes from that text, and not from a full disk or the like.
+bool cites_the_source(const ProbeResult& result) {
+  return status_of(result, Ending::did_not_compile).ending == Ending::did_not_compile &&
+         contains(result.run.output, "): error");
+}
+
 class JobBatch {
  public:
   JobBatch(const std::vector<CompileJob>& jobs, ProbeRunner& probes)
@@ -94,6 +100,7 @@ class JobBatch {
                         DeviceProduct::cubin, false, job(i).only_kernel};
     auto probe = text_probe(*probes_, command, pass, std::move(text));
     if (!probe) results_[i].status = not_run(Obstacle::tool_failed);
+    if (probe) probe->is_lasting_refusal = cites_the_source;
     return probe;
   }
 

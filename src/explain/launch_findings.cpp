@@ -185,8 +185,8 @@ void word_launch_errors(const KernelCase& subject, Finding& finding) {
 
 std::string describe_launch(const Launch& launch) {
   std::string text =
-      formatted("{}blocks of {} threads", launch.is_cooperative ? "cooperative " : "",
-                extents_text(launch.block));
+      formatted("{}blocks of {} thread{}", launch.is_cooperative ? "cooperative " : "",
+                extents_text(launch.block), product_of(launch.block) == 1U ? "" : "s");
   if (launch.dynamic_shared != 0U)
     text += formatted(" and {} bytes of dynamic shared memory",
                       launch.dynamic_shared ? commas(*launch.dynamic_shared) : "?");

@@ -66,17 +66,19 @@ std::optional<LaunchFault> fault_of(const Launch& launch, const Kernel& kernel, 
   if (is_outside(launch.grid, {0x7fff'ffff, 65535, 65535})) return LaunchFault::grid_shape;
   const ArchLimits* limits = limits_of(arch);
   if (limits == nullptr) return std::nullopt;
+  // With `__block_size__`, a launch names no block of its own, and its grid counts clusters.
+  const auto of_cluster =
+      kernel.required_threads ? std::nullopt : cluster_fault(launch, kernel, arch);
+  if (of_cluster) return of_cluster;
   if (const auto fault = shared_fault(launch, kernel, *limits)) return fault;
   if (threads > kernel.launch_bound.value_or(threads)) return LaunchFault::launch_bound;
-  // With `__block_size__`, a launch names no block of its own, and its grid counts clusters.
   if (kernel.required_threads) {
     const bool is_other =
         product_of(launch.block) && threads > 1 && threads != kernel.required_threads;
     return is_other ? std::optional(LaunchFault::required_block) : fault_of_kernel(kernel);
   }
   if (kernel.registers > registers_for_block(*limits, threads)) return LaunchFault::registers;
-  const auto fault = cluster_fault(launch, kernel, arch);
-  return fault ? fault : fault_of_kernel(kernel);
+  return fault_of_kernel(kernel);
 }
 
 /// Code that looks at the GPU or at the kernel may never make the launch where it would fail.

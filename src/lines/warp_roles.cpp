@@ -141,13 +141,19 @@ class Thread {
       opcode = "IADD3";
       operands.emplace_back("RZ");
     }
+    // This form also tells whether its result is not 0, which is how an index is held to a range.
+    const bool tests_bits = opcode == "LOP3.LUT" && operands.size() == 7 &&
+                            is_predicate(operands[0]) && read(operands[6]) == 0U;
+    const std::string_view target = operands[0];
+    if (tests_bits) operands.erase(operands.begin());
     if (operands.size() < 4 || is_predicate(operands[0])) return {};
     const Word a = read(operands[1]);
     const Word b = read(operands[2]);
     const Word c = read(operands[3]);
     if (!a || !b || !c) return {};
-    return {operands[0],
-            combined(opcode, *a, *b, *c, operands.size() > 4 ? read(operands[4]) : Word())};
+    const Word result =
+        combined(opcode, *a, *b, *c, operands.size() > 4 ? read(operands[4]) : Word());
+    return {target, tests_bits && result ? Word(*result != 0) : result};
   }
 
   std::uint32_t index_;

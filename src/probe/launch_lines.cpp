@@ -34,6 +34,25 @@ std::optional<Size> only_launch_in(std::string_view text, const std::string& ker
   return lines.size() == 1 ? std::optional(lines.front()) : std::nullopt;
 }
 
+/// Finds the file that follows `unit` in a line table that readelf has printed. Its rows are
+/// `INDEX ... (offset: 0x3e): NAME`, and a file's row has its folder's index in the third column.
+std::optional<Path> first_file_after(std::string_view listing, const std::string& unit) {
+  std::vector<Path> folders;
+  bool is_next = false;
+  for (const std::string_view line : split(listing, '\n')) {
+    const std::vector<std::string_view> columns = split(trim(line), '\t');
+    const std::size_t start = line.find("): ");
+    if (start == std::string_view::npos || columns.size() < 3) continue;
+    const std::string_view name = line.substr(start + 3);
+    const std::optional<Size> folder = parse_number(columns[2]);
+    if (!folder && columns[0] == "0") folders.clear();
+    if (!folder) folders.emplace_back(name);
+    if (is_next && folder && *folder < folders.size()) return folders[0] / folders[*folder] / name;
+    is_next = name == unit;
+  }
+  return std::nullopt;
+}
+
 class LaunchLines {
  public:
   LaunchLines(const Measured& measured, ProbeRunner& probes)
@@ -139,10 +158,32 @@ class LaunchLines {
                   "--section",
                   section};
       for (const HostPlace& call : own) words.push_back(formatted("{:#x}", call.offset));
-      Probe probe{"the lines of host code", [words](const Path&) { return Command{{}, words}; }};
-      probe.measures = true;
-      add_frames(probes_->run(probe).run.output, own);
+      add_frames(with_true_files(output_of(words), file), own);
     }
+  }
+
+  std::string output_of(const Words& words) {
+    Probe probe{"the lines of host code", [words](const Path&) { return Command{{}, words}; }};
+    probe.measures = true;
+    return probes_->run(probe).run.output;
+  }
+
+  /// In DWARF 5, addr2line 2.40 gives the first rows of a table to the file that was compiled,
+  /// which is nvcc's temporary one. They belong to the next file of the table.
+  std::string with_true_files(std::string frames, const Path& object) {
+    constexpr std::string_view ending = ".cudafe1.cpp";
+    std::set<std::string> units;
+    for (const std::string_view line : split(frames, '\n')) {
+      const std::size_t end = line.find(ending);
+      if (end != std::string_view::npos) units.emplace(line.substr(0, end + ending.size()));
+    }
+    const std::string listing =
+        units.empty() ? "" : output_of({"readelf", "--wide", "--debug-dump=rawline", object});
+    for (const std::string& unit : units) {
+      if (const auto file = first_file_after(listing, Path(unit).filename().string()))
+        frames = replace_all(frames, unit, file->string());
+    }
+    return frames;
   }
 
   /// Each address is followed by a line for each frame, such as `/a/k.cu:12 (discriminator 2)`.

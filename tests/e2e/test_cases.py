@@ -11,7 +11,7 @@ from harness import CHATTER, NVCC, ROOT, assert_adds_up, by_name, cli, messages,
 CASES = ROOT / "tests/cases"
 ALL_NAMES = sorted(path.parent.name for path in CASES.glob("*/expect.json"))
 # These rest on ptxas's log and on 13.0's choices, so they stay out of the matrices.
-CAUSES = [name for name in ALL_NAMES if name.startswith("cause-")]
+CAUSES = [name for name in ALL_NAMES if name.startswith(("cause-", "runs-"))]
 NAMES = [name for name in ALL_NAMES if name not in CAUSES]
 ABOUT_BANKS = [name for name in NAMES if name.startswith(("bank-", "lto-"))]
 ARCHS = re.compile(r"set\(CMAKE_CUDA_ARCHITECTURES .*\)")
@@ -82,7 +82,7 @@ def on_toolkit(version):
 
 
 def cause_cases():
-    also_tested_without_cmake = ("argument-copy", "block-of-512", "error-check", "large-cluster")
+    also_tested_without_cmake = ("argument-copy", "block-of-512", "error-check", "large-cluster", "roles-overdrawn")
     return [full(name) if name.endswith(also_tested_without_cmake) else name for name in CAUSES]
 
 

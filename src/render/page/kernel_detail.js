@@ -182,7 +182,7 @@ function launchText({ block, dynamic_shared: shared, occupancy, resident_blocks,
     ? ": it cannot work here"
     : occupancy === null
       ? ""
-      : `: occupancy ${percent(occupancy)}, ${counted(resident_blocks ?? 0, "block")} per multiprocessor`;
+      : `: occupancy ${commas(occupancy)}%, ${counted(resident_blocks ?? 0, "block")} per multiprocessor`;
   return `${launch.function} launches ${sizes.filter(Boolean).join(" and ")}${outcome}.`;
 }
 

@@ -121,7 +121,7 @@ def test_gauges_equal_the_report(tab, page, app):
     tab.open(page, "target=app")
     assert len(app["modules"]) == 2
     for module in app["modules"]:
-        assert len(module["gauges"]) == 12
+        assert len(module["gauges"]) == 13
         for gauge in module["gauges"]:
             tile = f"[data-arch={module['arch']}] [data-resource={gauge['resource']}]"
             used = "unbounded" if gauge.get("unbounded") else shown(gauge["used"])
