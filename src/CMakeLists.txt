@@ -30,7 +30,7 @@ add_layer(model USES names os support)
 add_layer(source USES model names os support)
 add_layer(figures USES model names support)
 add_layer(binary USES model names os support LIBRARIES dependency::zstd dependency::LZ4)
-add_layer(launches USES binary model support LIBRARIES dependency::capstone)
+add_layer(launches USES binary model names support LIBRARIES dependency::capstone)
 add_layer(stored USES model names os support LIBRARIES dependency::nlohmann_json)
 add_layer(lines USES figures model names source support)
 add_layer(edits USES model os source support)
@@ -44,9 +44,10 @@ add_layer(experiment USES binary compiler figures measure model names size sourc
 add_layer(blame USES compare compiler experiment model os size source stored support)
 add_layer(probe USES binary blame budget compare compiler edits experiment figures lines measure model names os size source stored support)
 add_layer(explain USES blame budget compare figures lines measure model names probe size source stored support)
+add_layer(diagnose USES binary compiler experiment explain measure names probe source stored support)
 add_layer(render USES compare explain model names source stored support)
-add_layer(pipeline USES budget compiler explain os probe render support)
-add_layer(gate USES blame budget compare compiler explain measure model os pipeline probe project render stored support)
+add_layer(pipeline USES budget compiler diagnose explain os probe render support)
+add_layer(gate USES blame budget compare compiler diagnose explain measure model os pipeline probe project render stored support)
 add_layer(cli USES binary budget compare compiler explain figures gate measure model names os pipeline probe project render size source stored support LIBRARIES dependency::CLI11)
 target_include_directories(support_layer PUBLIC .)
 target_compile_definitions(support_layer PUBLIC CUDA_BUDGET_VERSION="${PROJECT_VERSION}")
@@ -92,7 +93,7 @@ endforeach()
 foreach(
   target
   IN
-  ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer blame_layer
+  ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer blame_layer diagnose_layer
 )
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()

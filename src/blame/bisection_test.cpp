@@ -79,15 +79,16 @@ TEST(LeastSubset, FindsThePlantedChangesAmongOthersThatBuildOnlyInPairs) {
     const auto run = [&](const Subset& some) {
       const auto has = [&](std::size_t i) { return is_among(order[i], some); };
       if (has(2) != has(3) || has(4) != has(5) || (round % 4 == 1 && has(0) != has(1)))
-        return Trial::does_not_build;
-      return std::ranges::includes(some, planted) ? Trial::has_effect : Trial::no_effect;
+        return SubsetTrial::does_not_build;
+      return std::ranges::includes(some, planted) ? SubsetTrial::has_effect
+                                                  : SubsetTrial::no_effect;
     };
     EXPECT_EQ(least_subset(order.size(), run), planted) << round;
   }
 }
 
 TEST(LeastSubset, GivesNoAnswerOnceATrialIsNotRun) {
-  EXPECT_EQ(least_subset(4, [](const Subset&) { return Trial::not_run; }), std::nullopt);
+  EXPECT_EQ(least_subset(4, [](const Subset&) { return SubsetTrial::not_run; }), std::nullopt);
 }
 
 }  // namespace

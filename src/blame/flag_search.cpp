@@ -44,18 +44,18 @@ std::vector<FlagEdit> flag_edits(const Words& before, const Words& now, bool is_
   return edits;
 }
 
-Trial trial_of(const Meter& meter, const Reading& without, const Reading& whole,
-               const Reading& part) {
+SubsetTrial trial_of(const Meter& meter, const Reading& without, const Reading& whole,
+                     const Reading& part) {
   // Changes that have nothing to do with the growth often move a figure by a register or two.
   constexpr double slack = 0.1;
-  if (part.kind == Reading::Kind::not_run) return Trial::not_run;
+  if (part.kind == Reading::Kind::not_run) return SubsetTrial::not_run;
   const std::optional<double> reached = meter.badness(part);
-  if (!reached) return Trial::does_not_build;
+  if (!reached) return SubsetTrial::does_not_build;
   const double from = meter.badness(without).value_or(0);
   const double to = meter.badness(whole).value_or(0);
   const bool goes_as_far = (*reached - from) / (to - from) >= 1 - slack;
-  return goes_as_far && (*reached > meter.limit()) == (to > meter.limit()) ? Trial::has_effect
-                                                                           : Trial::no_effect;
+  return goes_as_far && (*reached > meter.limit()) == (to > meter.limit()) ? SubsetTrial::has_effect
+                                                                           : SubsetTrial::no_effect;
 }
 
 void search_flags(Meter& meter, const Snapshot& earlier, bool is_baseline,

@@ -21,7 +21,7 @@ void search_flags(Meter& meter, const Snapshot& earlier, bool is_baseline,
                   const std::function<bool()>& may_go_on, Blame& blame);
 
 /// Says whether a part of a change, which gives `part`, has the effect of the whole.
-Trial trial_of(const Meter& meter, const Reading& without, const Reading& whole,
-               const Reading& part);
+SubsetTrial trial_of(const Meter& meter, const Reading& without, const Reading& whole,
+                     const Reading& part);
 
 }  // namespace cuda_budget

@@ -145,11 +145,11 @@ std::vector<Hunk> HistorySearch::least_hunks(const Growth& growth, const Changes
                 [&](const Hunk& hunk) { return !files.contains(changes.files[hunk.file].path); });
   std::size_t trials = 0;
   const auto run = [&](const std::vector<Hunk>& some) {
-    if (++trials > most_trials) return Trial::not_run;
+    if (++trials > most_trials) return SubsetTrial::not_run;
     Reading reading = read(with_hunks(versions_.at(growth.first()), changes, some));
-    const Trial trial =
+    const SubsetTrial trial =
         trial_of(*meter_, read_commit(growth.first()), read_commit(growth.last()), reading);
-    if (trial == Trial::has_effect) alone = std::move(reading);
+    if (trial == SubsetTrial::has_effect) alone = std::move(reading);
     return trial;
   };
   const auto chosen = [&](const Subset& some) {
@@ -166,7 +166,7 @@ std::vector<Hunk> HistorySearch::least_hunks(const Growth& growth, const Changes
     const auto is_enough = [&](const Hunk& half) {
       std::vector<Hunk> fewer = least;
       fewer[i] = half;
-      if (run(fewer) == Trial::has_effect) least = fewer;
+      if (run(fewer) == SubsetTrial::has_effect) least = fewer;
       return least[i] == half;
     };
     if (!std::ranges::any_of(halves_of(least[i]), is_enough)) ++i;

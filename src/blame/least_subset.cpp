@@ -16,7 +16,7 @@ Subset without(const Subset& all, const Subset& some) {
 /// This is delta debugging, with further tries for changes that build only together.
 class Reduction {
  public:
-  Reduction(std::size_t count, const std::function<Trial(const Subset&)>& run)
+  Reduction(std::size_t count, const std::function<SubsetTrial(const Subset&)>& run)
       : kept_(count), run_(&run) {
     std::iota(kept_.begin(), kept_.end(), std::size_t{0});
   }
@@ -43,9 +43,9 @@ class Reduction {
     if (is_stopped_ || some.empty() || some.size() == kept_.size()) return false;
     const auto [known, is_new] = trials_.try_emplace(some);
     if (is_new) known->second = (*run_)(some);
-    is_stopped_ = known->second == Trial::not_run;
-    if (known->second == Trial::has_effect) kept_ = some;
-    return known->second == Trial::has_effect;
+    is_stopped_ = known->second == SubsetTrial::not_run;
+    if (known->second == SubsetTrial::has_effect) kept_ = some;
+    return known->second == SubsetTrial::has_effect;
   }
 
   bool cut_by_parts(std::size_t count) {
@@ -62,7 +62,8 @@ class Reduction {
     Subset bound;
     for (const std::size_t change : kept_) {
       const auto trial = trials_.find(without(kept_, {change}));
-      if (trial != trials_.end() && trial->second == Trial::does_not_build) bound.push_back(change);
+      if (trial != trials_.end() && trial->second == SubsetTrial::does_not_build)
+        bound.push_back(change);
     }
     if (bound.size() < 2) return false;
     std::vector<Subset> groups{bound};
@@ -77,15 +78,15 @@ class Reduction {
   }
 
   Subset kept_;
-  const std::function<Trial(const Subset&)>* run_;
-  std::map<Subset, Trial> trials_;
+  const std::function<SubsetTrial(const Subset&)>* run_;
+  std::map<Subset, SubsetTrial> trials_;
   bool is_stopped_ = false;
 };
 
 }  // namespace
 
 std::optional<Subset> least_subset(std::size_t count,
-                                   const std::function<Trial(const Subset&)>& run,
+                                   const std::function<SubsetTrial(const Subset&)>& run,
                                    const std::vector<Subset>& families) {
   return Reduction(count, run).reduce(families);
 }

@@ -139,7 +139,7 @@ Judgement judge(const Measured& measured, const Criteria& criteria) {
   }
   Objections notices = unbudgeted_perf_warnings(measured.modules, criteria.rules);
   append(of_budgets, std::move(notices.violations));
-  append(of_budgets, launch_notices(measured.modules, criteria.rules));
+  append(of_budgets, launch_notices(measured.modules, criteria.rules, of_budgets));
   if (measured.complete) append(judgement.warnings, std::move(notices.warnings));
   // If the build has failed already, then that is why a figure was not measured.
   std::erase_if(of_budgets, [&](const Violation& violation) {

@@ -22,6 +22,16 @@ Violation notice_of(Resource resource, const Module& module, const Kernel& kerne
   return violation;
 }
 
+bool fails_only_with(const Kernel& kernel, std::optional<double> threads) {
+  return std::ranges::all_of(kernel.launches, [&](const Launch& launch) {
+    const bool is_by_block = launch.fault == LaunchFault::registers ||
+                             launch.fault == LaunchFault::launch_bound ||
+                             launch.fault == LaunchFault::overdrawn;
+    return !launch.fault ||
+           (is_by_block && static_cast<double>(product_of(launch.block).value_or(0)) == threads);
+  });
+}
+
 }  // namespace
 
 bool limits_warnings(const std::vector<Rule>& rules, const Module& module, const Kernel& kernel) {
@@ -62,7 +72,13 @@ Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
 }
 
 std::vector<Violation> launch_notices(const std::vector<Module>& modules,
-                                      const std::vector<Rule>& rules) {
+                                      const std::vector<Rule>& rules,
+                                      const std::vector<Violation>& known) {
+  std::map<FigureKey, std::optional<double>> blocks_told;
+  for (const Violation& violation : known) {
+    if (violation.resource == Resource::threads && violation.breach == Breach::over)
+      blocks_told[violation.figure()] = violation.limit;
+  }
   std::vector<Violation> notices;
   for (const Module& module : modules) {
     std::vector<const Rule*> on_arch;
@@ -73,14 +89,20 @@ std::vector<Violation> launch_notices(const std::vector<Module>& modules,
       const bool has_errors = kernel.launch_errors > 0U;
       const auto excused = std::ranges::count_if(
           kernel.launches, [](const Launch& launch) { return launch.fault && !launch.is_error(); });
-      if (kernel.origin.toolkit || (!has_errors && excused == 0)) continue;
+      // CUB holds the launches of every GPU's tuning, and picks the one that suits the code.
+      const bool picks_by_itself =
+          kernel.name.starts_with("cub::") || kernel.name.starts_with("thrust::");
+      if (kernel.origin.toolkit || (!has_errors && (excused == 0 || picks_by_itself))) continue;
       const std::vector<const Rule*> own = rules_for(kernel, on_arch);
       const auto is_settled_by = [&](const Rule* rule) {
         const std::optional<Limit>& limit = rule->limits[Resource::launch_errors];
         return rule->exempt ||
                (limit && (has_errors || limit->value >= static_cast<double>(excused)));
       };
-      if (std::ranges::any_of(own, is_settled_by)) continue;
+      const auto told = blocks_told.find({Resource::threads, module.id, kernel.mangled});
+      if (std::ranges::any_of(own, is_settled_by) ||
+          (told != blocks_told.end() && fails_only_with(kernel, told->second)))
+        continue;
       Violation& notice = notices.emplace_back(notice_of(Resource::launch_errors, module, kernel));
       if (!has_errors) notice.breach = Breach::may_be_low;
     }

@@ -18,8 +18,10 @@ bool has_doubtful_warning(const Kernel& kernel);
 Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
                                     const std::vector<Rule>& rules);
 
-/// A launch that fails only on some GPUs is a warning even under a rule.
+/// A launch that fails only on some GPUs is a warning even under a rule. A block that is too large
+/// is not told of twice, if it is among the `known` violations of `THREADS`.
 std::vector<Violation> launch_notices(const std::vector<Module>& modules,
-                                      const std::vector<Rule>& rules);
+                                      const std::vector<Rule>& rules,
+                                      const std::vector<Violation>& known);
 
 }  // namespace cuda_budget

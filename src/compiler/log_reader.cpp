@@ -1,6 +1,7 @@
 #include "compiler/log_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "compiler/perf_warnings.hpp"
@@ -31,6 +32,14 @@ bool may_become_verbose(std::string_view start) {
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"ptxas ", "    "},
       [&](auto head) { return start.starts_with(head) || head.starts_with(start); });
+}
+
+bool reads_like_an_error(std::string_view line) {
+  constexpr auto words =
+      std::to_array<std::string_view>({"error", "fatal", "undefined reference",
+                                       "multiple definition", "Size does not match", "ld: "});
+  return std::ranges::any_of(words, [&](auto word) { return contains(line, word); }) &&
+         !contains(line, ": warning") && !line.starts_with(' ');
 }
 
 std::optional<ToolchainMessage> parse_overflowed_parameters(std::string_view line) {
@@ -160,6 +169,8 @@ bool LogReader::read_verbose(std::string_view line) {
 }
 
 void LogReader::read_message(std::string_view line) {
+  constexpr std::size_t most_errors = 200;
+  if (log_.errors.size() < most_errors && reads_like_an_error(line)) log_.errors.emplace_back(line);
   if (line.starts_with("Floating point exception") || contains(line, "died due to signal 8")) {
     log_.crashed = true;
   }

@@ -71,6 +71,10 @@ Rerun nvlink_again(ProbeRunner& probes, const Invocation& link) {
     Rerun one = read_rerun(results[i], link);
     for (ToolchainMessage& message : one.log.messages) message.arch = link.targets[i].real;
     append(whole.log.messages, one.log.messages);
+    if (whole.exit.ok()) {
+      for (const std::string& line : one.log.errors)
+        whole.log.errors.push_back(formatted("{} (target: {})", line, link.targets[i].real.name()));
+    }
     whole.linked.push_back(results[i].folder / "link.cubin");
     if (!whole.exit.ok()) continue;
     std::tie(whole.command, whole.exit, whole.output) = std::tie(one.command, one.exit, one.output);
@@ -208,6 +212,40 @@ Rerun device_link_again(ProbeRunner& probes, const Invocation& link, const std::
             {.purpose = "a device link that left no image", .command = {}, .notice = notice});
   result.linked = {object};
   return result;
+}
+
+Probe host_link_probe(const Invocation& link, const std::vector<Path>& more) {
+  // The order of a link's words matters, so they stay as they are, less those that name an output.
+  Words words = link.with_options({}).words;
+  words.resize(1);
+  words.insert(words.end(), more.begin(), more.end());
+  const Words& own = link.expanded.words;
+  const auto names_output = [](const std::string& word) {
+    return contains(word, "-dependency-file") || contains(word, "-Map") ||
+           word.starts_with("--output-file");
+  };
+  for (std::size_t i = link.compiler_word + 1; i < own.size(); ++i) {
+    if (own[i] == "-o" ||
+        (own[i] == "-Xlinker" && i + 1 < own.size() && names_output(own[i + 1]))) {
+      ++i;
+    } else if (!names_output(own[i])) {
+      words.push_back(own[i]);
+    }
+  }
+  return {"a host link", [words, home = link.command.folder](const Path& folder) {
+            return Command{home, words + Words{"-o", folder / kernel_probe_output}};
+          }};
+}
+
+Rerun host_command_again(ProbeRunner& probes, const Invocation& command,
+                         const std::string& notice) {
+  Probe probe = command.phase == Phase::link
+                    ? host_link_probe(command)
+                    : probe_with_output("a compile that left no object", command,
+                                        {"-c", command.sources.at(0)});
+  probe.measures = true;
+  probe.notice = notice;
+  return read_rerun(probes.run(probe), command);
 }
 
 Invocation device_link_of_files(const std::vector<Path>& files, const std::vector<Arch>& archs,

@@ -61,6 +61,11 @@ WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& comp
 Rerun device_link_again(ProbeRunner& probes, const Invocation& link,
                         const std::string& notice = {});
 
+/// Repeats a host link in a scratch folder, with `more` objects before its own.
+Probe host_link_probe(const Invocation& link, const std::vector<Path>& more = {});
+/// Repeats a host link, or a host compiler's compile.
+Rerun host_command_again(ProbeRunner& probes, const Invocation& command, const std::string& notice);
+
 /// Returns a command that device-links `files` for `archs`, with the nvcc that the user has.
 Invocation device_link_of_files(const std::vector<Path>& files, const std::vector<Arch>& archs,
                                 bool lto);

@@ -90,7 +90,14 @@ class Adviser {
   }
 
   static std::string copies_text(const SymbolGroup& group, const std::string& name) {
-    if (std::ranges::any_of(group.copies, &Symbol::dead)) {
+    const auto dead = std::ranges::find_if(group.copies, &Symbol::dead);
+    if (dead != group.copies.end() && (*dead)->linkage != Binding::weak) {
+      return formatted(
+          "'{}' is defined in several files, which a device link refuses.\nDeclare it extern and "
+          "define it once",
+          name);
+    }
+    if (dead != group.copies.end()) {
       return formatted(
           "'{}' is inline or a template, and nvlink keeps the bytes of the copies that it "
           "discards.\n"

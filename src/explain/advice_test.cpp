@@ -52,6 +52,9 @@ TEST(Advice, OnCopiesSaysWhyThereAreSeveralAndKeepsOne) {
   EXPECT_TRUE(advice_texts(module).at(0).starts_with(
       "'table' is static in a header, so each file that includes it pays for a copy."));
   copies.back().dead = true;
+  copies.back().linkage = Binding::global;
+  EXPECT_TRUE(advice_texts(module).at(0).starts_with("'table' is defined in several files"));
+  copies.back().linkage = Binding::weak;
   EXPECT_TRUE(advice_texts(module).at(0).starts_with("'table' is inline or a template"));
 }
 

@@ -324,6 +324,19 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
   return finding;
 }
 
+void add_diagnoses(const std::vector<Finding>& diagnoses, std::vector<Finding>& findings) {
+  for (const Finding& diagnosis : diagnoses) {
+    const auto same = std::ranges::find_if(findings, [&](const Finding& each) {
+      return each.resource == diagnosis.resource && each.mangled == diagnosis.mangled;
+    });
+    if (!diagnosis.resource) {
+      findings.push_back(diagnosis);
+    } else if (same != findings.end()) {
+      same->notes.insert(same->notes.begin(), diagnosis.notes.begin(), diagnosis.notes.end());
+    }
+  }
+}
+
 }  // namespace
 
 std::string early_verdict(const Measured& measured, const std::vector<Violation>& violations) {
@@ -386,12 +399,16 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
     finding.at = error.at;
     finding.headline = report.target + ": " + error.text;
   }
+  add_diagnoses(evidence.diagnoses, findings);
   if (auto failed_link = out_of_reach_finding(report)) findings.push_back(std::move(*failed_link));
   for (const Note& warning : report.warnings) {
     Finding& finding = findings.emplace_back();
     finding.severity = report.complete ? Severity::warning : Severity::error;
     finding.at = warning.at;
-    finding.headline = report.target + ": " + warning.text;
+    const std::size_t end = report.complete ? std::string::npos : warning.text.find('\n');
+    finding.headline = report.target + ": " + warning.text.substr(0, end);
+    finding.quotes_toolchain = end != std::string::npos;
+    if (finding.quotes_toolchain) finding.summary = warning.text.substr(end + 1);
   }
   return findings;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/messages.hpp"
 #include "explain/explain.hpp"
 #include "gate/check.hpp"
 #include "gate/nvlink_runs.hpp"
@@ -11,7 +12,6 @@
 #include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
 #include "project/records.hpp"
-#include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -47,20 +47,23 @@ void explain_alone(const Wiring& wiring, const Outcome& outcome) {
       build,
       FailedCommand{output.filename(), build.parse(command.expanded), outcome.log, outcome.exit},
       probes);
-  if (!shows_nothing(measured)) print_findings(assess(std::move(measured), {}, probes));
+  print_findings(assess(std::move(measured), {}, probes));
 }
 
 Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunner& probes) {
   FailedCommand failure{plan.name, outcome.command, outcome.log, outcome.exit};
-  if (!may_be_over_a_resource(failure)) return {};
   Build build = build_of(plan);
-  if (!is_compile(outcome.command)) add_generated_commands(build);
+  // Most failed compiles are mistakes in the source, which need nothing of the rest of the build.
+  if (!is_compile(outcome.command) || !sight(outcome.log.errors).empty())
+    add_generated_commands(build);
+  failure.command = whole_link_of(build, build.parse(outcome.command.expanded));
   try {
-    failure.command = whole_link_of(build, build.parse(outcome.command.expanded));
     return measure(build, failure, probes);
   } catch (const Error& error) {
     print_warning(formatted("cannot explain this failure: {}", error.what()));
-    return {};
+    failure.log = {.errors = failure.log.errors};
+    failure.exit = {1, 0};
+    return measure(build, failure, probes);
   }
 }
 
@@ -75,7 +78,8 @@ void report_failure(const Plan& plan, const Measured& failure, const Basis& basi
   prepare_for_globs(measured, criteria.rules, probes);
   const Report report = shown ? assess(measured, criteria, probes, {.blame = Blamer::Effort::quick})
                               : explain(measured, judge(measured, criteria), {});
-  publish(plan, report, basis, Finality::provisional, &build);
+  // A build that gave no figures is none to compare the next one with.
+  publish(plan, report, basis, Finality::provisional, report.modules.empty() ? nullptr : &build);
   if (shown && !report.findings.empty()) announce(plan, report);
 }
 
@@ -141,18 +145,10 @@ void after_failure(const Wiring& wiring, const Outcome& outcome) {
   if (turn.is_explained()) return;
   ScratchRunner probes(probe_settings_of(plans.front()));
   const Measured failure = measure_failure_of(plans.front(), outcome, probes);
-  const std::string what =
-      is_compile(command)
-          ? "compiling " + to_text(plans.front().roots.stored(command.sources.front()))
-          : "linking " + target;
   // What is stored now stands until the failed command has made its file.
   const Basis basis{is_compile(command) ? command.objects() : std::vector{command.linked_file()}};
   bool explained = false;
   for (const Plan& plan : plans) {
-    if (shows_nothing(failure)) {
-      publish_stop(plan, {{}, formatted("not measured, because {} failed", what)}, basis);
-      continue;
-    }
     explained |= stopping_on_errors(plan, Severity::error, [&] {
       report_failure(plan, failure, basis, !explained, probes);
       return true;

@@ -163,6 +163,15 @@ class Interpreter {
            (callee.size <= small_function && small_depth_ < deepest_small);
   }
 
+  std::optional<std::size_t> arguments_of(const HostFunction& callee, const Machine& machine) {
+    const auto [known, is_new] = most_arguments_.try_emplace(callee.start);
+    if (is_new) known->second = most_arguments_of(callee.name);
+    // The address of a result would come first, and that of a function cannot be one.
+    const bool has_no_result =
+        image_->function_at(machine.argument(0).number().value_or(0)) != nullptr;
+    return known->second && has_no_result ? std::optional(*known->second - 1) : known->second;
+  }
+
   /// Returns whether the callee may return.
   bool call(Address address, const Value& target, Machine& machine) {
     const HostFunction* callee = image_->function_at(target.number().value_or(0));
@@ -182,7 +191,8 @@ class Interpreter {
     } else if (callee != nullptr && is_followed(*callee, machine)) {
       returns = follow(*callee, machine);
     } else {
-      machine.run_unknown_function();
+      machine.run_unknown_function(callee != nullptr ? arguments_of(*callee, machine)
+                                                     : std::nullopt);
       machine.runtime.has_asked |= callee != nullptr && callees_->asking.contains(callee->start);
       machine.end_call(machine.unknown());
     }
@@ -216,6 +226,7 @@ class Interpreter {
   Decoder* decoder_;
   const Callees* callees_;
   Sightings sightings_;
+  std::map<Address, std::optional<std::size_t>> most_arguments_;
   CallPath path_;
   std::vector<Address> active_;
   std::size_t small_depth_ = 0;

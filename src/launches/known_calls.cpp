@@ -1,8 +1,12 @@
 #include "launches/known_calls.hpp"
 
+#include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <vector>
 
+#include "names/names.hpp"
+#include "support/lists.hpp"
 #include "support/text.hpp"
 
 namespace cuda_budget {
@@ -25,6 +29,7 @@ const std::vector<std::pair<CallRole, std::string_view>>& names_by_role() {
        "cudaGetDeviceProperties* cudaDeviceGetAttribute cuDeviceGetAttribute "
        "cuDeviceComputeCapability"},
       {CallRole::ask_for_kernel, "cudaFuncGetAttributes cudaOccupancy*"},
+      {CallRole::register_kernel, "__cudaRegisterFunction"},
       {CallRole::copy, "memcpy memmove cudaMemcpy cudaMemcpyAsync"},
       {CallRole::set_bytes, "memset"},
       {CallRole::write_handle,
@@ -36,7 +41,8 @@ const std::vector<std::pair<CallRole, std::string_view>>& names_by_role() {
        "cudaPeekAtLastError cudaGetError* cudaEventRecord* cudaEventSynchronize cudaEventDestroy "
        "cudaStreamSynchronize cudaStreamDestroy cudaStreamWaitEvent cudaSetDevice cudaMemset* "
        "cudaMemcpyToSymbol* cudaFuncSetCacheConfig printf fprintf __printf_chk __fprintf_chk puts "
-       "fputs putchar fputc fwrite fflush strlen strcmp atoi malloc calloc free rand srand clock "
+       "fputs putchar fputc fwrite fflush strlen strcmp getenv atoi malloc calloc free rand srand "
+       "clock "
        "sqrt sqrtf ceil ceilf floor floorf _Znwm _Znam _ZdlPv* _ZdaPv* __cxa_guard_* _ZNSolsE* "
        "_ZNSo9_M_insert* _ZNSo3putEc _ZNSo5flushEv _ZSt16__ostream_insert* "
        "_ZStlsISt11char_traits*"},
@@ -73,6 +79,24 @@ CallRole role_of_call(std::string_view symbol) {
   return symbol.starts_with("_ZSt") && contains(symbol.substr(0, 16), "__throw_")
              ? CallRole::never_return
              : CallRole::unknown;
+}
+
+std::optional<std::size_t> most_arguments_of(std::string_view symbol) {
+  if (symbol.starts_with("strto") || symbol.starts_with("__isoc23_strto")) return 4;
+  // A compiler may give other arguments to its own copy of a function, which has a dot in its name.
+  if (!symbol.starts_with("_Z") || contains(symbol, ".")) return std::nullopt;
+  const std::string signature = readable(symbol).signature;
+  const Words types = parameter_types(signature);
+  const auto takes_one_word = [](const std::string& type) {
+    return type.ends_with('*') || type.ends_with('&') ||
+           is_among(type,
+                    std::to_array<std::string_view>({"bool", "char", "int", "unsigned int", "long",
+                                                     "unsigned long", "float", "double"}));
+  };
+  if (signature.empty() || !std::ranges::all_of(types, takes_one_word)) return std::nullopt;
+  const bool may_be_member =
+      symbol.starts_with("_ZN") || symbol.starts_with("_ZZ") || symbol.starts_with("_ZT");
+  return types.size() + (may_be_member ? 2 : 1);
 }
 
 }  // namespace cuda_budget

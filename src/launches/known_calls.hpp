@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace cuda_budget {
@@ -20,7 +21,8 @@ enum class CallRole : std::uint8_t {
   set_attribute_by_driver,
   ask_for_gpu,
   ask_for_kernel,
-  copy,  ///< It writes as many bytes as its third argument says, to its first.
+  register_kernel,  ///< It ties a stub to its kernel's name.
+  copy,             ///< It writes as many bytes as its third argument says, to its first.
   set_bytes,
   write_handle,  ///< It writes at most 8 bytes, through its first argument.
   write_nothing,
@@ -28,6 +30,10 @@ enum class CallRole : std::uint8_t {
 };
 
 CallRole role_of_call(std::string_view symbol);
+
+/// Returns how many words of arguments a function can take, if its name tells. One of them is kept
+/// for the address of a result, since a name does not show whether there is one.
+std::optional<std::size_t> most_arguments_of(std::string_view symbol);
 
 inline bool is_launch_call(CallRole role) {
   return role == CallRole::push_launch || role == CallRole::launch ||

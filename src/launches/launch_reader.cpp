@@ -46,8 +46,9 @@ OptIns opt_ins_of(const Sighting& sighting) {
 class LaunchReader {
  public:
   LaunchReader(const HostImage& image, const std::function<bool(std::string_view)>& is_kernel)
-      : image_(&image),
-        callees_{[&is_kernel](const HostFunction& function) { return is_kernel(function.name); }} {}
+      : image_(&image), is_kernel_(&is_kernel), callees_{[this](const HostFunction& function) {
+          return (*is_kernel_)(function.name) || registered().contains(function.start);
+        }} {}
 
   HostLaunches read() && {
     const std::map<Address, CallRole> sites = find_sites();
@@ -64,6 +65,36 @@ class LaunchReader {
 
  private:
   using Seen = std::pair<CallPath, const Sighting*>;  ///< It is null for a call that was not read.
+
+  /// A stub is not named like its kernel if that has a lambda or a static among its template's
+  /// arguments. The code that registers the two with the runtime then tells which go together.
+  const std::map<Address, Address>& registered() {
+    if (registered_) return *registered_;
+    std::set<const HostFunction*> callers;
+    for (const auto& [start, function] : image_->functions()) {
+      if (role_of_call(function.name) != CallRole::register_kernel) continue;
+      for (const Address site : image_->calls_of(function))
+        callers.insert(image_->function_around(site));
+    }
+    callers.erase(nullptr);
+    Decoder decoder(*image_);
+    const Callees none{[](const HostFunction&) { return false; }};
+    std::map<Address, Address> all;
+    for (const HostFunction* caller : callers) {
+      if (auto sightings = interpret(*caller, *image_, decoder, none))
+        all.merge(sightings->registered);
+    }
+    return registered_.emplace(std::move(all));
+  }
+
+  std::string kernel_of(const HostFunction& stub) {
+    if ((*is_kernel_)(stub.name) || !registered().contains(stub.start))
+      return std::string(stub.name);
+    std::string name;
+    for (Address at = registered().at(stub.start); image_->constant_at(at, 1) > 0U; ++at)
+      name += static_cast<char>(image_->constant_at(at, 1).value_or(0));
+    return name;
+  }
 
   std::map<Address, CallRole> find_sites() {
     std::map<Address, CallRole> sites;
@@ -185,7 +216,7 @@ class LaunchReader {
       for (const Address kernel :
            lacks_kernel(*sighting) ? std::set<Address>{0} : sighting->kernels) {
         const HostFunction* stub = image_->function_at(kernel);
-        kernels.emplace_back(stub != nullptr ? stub->name : "");
+        kernels.push_back(stub != nullptr ? kernel_of(*stub) : "");
       }
       for (const std::string& kernel : kernels) {
         if (role == CallRole::set_attribute) merge(result_.opt_ins[kernel], opt_ins_of(*sighting));
@@ -218,6 +249,8 @@ class LaunchReader {
   }
 
   const HostImage* image_;
+  const std::function<bool(std::string_view)>* is_kernel_;
+  std::optional<std::map<Address, Address>> registered_;
   Callees callees_;
   std::set<const HostFunction*> stubs_;
   std::set<const HostFunction*> inlining_stubs_;

@@ -15,7 +15,8 @@
 
 namespace cuda_budget {
 
-/// Kernels go by the symbols of their host stubs. An empty name stands for any kernel.
+/// Kernels go by the symbols of their host stubs, or by their own if `is_kernel` does not know
+/// those. An empty name stands for any kernel.
 struct HostLaunches {
   std::vector<std::pair<std::string, Launch>> launches;  ///< Their places have no file yet.
   Size unread = 0;  ///< The launches that are not among those, since their kernel is not known.

@@ -116,12 +116,13 @@ std::optional<bool> Machine::decide(const Operation& branch) {
   return choice;
 }
 
-void Machine::run_unknown_function() {
-  // Nothing tells how many arguments there are. AArch64 also passes the place for a result.
+void Machine::run_unknown_function(std::optional<std::size_t> arguments) {
+  // A register may be left over from other work, so it helps to know which are arguments. AArch64
+  // also passes the place for a result.
   constexpr std::size_t most_arguments = 14;
   constexpr Slot indirect_result = 8;
-  for (std::size_t i = 0; i < most_arguments; ++i) stack.escape(argument(i));
-  stack.escape(slots[indirect_result]);
+  for (std::size_t i = 0; i < arguments.value_or(most_arguments); ++i) stack.escape(argument(i));
+  if (convention_->return_address_bytes == 0) stack.escape(slots[indirect_result]);
   stack.forget_escaped();
   runtime.opt_ins.clear();
 }

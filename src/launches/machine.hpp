@@ -51,7 +51,7 @@ class Machine {
   [[nodiscard]] std::optional<std::uint64_t> last_bound() const { return compared_[1].number(); }
 
   /// Lets a function that is not followed write wherever it can.
-  void run_unknown_function();
+  void run_unknown_function(std::optional<std::size_t> arguments = {});
   /// Forgets what a callee need not preserve, and sets its result.
   void end_call(const Value& result);
   /// Returns a value that is not known, and that may be an answer about the GPU if one was asked

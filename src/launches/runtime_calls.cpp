@@ -122,6 +122,8 @@ void Sightings::add_call(CallRole role, const CallPath& path, Machine& machine) 
   } else if (role == CallRole::launch_by_handle) {
     runtime.pushed.clear();
     runtime.is_in_stub = false;
+  } else if (role == CallRole::register_kernel) {
+    registered[machine.argument(1).number().value_or(0)] = machine.argument(3).number().value_or(0);
   } else if (is_launch_call(role)) {
     Sighting sighting = launch_seen(role, machine);
     if (const auto known = all.find(path); known != all.end())

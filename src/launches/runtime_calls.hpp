@@ -43,6 +43,7 @@ class Sightings {
   void add_kernel(const Value& kernel, Machine& machine);
 
   std::map<CallPath, Sighting> all;
+  std::map<Address, Address> registered;  ///< From a stub to the text of its kernel's name.
 
  private:
   void note(const CallPath& path, const Sighting& sighting);

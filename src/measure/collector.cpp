@@ -40,6 +40,7 @@ void ModuleCollector::absorb(ModuleCollector other, const std::string& owner) {
   append(modules, std::move(other.modules));
   append(gaps, std::move(other.gaps));
   append(warnings, std::move(other.warnings));
+  append(failures, std::move(other.failures));
   provenance.merge(std::move(other.provenance));
   complete &= other.complete;
 }
@@ -51,6 +52,7 @@ Measured name_modules(ModuleCollector collector, const std::string& target, cons
   result.complete = collector.complete;
   result.gaps = std::move(collector.gaps);
   result.warnings = std::move(collector.warnings);
+  result.failures = std::move(collector.failures);
   result.provenance = std::move(collector.provenance);
   result.modules.reserve(collector.modules.size());
   std::map<std::pair<ModulePart, Arch>, Size> uses;

@@ -22,6 +22,7 @@ struct ModuleCollector {
   std::vector<CollectedModule> modules;
   std::vector<Gap> gaps;
   std::vector<Note> warnings;
+  std::vector<Failure> failures;
   bool complete = true;
   Provenance provenance;
   KnownNames names;

@@ -17,6 +17,11 @@
 namespace cuda_budget {
 namespace {
 
+auto demands_of(const Kernel& kernel) {
+  return std::tie(kernel.registers, kernel.shared, kernel.launch_bound, kernel.required_threads,
+                  kernel.cluster);
+}
+
 /// Finds the kernels behind the symbol of a host stub. Any thread may ask.
 class KernelIndex {
  public:
@@ -40,7 +45,7 @@ class KernelIndex {
     if (!std::ranges::all_of(found, is_elsewhere)) std::erase_if(found, is_elsewhere);
     const bool is_in_doubt = std::ranges::any_of(found, [&](const Kernel* kernel) {
       return kernel->origin.unit() != found.front()->origin.unit() &&
-             (kernel->registers != found.front()->registers || symbol != kernel->mangled);
+             (demands_of(*kernel) != demands_of(*found.front()) || symbol != kernel->mangled);
     });
     return is_in_doubt ? std::vector<Kernel*>{} : found;
   }

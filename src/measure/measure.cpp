@@ -69,10 +69,8 @@ Measured measure_request(const Context& context, const LooseFiles& request) {
 }
 
 Measured measure_request(const Context& context, const FailedCommand& request) {
-  ModuleCollector collector = measure_failure(context, request.command, request.log, request.exit)
-                                  .value_or(ModuleCollector{});
-  collector.complete = false;
-  return name_modules(std::move(collector), request.name, context.build.roots());
+  return name_modules(measure_failure(context, request.command, request.log, request.exit),
+                      request.name, context.build.roots());
 }
 
 }  // namespace
@@ -102,11 +100,6 @@ std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets&
              sizing);
   }
   return all;
-}
-
-bool may_be_over_a_resource(const FailedCommand& failure) {
-  return first_error(failure.log) != nullptr || failure.log.out_of_reach ||
-         linker_crashed(failure.command, failure.log, failure.exit);
 }
 
 }  // namespace cuda_budget

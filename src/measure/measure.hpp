@@ -72,9 +72,6 @@ struct TargetFigures {
 std::vector<TargetFigures> measure_each(const Build& build, const FolderTargets& request,
                                         ProbeRunner& probes, const MeasureOptions& options);
 
-/// Whether the command's log or exit shows that it may have failed over a resource.
-bool may_be_over_a_resource(const FailedCommand& failure);
-
 /// Returns the record of one object: its own figures, with the command and log that made it. If the
 /// object cannot be measured, the record says why.
 Record record_of(const Path& object, const std::optional<Invocation>& compile,

@@ -11,6 +11,8 @@
 #include "binary/device_object.hpp"
 #include "compiler/invocation.hpp"
 #include "model/report.hpp"
+#include "model/toolchain_log.hpp"
+#include "project/build.hpp"
 
 namespace cuda_budget {
 
@@ -34,6 +36,13 @@ struct Provenance {
   void merge(Provenance other);
 };
 
+/// A command that the toolchain has refused.
+struct Failure {
+  Invocation command;
+  ToolchainLog log;
+  std::shared_ptr<const Build> build;
+};
+
 struct Measured {
   std::string target;
   std::optional<std::string> config;
@@ -43,6 +52,7 @@ struct Measured {
   std::vector<Module> modules;
   /// What ptxas or nvlink refused or warned of, with the toolchain's own limits.
   std::vector<Violation> refusals;
+  std::vector<Failure> failures;
   std::vector<Gap> gaps;
   std::vector<Note> warnings;
   Provenance provenance;
@@ -62,11 +72,6 @@ struct Measured {
 
 /// Returns the same figures under the name of another target that the code feeds.
 Measured for_target(Measured measured, const std::string& target);
-
-/// Whether a failed command left nothing to tell.
-inline bool shows_nothing(const Measured& measured) {
-  return measured.modules.empty() && !measured.size;
-}
 
 /// Takes the figures out of a saved report, so that they can be judged by other rules.
 Measured figures_of_saved(Report saved);

@@ -42,11 +42,9 @@ ModuleCollector run_device_link(const Context& context, const Invocation& link) 
                  "CUDA_BUDGET_PROBE=OFF skips this."
                : "");
   if (result.exit.ok()) return measure_device_link(context, link, result.linked, result.log);
-  if (auto failure = measure_failure(context, link, result.log, result.exit))
-    return std::move(*failure);
-  return modelled(
-      context.build, link,
-      formatted("nvlink failed over something else: {}", trim(split(result.output, '\n').front())));
+  ModuleCollector failure = measure_failure(context, link, result.log, result.exit);
+  if (failure.modules.empty()) failure.absorb(model_device_link(context.build, link));
+  return failure;
 }
 
 ModuleCollector measure_as_link(const Context& context, const std::vector<Path>& files) {

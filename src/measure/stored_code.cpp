@@ -205,13 +205,15 @@ SizeLedger ledger_of(const Build& build, const MeasureRequest& request,
 
 void add_size(Measured& measured, const Build& build, const MeasureRequest& request,
               const MeasureOptions& options) {
-  if (options.size_detail == SizeDetail::none) return;
-  const auto* failure = std::get_if<FailedCommand>(&request);
-  if (failure != nullptr ? !failure->log.out_of_reach : !measured.complete) return;
+  const auto far = std::ranges::find_if(measured.failures,
+                                        [](const Failure& each) { return each.log.out_of_reach; });
+  const Failure* failure = far != measured.failures.end() ? &*far : nullptr;
+  if (failure == nullptr && (!measured.complete || options.size_detail == SizeDetail::none)) return;
   MeasureOptions wanted = options;
   if (failure != nullptr) wanted.size_detail = SizeDetail::full;
   try {
-    auto ledger = std::make_shared<const SizeLedger>(ledger_of(build, request, wanted));
+    auto ledger = std::make_shared<const SizeLedger>(ledger_of(
+        build, failure != nullptr ? FailedCommand{{}, failure->command, {}, {}} : request, wanted));
     if (failure != nullptr && ledger->units.empty()) return;
     measured.size = size_of(*ledger);
     measured.size->of_failed_link = failure != nullptr;

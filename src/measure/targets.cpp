@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "compiler/side_commands.hpp"
 #include "compiler/toolkit.hpp"
@@ -87,50 +88,98 @@ std::optional<ModuleCollector> compile_again(const Context& context, const Invoc
   const Path& source = compile.sources.front();
   const std::string notice = formatted("{} has no object; compiling it in a temporary folder",
                                        to_text(context.build.roots().stored(source)));
-  if (!compile.is_cuda()) {
+  if (!compile.is_cuda() && compile.wrapper()) {
     auto failure = measure_wrapped_compile(context, compile, notice);
     if (failure) failure->complete = false;
-    return failure;
+    if (failure) return failure;
   }
-  const Rerun result =
-      compile_to(context.probes, compile, source, context.probes.new_folder() / "probe.o", notice);
-  return result.exit.ok() ? std::nullopt
-                          : measure_failure(context, compile, result.log, result.exit);
+  const Rerun result = compile.is_cuda()
+                           ? compile_to(context.probes, compile, source,
+                                        context.probes.new_folder() / "probe.o", notice)
+                           : host_command_again(context.probes, compile, notice);
+  if (result.exit.ok()) return std::nullopt;
+  return measure_failure(context, compile, result.log, result.exit);
 }
 
-/// A missing object may be one that ptxas refused, so the first few are compiled again to see.
-/// `compiles_left` counts down over all targets.
-ModuleCollector measure_missing_objects(const Context& context, const BuildTarget& target,
-                                        std::size_t& compiles_left) {
+/// A compiler writes the list of its headers first, and Ninja removes that only after a success.
+bool was_started(const Invocation& compile) {
+  return is_file(compile.objects().at(0).string() + ".d");
+}
+
+/// How many more compiles may be repeated, over all targets.
+struct CompilesLeft {
+  std::size_t started = 8;
+  std::size_t of_cuda = 3;
+  std::size_t of_host = 3;
+
+  bool take(const Invocation& compile) {
+    std::size_t& others = compile.is_cuda() || compile.wrapper() ? of_cuda : of_host;
+    std::size_t& left = was_started(compile) ? started : others;
+    return std::exchange(left, std::max<std::size_t>(left, 1) - 1) > 0;
+  }
+};
+
+/// A step that left no output, and that is not run again, may have failed. That is no success.
+ModuleCollector unfinished(const BuildTarget& target, const std::string& state, bool lacks_trust) {
   ModuleCollector collector;
-  std::size_t unexplained = 0;
+  collector.complete = false;
+  collector.warnings.push_back(
+      {{},
+       formatted("{} {}, so its build has failed or is not finished{}", target.name, state,
+                 lacks_trust
+                     ? ". To see which, add --trust, which runs this build folder's commands"
+                     : "")});
+  return collector;
+}
+
+/// A missing object may be one that the compiler refused, so the likeliest are compiled again to
+/// see.
+ModuleCollector measure_missing_objects(const Context& context, const BuildTarget& target,
+                                        CompilesLeft& left) {
+  ModuleCollector collector;
+  std::size_t not_built = 0;
+  std::size_t in_doubt = 0;
   bool lacks_trust = false;
   for (const Invocation& compile : target.compiles) {
-    if (std::ranges::all_of(compile.objects(), is_file) ||
-        !(compile.is_cuda() || compile.wrapper()))
+    if (compile.phase != Phase::compile || std::ranges::all_of(compile.objects(), is_file))
       continue;
-    std::optional<ModuleCollector> failure;
+    const bool is_for_device = compile.is_cuda() || compile.wrapper();
     lacks_trust |= compile.barred == Obstacle::not_trusted;
-    if (compile.phase == Phase::compile && compile.sources.size() == 1 && !compile.barred &&
-        compiles_left > 0) {
-      --compiles_left;
-      failure = compile_again(context, compile);
-    }
+    const bool is_repeated = compile.sources.size() == 1 && is_file(compile.sources.front()) &&
+                             !compile.barred && (is_for_device || collector.complete) &&
+                             left.take(compile);
+    std::optional<ModuleCollector> failure =
+        is_repeated ? compile_again(context, compile) : std::nullopt;
     if (failure) {
       collector.absorb(std::move(*failure));
-    } else {
-      ++unexplained;
+    } else if (compile.barred || (!is_repeated && was_started(compile))) {
+      ++in_doubt;
+    } else if (is_for_device) {
+      ++not_built;
     }
   }
-  if (unexplained > 0) {
-    collector.gaps.push_back({GapKind::not_built, "objects of " + target.name,
-                              formatted("{} lacks {}; build it first{}", target.name,
-                                        counted(unexplained, "CUDA object"),
-                                        lacks_trust ? ". To see why a compile fails, add --trust, "
-                                                      "which runs this build folder's commands"
-                                                    : "")});
+  if (in_doubt > 0)
+    collector.absorb(unfinished(target, "lacks " + counted(in_doubt, "object"), lacks_trust));
+  if (not_built > 0) {
+    collector.gaps.push_back(
+        {GapKind::not_built, "objects of " + target.name,
+         formatted("{} lacks {}; build it first", target.name, counted(not_built, "CUDA object"))});
   }
   return collector;
+}
+
+/// A host link that has all its inputs and no output may have failed, so it is run again to see.
+ModuleCollector measure_missing_output(const Context& context, const BuildTarget& target) {
+  if (!target.link || is_file(target.link->linked_file()) || context.options.as_if_linked ||
+      !std::ranges::all_of(target.link->input_files(), is_file))
+    return {};
+  const Invocation& link = *target.link;
+  if (link.barred) return unfinished(target, "is not linked", link.barred == Obstacle::not_trusted);
+  const Rerun result = host_command_again(
+      context.probes, link,
+      formatted("{} is not linked; linking it in a temporary folder", target.name));
+  return result.exit.ok() ? ModuleCollector{}
+                          : measure_failure(context, link, result.log, result.exit);
 }
 
 /// Returns the files that some link takes, if that link has all its inputs.
@@ -177,7 +226,7 @@ std::vector<TargetModules> measure_folder_targets(const Context& context,
   refuse_unknown_names(request.targets, wanted);
   const std::set<Path> linked = linked_files(request.targets);
   const auto is_linked = [&](const Path& file) { return linked.contains(file); };
-  std::size_t compiles_left = 3;
+  CompilesLeft compiles_left;
   std::vector<TargetModules> found;
   for (const BuildTarget& target : request.targets) {
     if (!wanted.empty() && !is_among(target.name, wanted)) continue;
@@ -203,13 +252,17 @@ std::vector<TargetModules> measure_folder_targets(const Context& context,
         (is_expected || std::ranges::any_of(target.objects, is_file))) {
       collector.absorb(measure_missing_objects(context, target, compiles_left));
     }
+    // The gate has kept what it saw of a link with a budget, and may have removed the output
+    // itself.
+    if (collector.complete && !has_budget)
+      collector.absorb(measure_missing_output(context, target));
     if (has_budget && budget->second.in_all && collector.gaps.empty() &&
         !context.options.as_if_linked) {
       collector.gaps.push_back(
           {GapKind::not_built, target.name,
            formatted("the build has not finished {}; build it first", target.name)});
     }
-    if (!collector.modules.empty() || !collector.gaps.empty())
+    if (!collector.modules.empty() || !collector.gaps.empty() || !collector.complete)
       found.push_back({&target, std::move(collector), in_a_link});
   }
   return found;

@@ -36,6 +36,8 @@ struct Finding {
   std::string summary;
   Table table;
   std::vector<Note> notes;
+  /// It has only the toolchain's own words, which a build has just printed. This is not stored.
+  bool quotes_toolchain = false;
 };
 
 /// How one target of a build folder stands.

@@ -46,8 +46,10 @@ struct ToolchainMessage {
 };
 
 struct ToolchainLog {
-  std::vector<PtxasRun> runs;
-  std::vector<ToolchainMessage> messages;
+  std::vector<PtxasRun> runs = {};
+  std::vector<ToolchainMessage> messages = {};
+  std::vector<std::string> errors =
+      {};                     ///< The first lines that read like errors. They are not stored.
   bool in_any_order = false;  ///< nvcc ran with `--threads`, so the order of the runs says nothing.
   bool out_of_reach = false;  ///< The host linker could not fit an address into a relocation.
   bool crashed = false;       ///< with a floating point exception

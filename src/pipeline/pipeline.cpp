@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/messages.hpp"
 #include "explain/explain.hpp"
 #include "explain/findings.hpp"
 #include "os/console.hpp"
@@ -47,7 +48,9 @@ void prepare_for_globs(Measured& measured, const std::vector<Rule>& rules, Probe
 Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes,
               const Search& search) {
   Judgement judgement = judge_with_probes(measured, criteria, probes);
-  const Evidence evidence = investigate(measured, judgement, criteria, probes, search);
+  std::vector<Finding> diagnoses = diagnose(measured, probes);
+  Evidence evidence = investigate(measured, judgement, criteria, probes, search);
+  evidence.diagnoses = std::move(diagnoses);
   return explain(std::move(measured), std::move(judgement), evidence);
 }
 
@@ -61,9 +64,10 @@ TextStyle style_for(const Roots& roots, bool colour) {
 }
 
 void print_findings(const Report& report) {
-  print(Stream::error,
-        findings_text(report.findings, style_for(report.roots, wants_colour(Stream::error)),
-                      causes_in_full));
+  std::vector<Finding> findings = report.findings;
+  std::erase_if(findings, [](const Finding& finding) { return finding.quotes_toolchain; });
+  print(Stream::error, findings_text(findings, style_for(report.roots, wants_colour(Stream::error)),
+                                     causes_in_full));
 }
 
 }  // namespace cuda_budget

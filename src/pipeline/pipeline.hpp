@@ -20,7 +20,7 @@ Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes,
 
 /// Returns the style in which locations that exist on this machine are shown by their full path.
 TextStyle style_for(const Roots& roots, bool colour);
-/// Prints a report's findings to standard error.
+/// Prints a report's findings to standard error, below the toolchain's own output.
 void print_findings(const Report& report);
 
 }  // namespace cuda_budget

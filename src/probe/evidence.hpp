@@ -7,6 +7,7 @@
 #include <string>
 
 #include "model/device_size.hpp"
+#include "model/report.hpp"
 #include "model/violation.hpp"
 #include "probe/inquiry.hpp"
 
@@ -54,6 +55,7 @@ struct Evidence {
   /// Of the symbols that their module's device code does not read, these are not the host's either.
   std::set<EntityKey> unused_by_host;
   std::vector<Saving> savings = {};
+  std::vector<Finding> diagnoses = {};  ///< See diagnose/messages.hpp.
   /// Why a file that would have shown a declaration was not preprocessed.
   std::optional<Obstacle> barred = std::nullopt;
   bool blame_was_asked_for = false;

@@ -35,6 +35,7 @@ void Build::add_recorded_link(const std::string& target, Record link) {
 }
 
 void Build::add_commands(const BuildFolder& folder) {
+  targets_ = std::make_shared<std::vector<BuildTarget>>(folder.targets);
   for (const BuildTarget& target : folder.targets) {
     for (const Invocation& compile : target.compiles) {
       for (const Path& object : compile.objects()) compiles_[object] = compile.expanded;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,6 +42,8 @@ class Build {
   void add_commands(const BuildFolder& folder);
 
   [[nodiscard]] const Roots& roots() const { return roots_; }
+  /// Returns the targets of the build folder, if its commands have been added.
+  [[nodiscard]] const std::vector<BuildTarget>& targets() const { return *targets_; }
   [[nodiscard]] Trust trust() const { return trust_; }
   /// Reads a stored command, and bars it unless it may be run.
   [[nodiscard]] Invocation parse(const Command& command) const;
@@ -74,6 +77,8 @@ class Build {
   Roots roots_;
   Compilers compilers_;
   Trust trust_;
+  std::shared_ptr<const std::vector<BuildTarget>> targets_ =
+      std::make_shared<std::vector<BuildTarget>>();
   std::vector<SharedLibrary> shared_libraries_;
   std::map<Path, std::optional<std::string>> libraries_;
   std::multimap<std::string, Path> objects_by_name_;

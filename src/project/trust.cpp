@@ -107,7 +107,24 @@ constexpr auto plain_flags = std::to_array<std::string_view>({"-I*",
                                                               "-offload-new-driver",
                                                               "-offload-link",
                                                               "-ignore-host-info",
-                                                              "-use-host-info"});
+                                                              "-use-host-info",
+                                                              "-rpath*",
+                                                              "-soname*",
+                                                              "-rdynamic",
+                                                              "-export-dynamic",
+                                                              "-as-needed",
+                                                              "-no-as-needed",
+                                                              "-whole-archive",
+                                                              "-no-whole-archive",
+                                                              "-start-group",
+                                                              "-end-group",
+                                                              "-gc-sections",
+                                                              "-dependency-file*",
+                                                              "-pie",
+                                                              "-no-pie",
+                                                              "-fuse-ld=gold",
+                                                              "-fuse-ld=lld",
+                                                              "-fuse-ld=mold"});
 
 /// These hand their value to another tool, so each word of it is judged as a flag.
 constexpr auto forwarding_flags = std::to_array<std::string_view>(
@@ -167,6 +184,13 @@ bool runs_only_own_tools(const Invocation& command, const Roots& roots) {
       continue;
     }
     if (could_steer_a_shell(tool) || !is_own_compiler(tool, command, roots)) return false;
+  }
+  // A host link is repeated word for word, with what it hands to the linker.
+  const Words& words = command.expanded.words;
+  for (std::size_t i = 0; command.phase == Phase::link && i + 1 < words.size(); ++i) {
+    if (!words[i].starts_with("-Xlinker") && !words[i].starts_with("--linker-options")) continue;
+    flags.push_back(contains(words[i], "=") ? words[i].substr(words[i].find('=') + 1)
+                                            : words[i + 1]);
   }
   for (const Path& source : command.sources) flags.push_back(source);
   for (const Path& input : command.input_files()) flags.push_back(input);

@@ -53,6 +53,33 @@ class DeclarationScanner {
     return std::move(found_);
   }
 
+  /// A mention inside a function has that function among its scopes, and so never has the name.
+  std::vector<NamedDeclaration> scan_for(const std::string& wanted) && {
+    std::vector<NamedDeclaration> found;
+    std::size_t statement = 0;
+    for (std::size_t i = 0; i < source_.tokens.size();) {
+      const std::string_view word = at(i);
+      std::size_t next = i + 1;
+      if (word == "{") scopes_.push_back(scope_opened_by(statement, i));
+      if (word == "}" && !scopes_.empty()) scopes_.pop_back();
+      if (one_of(word, {";", "{", "}"})) statement = next;
+      if (word == "=") next = skip_to(i, {";", "}"});
+      if (one_of(word, {"(", "["})) next = after_group(i);
+      if (word == "template" && at(next) == "<") next = after_group(next);
+      if (is_identifier(word) && word != "template") {
+        std::string name;
+        std::size_t last = 0;
+        next = read_name(i, name, last);
+        if (wanted.ends_with(name) && !source_.files[source_.tokens[last].file].in_toolkit &&
+            (in_scopes(name) == wanted || (name == wanted && holds(statement, i, c_linkage))) &&
+            one_of(at(next), {"(", "[", "=", ",", ";", "{", "__attribute__"}))
+          found.push_back(named_declaration(statement, last, next));
+      }
+      i = next;
+    }
+    return found;
+  }
+
  private:
   [[nodiscard]] std::string_view at(std::size_t i) const {
     return i < source_.tokens.size() ? source_.tokens[i].text : std::string_view{};
@@ -105,12 +132,38 @@ class DeclarationScanner {
     return scope;
   }
 
+  [[nodiscard]] std::string in_scopes(const std::string& name) const {
+    std::string whole;
+    for (const std::string& scope : scopes_) {
+      if (!scope.empty() && scope != c_linkage) whole += scope + "::";
+    }
+    return whole + name;
+  }
+
+  [[nodiscard]] NamedDeclaration named_declaration(std::size_t first, std::size_t name,
+                                                   std::size_t next) const {
+    const auto has_space = [&](std::string_view space) {
+      return has_attribute(first, name, space) || holds(first, name, formatted("__{}__", space));
+    };
+    NamedDeclaration found{
+        {source_.files[source_.tokens[name].file].path, source_.tokens[name].line},
+        source_.tokens[first].line,
+        at(next) == "("};
+    const std::string_view end = at(skip_to(next, {";", "{", "}", "="}));
+    found.defines = found.function ? end == "{" : end != ";" || !holds(first, name, "extern");
+    found.is_kernel = has_space("global");
+    found.on_device =
+        found.is_kernel || has_space("device") || has_space("constant") || has_space("managed");
+    found.is_template = holds(first, name, "template");
+    found.is_static = holds(first, name, "static");
+    found.is_inline = holds(first, name, "inline") || holds(first, name, "__inline__") ||
+                      holds(first, name, "__forceinline__");
+    return found;
+  }
+
   void add(const std::string& name, std::size_t token, bool function) {
     Declaration declaration;
-    for (const std::string& scope : scopes_) {
-      if (!scope.empty() && scope != c_linkage) declaration.name += scope + "::";
-    }
-    declaration.name += name;
+    declaration.name = in_scopes(name);
     declaration.function = function;
     const SourceFile& file = source_.files[source_.tokens[token].file];
     declaration.at = {file.path, source_.tokens[token].line};
@@ -216,6 +269,10 @@ bool is_specifier(std::string_view word) {
 
 std::vector<Declaration> find_declarations(std::string_view text) {
   return DeclarationScanner(text).scan();
+}
+
+std::vector<NamedDeclaration> declarations_named(std::string_view text, std::string_view name) {
+  return DeclarationScanner(text).scan_for(without_template_arguments(name));
 }
 
 const Declaration* only_declaration(const std::vector<Declaration>& declarations,

@@ -43,4 +43,21 @@ const Declaration* only_declaration(const std::vector<Declaration>& declarations
 /// header.
 std::optional<std::uint64_t> line_as_written(std::string_view text, std::string_view name);
 
+/// A declaration of one name, for the host or the device.
+struct NamedDeclaration {
+  Location at;
+  std::uint32_t first_line = 0;
+  bool function = false;
+  bool defines = false;
+  bool on_device = false;
+  bool is_kernel = false;
+  bool is_template = false;  ///< So is a member of a class template.
+  bool is_static = false;
+  bool is_inline = false;
+};
+
+/// Returns the declarations of `name`, which has its scopes, in preprocessed text or in a file as
+/// it was written. The toolkit's own are left out.
+std::vector<NamedDeclaration> declarations_named(std::string_view text, std::string_view name);
+
 }  // namespace cuda_budget

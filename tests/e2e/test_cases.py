@@ -11,7 +11,7 @@ from harness import CHATTER, NVCC, ROOT, assert_adds_up, by_name, cli, messages,
 CASES = ROOT / "tests/cases"
 ALL_NAMES = sorted(path.parent.name for path in CASES.glob("*/expect.json"))
 # These rest on ptxas's log and on 13.0's choices, so they stay out of the matrices.
-CAUSES = [name for name in ALL_NAMES if name.startswith(("cause-", "runs-"))]
+CAUSES = [name for name in ALL_NAMES if name.startswith(("cause-", "error-", "runs-"))]
 NAMES = [name for name in ALL_NAMES if name not in CAUSES]
 ABOUT_BANKS = [name for name in NAMES if name.startswith(("bank-", "lto-"))]
 ARCHS = re.compile(r"set\(CMAKE_CUDA_ARCHITECTURES .*\)")
@@ -151,8 +151,7 @@ def test_case_on_other_toolkit(new_project, name, version, arch):
 
 
 def without_package():
-    # Only the launcher sees ptxas's log, and the errors of a host link.
-    need_the_launcher = ("spills-one-arch", "size-out-of-reach")
+    need_the_launcher = ("spills-one-arch",)  # Only the launcher sees ptxas's log.
     usual = {
         ("bank-overflow", "Ninja"),
         ("bank-linker-crash", "Unix Makefiles"),

@@ -61,6 +61,21 @@ def test_with_no_rule_it_warns_and_the_advice_mends_it(project):
     assert (launch["resident_blocks"], launch["occupancy"]) == (2, 12.5)
 
 
+def test_a_kernel_whose_stub_has_another_name(tmp_path):
+    source = """
+        static __device__ float twice(float x) { return 2 * x; }
+        template <float (*op)(float)> __global__ void apply(float* v) { *v = op(*v); }
+        template <class F> __global__ void each(F f) { f(); }
+        void run(float* v) {
+          apply<twice><<<1, 64>>>(v);
+          each<<<1, 96>>>([=] __device__() { *v = 1; });
+        }
+        """
+    compile_files(tmp_path, {"k.cu": source}, "-arch=sm_80", "--extended-lambda", "-O2", "-c")
+    kernels = module(report_of("k.o", cwd=tmp_path))["kernels"]
+    assert {k["name"][:4]: k["launches"][0]["block"][0] for k in kernels} == {"appl": 64, "each": 96}
+
+
 def test_an_opt_in_of_another_file_counts_in_the_program(tmp_path):
     files = {
         "k.cu": TILE + "void prepare();\nint main() { prepare(); tile<<<1, 128, 65536>>>(0); }\n",

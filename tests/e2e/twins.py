@@ -8,6 +8,7 @@ from pathlib import Path
 from harness import ROOT, Json, Result, run
 
 BINARIES = ROOT / "tests/binaries"
+BY_LAUNCH = ("LAUNCH_ERRORS", "OCCUPANCY")
 CONTAINERS = ["whole.obj", "whole-big.obj", "caller.obj", "parts.lib", "whole.exe", "linked.dll"]
 CONTAINERS += ["embedded.dll"]
 
@@ -46,5 +47,12 @@ def comparable(program: Program, *arguments: object, file: Path) -> Json:
     assert result.code in (0, 1), result.text
     report: Json = json.loads(result.out.replace("callee.obj", "callee.o"))
     report.pop("roots", None)
+    report.pop("launches", None)  # Only the host code of ELF files is read.
+    for module in report.get("modules", []):
+        module["gauges"] = [g for g in module["gauges"] if g["resource"] not in BY_LAUNCH]
+        for kernel in module["kernels"]:
+            for field in ("launch_errors", "launches", "occupancy"):
+                kernel.pop(field, None)
+        module.pop("occupancy_curves", None)
     report.get("size", {}).pop("file_bytes", None)
     return report | {"status": result.code}
