@@ -93,7 +93,16 @@ endforeach()
 foreach(
   target
   IN
-  ITEMS cuda-budget cli_layer gate_layer pipeline_layer probe_layer experiment_layer project_layer blame_layer diagnose_layer
+  ITEMS
+    cuda-budget
+    cli_layer
+    gate_layer
+    pipeline_layer
+    probe_layer
+    experiment_layer
+    project_layer
+    blame_layer
+    diagnose_layer
 )
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()

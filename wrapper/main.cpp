@@ -15,7 +15,7 @@ constexpr std::string_view usage =
     R"(Usage: cuda-budget-launcher [LAUNCHER...] nvcc|clang++|nvlink ARGS...
 
 Runs the command and ends as it did. It writes <object>.budget.json beside each object, and
-explains a compile or link that fails over constants, registers, shared memory or arguments.
+explains a compile or link that ptxas, nvlink or the host linker refuses.
 Any other command is passed straight through.
 
 Examples:

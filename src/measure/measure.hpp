@@ -58,7 +58,7 @@ struct FailedCommand {
 using MeasureRequest = std::variant<BuiltTarget, FolderTargets, LooseFiles, FailedCommand>;
 
 /// Input that cannot be read becomes a gap. A command that failed over something other than a
-/// resource gives no modules.
+/// resource gives only a failure.
 Measured measure(const Build& build, const MeasureRequest& request, ProbeRunner& probes,
                  const MeasureOptions& options = {});
 

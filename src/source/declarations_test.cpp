@@ -62,5 +62,29 @@ TEST(Declarations, ALineAsWrittenIsGivenOnlyWhereNoHeaderCouldBeMeant) {
   EXPECT_FALSE(line_as_written("namespace heat { __global__ void k() {} }\n", "fluid::k"));
 }
 
+TEST(DeclarationsNamed, UsesAndOtherScopesAreLeftOut) {
+  const auto found = declarations_named(R"(
+    namespace a { struct Pool { __device__ int take(int take); }; }
+    namespace b { struct Pool { int take(int) { return 0; } }; }
+    int first = a::Pool::take(1);
+    void user() { a::Pool::take(2); }
+    template <class T = int>
+    __device__ inline int a::Pool::take(int n) const { return n; }
+  )", "a::Pool::take<int>");
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(found[0].at.line, 2U);
+  EXPECT_FALSE(found[0].defines);
+  EXPECT_EQ(found[1].first_line, 6U);
+  EXPECT_TRUE(found[1].defines && found[1].on_device && found[1].is_template && found[1].is_inline);
+}
+
+TEST(DeclarationsNamed, AnExternVariableIsDefinedOnlyWithAValue) {
+  const auto found = declarations_named("extern __device__ int v[4];\nextern int v[] = {1};\nstatic int v;", "v");
+  ASSERT_EQ(found.size(), 3U);
+  EXPECT_TRUE(!found[0].defines && found[0].on_device && !found[0].function);
+  EXPECT_TRUE(found[1].defines && !found[1].on_device);
+  EXPECT_TRUE(found[2].defines && found[2].is_static);
+}
+
 }  // namespace
 }  // namespace cuda_budget

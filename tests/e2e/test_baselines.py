@@ -109,7 +109,9 @@ def test_baseline_is_the_same_wherever_it_is_made(versions, tmp_path):
     ).ok()
     text = (tmp_path / "elsewhere/base.json").read_text()
     # The other was made from a saved report, which does not know the flags.
-    assert text.replace('"flags": {"*": ["-rdc=true"]}, ', "") == (versions / "base.json").read_text()
+    assert (
+        text.replace('"flags": {"*": ["-rdc=true"]}, ', "") == (versions / "base.json").read_text()
+    )
     assert not re.search(r"[0-9a-f]{8}|/", text)
     entries = [json.loads(line.rstrip(",")) for line in text.splitlines() if '"signature"' in line]
     assert [entry["kernel"] for entry in entries] == [

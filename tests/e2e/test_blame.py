@@ -33,7 +33,9 @@ def test_the_daily_loop(project, tmp_path):
     assert f"{narrow} to {wide} registers" in cli("diff", project.binary).ok().out
     project.edit("k.cu", "] + 1;", "] + 2;")
     assert "shade" not in messages(project.build().ok())
-    assert cli("diff", project.binary, "--format", "json").json()["other_code"][0]["name"] == "shade"
+    assert (
+        cli("diff", project.binary, "--format", "json").json()["other_code"][0]["name"] == "shade"
+    )
     assert not (tmp_path / "git-ran").exists()
     project.env = {}
 
@@ -53,7 +55,9 @@ def test_the_daily_loop(project, tmp_path):
 
     write(project.source, {"config.h": config(8)})
     better = plain_registers(project.source)
-    assert f"since the previous build: {widest} to {better} registers" in project.build().failed().text
+    assert (
+        f"since the previous build: {widest} to {better} registers" in project.build().failed().text
+    )
 
 
 def test_a_new_file_that_overflows_the_link(project):

@@ -61,7 +61,8 @@ def test_renames_and_a_new_signature_hide_nothing(repo, registers):
     commit(repo, {"settings.h": "#pragma once\n" + config(6)})
     said = blame(repo, source="src/shade.cu").ok().text
     assert (
-        f"commit {culprit[:10]} at settings.h:6 took it from {registers[3]} to {registers[6]}" in said
+        f"commit {culprit[:10]} at settings.h:6 took it from {registers[3]} to {registers[6]}"
+        in said
     )
     assert '("Widen <b>")' in said
     assert "  - #define CHANNELS 3\n  + #define CHANNELS 6\n" in said
@@ -121,7 +122,9 @@ def test_an_untracked_header_and_crlf_line_ends(repo):
     git(repo, "config", "core.autocrlf", "true")
     (repo / "config.h").unlink()
     (repo / "moved.h").write_bytes(config(6).replace("\n", "\r\n").encode())
-    (repo / "k.cu").write_bytes(KERNEL.replace("config.h", "moved.h").replace("\n", "\r\n").encode())
+    (repo / "k.cu").write_bytes(
+        KERNEL.replace("config.h", "moved.h").replace("\n", "\r\n").encode()
+    )
     assert places(causes(repo)) == [(None, "moved.h:5")]
 
 

@@ -82,7 +82,13 @@ def on_toolkit(version):
 
 
 def cause_cases():
-    also_tested_without_cmake = ("argument-copy", "block-of-512", "error-check", "large-cluster", "roles-overdrawn")
+    also_tested_without_cmake = (
+        "argument-copy",
+        "block-of-512",
+        "error-check",
+        "large-cluster",
+        "roles-overdrawn",
+    )
     return [full(name) if name.endswith(also_tested_without_cmake) else name for name in CAUSES]
 
 

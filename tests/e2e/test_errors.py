@@ -129,7 +129,13 @@ TROUBLES = {
             "use.cu": "extern __device__ int v[8];\n__global__ void k(int* p) { *p = v[*p]; }\n",
             "f.cu": "//\n__device__ int v[4];\n",
         },
-        ["the size of 'v'", "f.cu:2: note", "defines it with 16 bytes", "use.cu:1: note", "32 bytes"],
+        [
+            "the size of 'v'",
+            "f.cu:2: note",
+            "defines it with 16 bytes",
+            "use.cu:1: note",
+            "32 bytes",
+        ],
         ("f.cu", "[4]", "[8]"),
     ),
     "prototype": Trouble(
@@ -145,7 +151,10 @@ TROUBLES = {
     "no-device-link": Trouble(
         "add_library(f STATIC f.cu)\nadd_executable(app main.cpp)\nadd_dependencies(app f)\n"
         "target_link_libraries(app PRIVATE $<TARGET_FILE:f>)\n",
-        {"f.cu": "__global__ void k() {}\nvoid run() { k<<<1, 1>>>(); }\n", "main.cpp": "void run();\nint main() { run(); }\n"},
+        {
+            "f.cu": "__global__ void k() {}\nvoid run() { k<<<1, 1>>>(); }\n",
+            "main.cpp": "void run();\nint main() { run(); }\n",
+        },
         ["CUDA_RESOLVE_DEVICE_SYMBOLS ON", "lacks libcudart"],
     ),
     "hidden-template": Trouble(
@@ -201,7 +210,8 @@ def lacks(said, wanted):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.full] * (name not in IN_CI)) for name in TROUBLES]
+    "name",
+    [pytest.param(name, marks=[pytest.mark.full] * (name not in IN_CI)) for name in TROUBLES],
 )
 def test_the_advice_of_a_failing_build_mends_it(new_project, name):
     trouble = TROUBLES[name]
@@ -292,7 +302,11 @@ def test_clangs_forms(tmp_path):
         ("k.cu", ["k.cu:2: error", "__CUDA_ARCH__ >= 800"]),
         ("builtin.cu", ["builtin.cu:1: error", "__CUDA_ARCH__ >= 800"]),
     ):
-        said = CLANG_19.run(tmp_path, "--cuda-gpu-arch=sm_75", "-c", source, recorded=True).failed().err
+        said = (
+            CLANG_19.run(tmp_path, "--cuda-gpu-arch=sm_75", "-c", source, recorded=True)
+            .failed()
+            .err
+        )
         assert lacks(said, says) == [], said
 
 
@@ -300,6 +314,8 @@ def test_clangs_forms(tmp_path):
 @pytest.mark.parametrize("name", ["not-linked", "function-in-header", "size"])
 def test_clangs_device_link(new_project, name):
     trouble = TROUBLES[name]
-    project = CLANG_19.use_in(new_project()).define(trouble.lists + "cuda_budget(app)", trouble.files)
+    project = CLANG_19.use_in(new_project()).define(
+        trouble.lists + "cuda_budget(app)", trouble.files
+    )
     said = messages(project.build().failed())
     assert lacks(said, trouble.says) == [], said

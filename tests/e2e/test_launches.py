@@ -12,9 +12,7 @@ from generated_launches import LAUNCHES, PROGRAMS, Program, claims_in, flags_for
 
 ANSWERS = (ROOT / "tests/gpu/launch-answers.csv").read_text().splitlines()[1:]
 CHECK = ("--launch-errors", "0")
-TILE = (
-    "__global__ void tile(float* v) { extern __shared__ float s[]; s[threadIdx.x] = *v; *v = s[1]; }\n"
-)
+TILE = "__global__ void tile(float* v) { extern __shared__ float s[]; s[threadIdx.x] = *v; *v = s[1]; }\n"
 OPT_IN = "cudaFuncSetAttribute(tile, cudaFuncAttributeMaxDynamicSharedMemorySize, {})"
 
 
@@ -40,7 +38,9 @@ def test_the_answers_of_an_h200(tmp_path, needs, seed):
 
 def test_a_launch_at_the_start_of_an_unoptimised_file_gets_its_line(tmp_path, needs):
     source = TILE + "void run(float* v) {\n  tile<<<1, 2048>>>(v);\n}\n"
-    compile_files(tmp_path, {"k.cu": source}, "-arch=sm_80", "-g", "-c", nvcc=needs(toolkit("12.0")))
+    compile_files(
+        tmp_path, {"k.cu": source}, "-arch=sm_80", "-g", "-c", nvcc=needs(toolkit("12.0"))
+    )
     said = cli("check", "k.o", *CHECK, cwd=tmp_path).failed().out
     assert "k.cu:3: error" in said
     assert "cudaErrorInvalidConfiguration" in said
@@ -73,7 +73,10 @@ def test_a_kernel_whose_stub_has_another_name(tmp_path):
         """
     compile_files(tmp_path, {"k.cu": source}, "-arch=sm_80", "--extended-lambda", "-O2", "-c")
     kernels = module(report_of("k.o", cwd=tmp_path))["kernels"]
-    assert {k["name"][:4]: k["launches"][0]["block"][0] for k in kernels} == {"appl": 64, "each": 96}
+    assert {k["name"][:4]: k["launches"][0]["block"][0] for k in kernels} == {
+        "appl": 64,
+        "each": 96,
+    }
 
 
 def test_an_opt_in_of_another_file_counts_in_the_program(tmp_path):
@@ -91,19 +94,27 @@ def test_an_opt_in_of_another_file_counts_in_the_program(tmp_path):
     ("archs", "guard", "words"),
     [
         ((86, 90), "", "it works on another architecture of this build"),
-        ((86,), "int n; cudaDeviceGetAttribute(&n, cudaDevAttrComputeCapabilityMajor, 0); if (n >= 9)", "the code looks at the GPU"),
+        (
+            (86,),
+            "int n; cudaDeviceGetAttribute(&n, cudaDevAttrComputeCapabilityMajor, 0); if (n >= 9)",
+            "the code looks at the GPU",
+        ),
     ],
 )
 def test_a_launch_that_may_never_fail_is_no_error(tmp_path, archs, guard, words):
     body = f"{guard} {{ {OPT_IN.format(120000)}; tile<<<1, 128, 120000>>>(v); }}"
     flags = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in archs]
-    compile_files(tmp_path, {"k.cu": TILE + f"void run(float* v) {{ {body} }}\n"}, *flags, "-O2", "-c")
+    compile_files(
+        tmp_path, {"k.cu": TILE + f"void run(float* v) {{ {body} }}\n"}, *flags, "-O2", "-c"
+    )
     assert words in " ".join(cli("check", "k.o", *CHECK, cwd=tmp_path).ok().text.split())
 
 
 @pytest.mark.parametrize("level", [pytest.param("-O0", marks=pytest.mark.full), "-O2"])
 def test_clangs_launches(tmp_path, level):
-    source = TILE + "void run(float* v) {\n  tile<<<1, 64>>>(v);\n  tile<<<1, dim3(64, 32)>>>(v);\n}\n"
+    source = (
+        TILE + "void run(float* v) {\n  tile<<<1, 64>>>(v);\n  tile<<<1, dim3(64, 32)>>>(v);\n}\n"
+    )
     CLANG_19.compile(tmp_path, {"k.cu": source}, "--cuda-gpu-arch=sm_80", level, "-g")
     said = cli("check", "k.o", *CHECK, cwd=tmp_path).failed().out
     assert "k.cu:4: error" in said
@@ -145,7 +156,13 @@ def test_tensor_memory_allows_one_block_for_each_sm(tmp_path):
         }
         void run(unsigned* out) { staged<<<1, 128>>>(out); }
         """
-    compile_files(tmp_path, {"k.cu": source}, "-gencode=arch=compute_100a,code=sm_100a", "-c", nvcc=toolkit("13.0"))
+    compile_files(
+        tmp_path,
+        {"k.cu": source},
+        "-gencode=arch=compute_100a,code=sm_100a",
+        "-c",
+        nvcc=toolkit("13.0"),
+    )
     (kernel,) = module(report_of("k.o", cwd=tmp_path), "sm_100a")["kernels"]
     assert kernel["tensor_memory"] == 256
     assert kernel["launches"][0]["resident_blocks"] == 1

@@ -37,6 +37,7 @@ void outline_and_edit(std::string_view input) {
 
 void fuzz_sources(std::string_view input) {
   find_declarations(input);
+  declarations_named(input, "k");
   // The input serves as the preprocessed text and as every file that it names.
   const KernelSource source{
       "k", input, {}, [&](const Path& /*file*/) { return std::string(input); }};

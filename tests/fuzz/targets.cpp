@@ -37,6 +37,7 @@
 #include "stored/baseline_file.hpp"
 #include "stored/json.hpp"
 #include "support/error.hpp"
+#include "diagnose/messages.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -193,6 +194,7 @@ void fuzz_logs(std::string_view input) {
   std::string printed;
   for (std::size_t at = 0; at < input.size(); at += 7) printed += pieces.feed(input.substr(at, 7));
   if (expected + whole.finish() != printed + pieces.finish()) std::abort();
+  sight(whole.log().errors);
 }
 
 void fuzz_json(std::string_view input) {

@@ -74,13 +74,17 @@ class Program:
         cluster = self.either([0], [2, 4, 8, 12, 16, 32], 0.2)
         by_attribute = form == "config" and self.chance.random() < 0.7
         kernel = self.kernel(0 if by_attribute or cluster > 16 else cluster)
-        grid = self.either(["96", "48", "dim3(96, 3)"], ["7", "dim3(48, 65536)", "0", "dim3(48, 1, 70000)"])
+        grid = self.either(
+            ["96", "48", "dim3(96, 3)"], ["7", "dim3(48, 65536)", "0", "dim3(48, 1, 70000)"]
+        )
         block = self.either(
             ["32", "128", "256", "512", "640", "768", "1024", "dim3(16, 16)", "dim3(8, 8, 16)"],
             ["1025", "dim3(64, 32)", "dim3(1, 1, 65)", "0"],
             0.1,
         )
-        shared = self.either([0, 0, 1024], [16384, 45056, 49152, 49153, 100000, 230000, 232449], 0.4)
+        shared = self.either(
+            [0, 0, 1024], [16384, 45056, 49152, 49153, 100000, 230000, 232449], 0.4
+        )
         before = ""
         if shared and self.chance.random() < 0.5:
             amount = self.either([shared], [shared // 2, 190000], 0.4)
@@ -88,21 +92,27 @@ class Program:
         if cluster > 8 and self.chance.random() < 0.5:
             before += f"cudaFuncSetAttribute({kernel}, cudaFuncAttributeNonPortableClusterSizeAllowed, 1); "
         call = self.call(form, kernel, (grid, block, shared), cluster if by_attribute else 0)
-        around = self.either(["{}"], ["if (n > 0) {{ {} }}", "for (int i = 0; i < n; ++i) {{ {} }}"], 0.3)
+        around = self.either(
+            ["{}"], ["if (n > 0) {{ {} }}", "for (int i = 0; i < n; ++i) {{ {} }}"], 0.3
+        )
         remark = " // varies" if form == "varies" else ""
         return f"  {{ {before}cudaGetLastError(); {around.format(call)} TELL; }}{remark}"
 
     def call(self, form: str, kernel: str, sizes: tuple[str, str, int], cluster: int) -> str:
         grid, block, shared = sizes
         if form == "named":
-            return f"dim3 g = {grid}, b = {block}; size_t s = {shared}; {kernel}<<<g, b, s>>>(p, n);"
+            return (
+                f"dim3 g = {grid}, b = {block}; size_t s = {shared}; {kernel}<<<g, b, s>>>(p, n);"
+            )
         if form == "wrapped":
             return f"start({kernel}, {grid}, {block}, {shared}, p, n);"
         if form == "api":
             call = "cudaLaunchKernel"
             if not cluster and self.chance.random() < 0.3 and "cluster" not in self.kernels[-1]:
                 call, grid = "cudaLaunchCooperativeKernel", "2"
-            return f"void* a[] = {{&p, &n}}; {call}((void*){kernel}, {grid}, {block}, a, {shared}, 0);"
+            return (
+                f"void* a[] = {{&p, &n}}; {call}((void*){kernel}, {grid}, {block}, a, {shared}, 0);"
+            )
         if form == "config":
             text = f"cudaLaunchConfig_t c = {{}}; c.gridDim = {grid}; c.blockDim = {block}; c.dynamicSmemBytes = {shared}; "
             if cluster:
@@ -124,7 +134,9 @@ class Program:
     def text(self) -> str:
         groups = LAUNCHES // 5
         functions = [
-            "\n".join([f"void group{i}(float* p, int n) {{", *(self.launch() for _ in range(5)), "}"])
+            "\n".join(
+                [f"void group{i}(float* p, int n) {{", *(self.launch() for _ in range(5)), "}"]
+            )
             for i in range(groups)
         ]
         calls = " ".join(f"group{i}(p, n);" for i in range(groups))
@@ -183,7 +195,9 @@ def prepare(nvcc: str, arch: str, programs: Path, out: Path) -> None:
 def compare(out: Path) -> bool:
     totals: dict[str, list[str]] = {}
     for seed in range(PROGRAMS):
-        answers = subprocess.run([out / str(seed)], capture_output=True, text=True, check=True).stdout
+        answers = subprocess.run(
+            [out / str(seed)], capture_output=True, text=True, check=True
+        ).stdout
         (out / f"{seed}.csv").write_text(answers)
         claims = claims_in(json.loads((out / f"{seed}.json").read_text()))
         for kind, launches in score((out / f"{seed}.cu").read_text(), answers, claims).items():
