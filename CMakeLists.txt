@@ -23,6 +23,7 @@ option(
   OFF
 )
 option(CUDA_BUDGET_STATIC "Link libraries statically where they allow it, for a quick start" ON)
+option(CUDA_BUDGET_PORTABLE "Link the C library statically too, to run on any Linux" OFF)
 option(CUDA_BUDGET_UNITY "Compile each layer as one file, which is quicker from scratch" ON)
 option(CUDA_BUDGET_WERROR "Treat warnings as errors" OFF)
 option(CUDA_BUDGET_FUZZ "Build the fuzzers, which need Clang" OFF)

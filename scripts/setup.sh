@@ -86,7 +86,7 @@ need_build_tools() {
 }
 
 need_conda_libraries() {
-  conda_install libraries libboost-headers libcapstone cli11 fmt nlohmann_json lz4-c zlib zstd gtest benchmark
+  conda_install libraries libboost-headers libcapstone libarchive tomlplusplus cli11 fmt nlohmann_json lz4-c zlib zstd gtest benchmark
 }
 
 # need_libraries [HEADER:DEBIAN_PACKAGE...]: the product's libraries, and any others named.
@@ -95,7 +95,8 @@ need_libraries() {
   local entry missing=()
   for entry in boost/version.hpp:libboost-dev CLI/CLI.hpp:libcli11-dev fmt/format.h:libfmt-dev \
     nlohmann/json.hpp:nlohmann-json3-dev lz4.h:liblz4-dev zlib.h:zlib1g-dev \
-    zstd.h:libzstd-dev capstone/capstone.h:libcapstone-dev "$@"; do
+    zstd.h:libzstd-dev capstone/capstone.h:libcapstone-dev archive.h:libarchive-dev \
+    toml++/toml.h:libtomlplusplus-dev "$@"; do
     has_headers "${entry%:*}" || missing+=("${entry#*:}")
   done
   [ ${#missing[@]} = 0 ] && return
@@ -234,6 +235,8 @@ need_sarif_schema() {
   tar -xzf "$folder"/*.tgz -C "$folder" --strip-components=1 package/sarif-2.1.0.json
   rm "$folder"/*.tgz
 }
+
+need_triton() { conda_install triton python=3.12 triton=3.6.0 cuda-nvrtc; }
 
 need_vendor_libraries() { conda_install vendor-libraries libcusparse libcublas libcufft nccl cuda-version=13.0; }
 

@@ -44,11 +44,12 @@ add_layer(experiment USES binary compiler figures measure model names size sourc
 add_layer(blame USES compare compiler experiment model os size source stored support)
 add_layer(probe USES binary blame budget compare compiler edits experiment figures lines measure model names os size source stored support)
 add_layer(explain USES blame budget compare figures lines measure model names probe size source stored support)
-add_layer(diagnose USES binary compiler experiment explain measure names probe source stored support)
+add_layer(diagnose USES binary compiler experiment explain measure names probe project source stored support)
 add_layer(render USES compare explain model names source stored support)
 add_layer(pipeline USES budget compiler diagnose explain os probe render support)
 add_layer(gate USES blame budget compare compiler diagnose explain measure model os pipeline probe project render stored support)
-add_layer(cli USES binary budget compare compiler explain figures gate measure model names os pipeline probe project render size source stored support LIBRARIES dependency::CLI11)
+add_layer(inputs USES budget compiler gate measure model os project stored support LIBRARIES dependency::tomlplusplus $<TARGET_NAME_IF_EXISTS:dependency::archive>)
+add_layer(cli USES binary budget compare compiler explain figures gate inputs measure model names os pipeline probe project render size source stored support LIBRARIES dependency::CLI11)
 target_include_directories(support_layer PUBLIC .)
 target_compile_definitions(support_layer PUBLIC CUDA_BUDGET_VERSION="${PROJECT_VERSION}")
 
@@ -101,8 +102,7 @@ foreach(
     probe_layer
     experiment_layer
     project_layer
-    blame_layer
-    diagnose_layer
+    blame_layer diagnose_layer inputs_layer
 )
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()

@@ -47,7 +47,7 @@ target_precompile_headers(unit_tests PRIVATE ../src/support/precompiled.hpp <gte
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -O0) # They take far longer to optimise than to run.
-target_link_libraries(unit_tests PRIVATE gate_layer GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE inputs_layer GTest::gtest_main)
 if(WIN32)
   # tests/e2e/test_wine.py runs them.
   target_link_libraries(unit_tests PRIVATE manifest)

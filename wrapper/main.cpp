@@ -3,9 +3,11 @@
 
 #include "compiler/log_reader.hpp"
 #include "compiler/side_commands.hpp"
+#include "compiler/toolkit.hpp"
 #include "gate/after_command.hpp"
 #include "gate/libraries.hpp"
 #include "os/console.hpp"
+#include "support/error.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
@@ -16,7 +18,8 @@ constexpr std::string_view usage =
 
 Runs the command and ends as it did. It writes <object>.budget.json beside each object, and
 explains a compile or link that ptxas, nvlink or the host linker refuses.
-Any other command is passed straight through.
+Any other command is passed straight through. A link to it that is named nvcc stands for the next
+nvcc on the PATH.
 
 Examples:
   cmake -B build -DCMAKE_CUDA_COMPILER_LAUNCHER=cuda-budget-launcher
@@ -25,6 +28,8 @@ Examples:
 
 To explain a failure it runs parts of the command again. CUDA_BUDGET_PROBE=OFF forbids that.
 )";
+
+constexpr const char* watched_variable = "CUDA_BUDGET_WATCHED";
 
 /// Takes the CMake package's options off the front of the command line.
 Wiring take_wiring(Words& words) {
@@ -96,6 +101,7 @@ Outcome run_watched(const Wiring& wiring, Invocation command) {
   Command real = command.command;
   real.folder.clear();
   if (needs_verbose(wiring, command)) append(real.words, figure_options(command));
+  set_environment(watched_variable, "1");
   LogReader reader(!command.verbose && command.is_cuda());
   const Exit exit =
       run(real, [&](std::string_view chunk) { print(Stream::error, reader.feed(chunk)); });
@@ -134,6 +140,18 @@ Exit launch(const Wiring& wiring, Invocation command, bool is_checked_next) {
   return outcome.exit;
 }
 
+/// Under the name `nvcc`, the launcher stands in front of the next program of that name.
+Path nvcc_behind_us() {
+  const Path own = real_path("/proc/self/exe");
+  std::vector<Path> all = all_toolkit_programs("nvcc");
+  for (const char* root : {"CUDA_HOME", "CUDA_PATH"})
+    all.push_back(Path(environment(root)) / "bin/nvcc");
+  for (const Path& nvcc : all) {
+    if (nvcc.is_absolute() && is_file(nvcc) && real_path(nvcc) != own) return nvcc;
+  }
+  fail("no other nvcc was found on the PATH, in CUDACXX, or under CUDA_HOME or CUDA_PATH");
+}
+
 int launcher_main(Words words) {
   const Wiring wiring = take_wiring(words);
   if (words.empty() || words.front() == "--help" || words.front() == "-h") {
@@ -148,6 +166,8 @@ int launcher_main(Words words) {
   if (words.front() == ":") words.front() = "true";
   words = with_assignments_applied(std::move(words));
 
+  // The compiler that one launcher runs may be another in the guise of nvcc.
+  if (!wiring.state && !environment(watched_variable).empty()) replace_this_process(words);
   const auto command = read_command(wiring, words);
   const auto library = command ? library_to_complete(wiring, *command) : std::nullopt;
   if (!command || !(library || is_watched(*command))) replace_this_process(words);
@@ -167,7 +187,10 @@ int launcher_main(Words words) {
 
 int main(int argc, char** argv) {
   try {
-    return cuda_budget::launcher_main({argv + 1, argv + argc});
+    cuda_budget::Words words(argv + 1, argv + argc);
+    if (cuda_budget::Path(*argv).filename() == "nvcc")
+      words.insert(words.begin(), cuda_budget::nvcc_behind_us());
+    return cuda_budget::launcher_main(std::move(words));
   } catch (const std::exception& error) {
     cuda_budget::print_warning(error.what());
     return 1;

@@ -12,7 +12,7 @@ function(find_dependency_target name)
   if(NOT CUDA_BUDGET_STATIC)
     list(FILTER arg_TARGETS EXCLUDE REGEX "_static$")
   endif()
-  if(NOT CUDA_BUDGET_${name}_INCLUDE_DIR)
+  if(arg_TARGETS AND NOT CUDA_BUDGET_${name}_INCLUDE_DIR)
     find_package(${arg_PACKAGE} ${arg_VERSION} QUIET ${arg_UNPARSED_ARGUMENTS})
     foreach(target IN LISTS arg_TARGETS)
       if(TARGET ${target})
@@ -49,6 +49,8 @@ set(ZLIB_USE_STATIC_LIBS ${CUDA_BUDGET_STATIC})
 if(NOT WIN32)
   find_dependency_target(Boost CONFIG PACKAGE Boost VERSION 1.74 TARGETS Boost::headers
     HEADER boost/version.hpp DEBIAN libboost-dev CONDA libboost-headers)
+  find_dependency_target(archive PACKAGE LibArchive TARGETS LibArchive::LibArchive
+    HEADER archive.h LIBRARY archive DEBIAN libarchive-dev CONDA libarchive)
 endif()
 find_dependency_target(capstone PACKAGE capstone TARGETS capstone::capstone_static
   HEADER capstone/capstone.h LIBRARY capstone DEBIAN libcapstone-dev CONDA libcapstone)
@@ -58,6 +60,8 @@ find_dependency_target(fmt PACKAGE fmt VERSION 9 TARGETS fmt::fmt-header-only
   HEADER fmt/format.h DEBIAN libfmt-dev CONDA fmt)
 find_dependency_target(nlohmann_json PACKAGE nlohmann_json VERSION 3.9 TARGETS nlohmann_json::nlohmann_json
   HEADER nlohmann/json.hpp DEBIAN nlohmann-json3-dev CONDA nlohmann_json)
+find_dependency_target(tomlplusplus
+  HEADER toml++/toml.h DEBIAN libtomlplusplus-dev CONDA tomlplusplus)
 find_dependency_target(LZ4 PACKAGE lz4 TARGETS LZ4::lz4_static LZ4::lz4_shared
   HEADER lz4.h LIBRARY lz4 DEBIAN liblz4-dev CONDA lz4-c)
 find_dependency_target(zlib PACKAGE ZLIB TARGETS ZLIB::ZLIB
@@ -93,6 +97,12 @@ if(NOT CUDA_BUDGET_HAS_DEMANGLER)
 endif()
 add_library(dependency::demangler INTERFACE IMPORTED)
 target_link_options(dependency::demangler INTERFACE ${demangler_options})
+
+# Debian's libarchive.a does not say which libraries it needs.
+if(CUDA_BUDGET_PORTABLE)
+  set_property(TARGET dependency::archive PROPERTY INTERFACE_LINK_LIBRARIES archive lzma bz2 nettle zstd z)
+  add_link_options(-static)
+endif()
 
 # The launcher starts on every compile, and loading libstdc++ would be most of its time.
 add_library(quick_start INTERFACE)

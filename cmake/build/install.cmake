@@ -19,6 +19,16 @@ install(FILES "${PROJECT_BINARY_DIR}/CudaBudgetConfigVersion.cmake" DESTINATION 
 install(DIRECTORY schemas DESTINATION share/cuda-budget)
 install(DIRECTORY docs DESTINATION share/doc/cuda-budget)
 install(FILES README.md CHANGELOG.md LICENSE THIRD-PARTY-NOTICES DESTINATION share/doc/cuda-budget)
+if(CUDA_BUDGET_PORTABLE)
+  # Only these programs hold the C library, and libarchive with what it needs.
+  foreach(package IN ITEMS libc6 libarchive-dev liblzma-dev libbz2-dev nettle-dev)
+    file(REAL_PATH "/usr/share/doc/${package}/copyright" terms)
+    install(FILES "${terms}" DESTINATION share/doc/cuda-budget/licences RENAME ${package})
+  endforeach()
+  foreach(name IN ITEMS LGPL-2.1 LGPL-3 GPL-3)
+    install(FILES /usr/share/common-licenses/${name} DESTINATION share/doc/cuda-budget/licences)
+  endforeach()
+endif()
 
 # Debian wants all terms in one file, which refers to its own copy of a common licence.
 file(READ THIRD-PARTY-NOTICES notices)

@@ -24,6 +24,16 @@ bool is_bitcode(std::string_view bytes) {
 /// OptiX IR comes in the container of NVIDIA's compiler library.
 bool is_nvvm_container(std::string_view bytes) { return bytes.starts_with("\xED\x43\x4E\x7F"); }
 
+/// CuPy's cache puts the SHA-1 of the code before it, in hexadecimal.
+std::string_view without_cupy_hash(std::string_view bytes) {
+  constexpr std::size_t digits = 40;
+  if (bytes.size() <= digits ||
+      bytes.substr(0, digits).find_first_not_of("0123456789abcdef") != std::string_view::npos)
+    return bytes;
+  const std::string_view code = bytes.substr(digits);
+  return is_cubin(code) || is_ptx(code) ? code : bytes;
+}
+
 /// A file that is named as an object is one that has been damaged, whatever is left of it.
 bool is_plain_text(const DeviceObject& object) {
   const Path ending = Path(object.member.value_or(object.path.string())).extension();
@@ -33,7 +43,7 @@ bool is_plain_text(const DeviceObject& object) {
 }
 
 Content read_content(DeviceObject& object) {
-  const std::string_view bytes = object.bytes;
+  const std::string_view bytes = without_cupy_hash(object.bytes);
   if (is_cubin(bytes)) {
     object.code.push_back({bytes, ElfFile(bytes).relocatable(), {}});
   } else if (is_host_file(bytes)) {
@@ -89,7 +99,8 @@ void find_content(DeviceObject& object) {
         "(-flto) hides the code until the link, so measure the program or shared library that "
         "takes it";
   } else if (object.content == Content::driver_code) {
-    object.problem = "it is NVVM IR, as for OptiX, which the driver compiles at run time";
+    object.problem =
+        "it is NVVM IR, which becomes machine code only at run time, in OptiX or in an LTO link";
   }
 }
 

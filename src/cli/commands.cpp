@@ -3,14 +3,12 @@
 #include <algorithm>
 
 #include "budget/size_limits.hpp"
+#include "cli/criteria.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
 #include "compare/diff.hpp"
 #include "compare/size_diff.hpp"
-#include "explain/findings.hpp"
-#include "gate/baseline_files.hpp"
 #include "gate/past_builds.hpp"
-#include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
 #include "probe/whole_names.hpp"
 #include "project/build_folder.hpp"
@@ -31,17 +29,6 @@ int show(const Request& request, const Report& report, const Sections& sections,
 const std::vector<Module>& modules_of(const Input& input) {
   return std::visit([](const auto& either) -> const std::vector<Module>& { return either.modules; },
                     input);
-}
-
-/// A check of nothing must not pass for a good one.
-Report failed_if_empty(Report report, const Request& request) {
-  if (!report.modules.empty() || report.verdict == Verdict::fail) return report;
-  report.verdict = Verdict::fail;
-  report.errors.push_back({{},
-                           "nothing was checked, because no device code was seen in " +
-                               join(request.inputs.paths, ", ")});
-  report.findings = findings_of(report, {});
-  return report;
 }
 
 Snapshot snapshot_at(const Request& request, const std::string& path) {
@@ -118,50 +105,24 @@ int run_report(Request request) {
               formatted("No device code seen in {}.\n", join(request.inputs.paths, ", ")));
 }
 
-int run_check(const Request& request, const std::vector<Words>& calls, bool accept) {
-  Criteria criteria;
-  for (const Words& call : calls) criteria.rules.push_back(parse_rule(call));
-  const auto baseline = criteria.rules.front().baseline;
-  if (accept && !baseline) fail("--accept needs --baseline");
+int run_check(const Request& request, const std::vector<Words>& calls) {
+  auto [criteria, are_explicit] = rules_for(request, calls);
   ScratchRunner probes(probe_settings_for(request.inputs));
   InputOptions inputs = request.inputs;
-  inputs.with_budgets = calls.front().empty();
+  inputs.with_budgets = !are_explicit && !request.accepts;
   inputs.measuring.size_detail = size_detail_for(criteria.rules);
   Input input = read_inputs(inputs, probes);
   Report* saved = std::get_if<Report>(&input);
-  if (saved != nullptr && calls.front().empty()) {
-    const Report report = failed_if_empty(std::move(*saved), request);
-    return show(request, report, {}, summary_line(report));
-  }
+  if (saved != nullptr && inputs.with_budgets)
+    return show_check(
+        request, failed_if_empty(narrowed(std::move(*saved), filter_of(request)), request), {});
   Measured measured =
       saved != nullptr ? figures_of_saved(std::move(*saved)) : std::get<Measured>(std::move(input));
-  if (measured.modules.empty() && measured.gaps.empty()) {
-    measured.gaps.push_back({GapKind::no_device_code, measured.target, "no device code seen"});
-  }
-  if (accept) {
-    // Any other format makes standard output a document for another program.
-    print(request.format == OutputFormat::text ? Stream::output : Stream::error,
-          write_baselines(measured, criteria.rules));
-  }
-  if (measured.complete)
-    criteria.baselines = read_baselines(criteria.rules, criteria.baselines.how_to_accept);
-  Report report = assess(std::move(measured), criteria, probes);
-  if (!criteria.rules.front().warn_only) report = failed_if_empty(std::move(report), request);
-  Sections sections = request.format == OutputFormat::markdown
-                          ? overview_sections(report, request.view)
-                          : Sections{};
-  if (baseline && criteria.baselines.unreadable.empty() && report.history &&
-      (!report.history->modules.empty() || !report.history->kernels.empty() ||
-       report.history->size)) {
-    append(sections, diff_sections(*report.history, request.view));
-  }
-  if (criteria.baselines.unreadable.empty())
-    return show(request, report, sections, summary_line(report));
-  const bool says_more = request.format != OutputFormat::text || !report.violations.empty() ||
-                         !request.markdown_file.empty() || !request.sarif_file.empty();
-  if (says_more) show(request, report, sections, "");
-  print_error(criteria.baselines.unreadable.begin()->second);
-  return exit_bad_input;
+  Report report =
+      judged(narrowed_for_rules(std::move(measured), request, calls), criteria, request, probes);
+  if (criteria.rules.empty() || !criteria.rules.front().warn_only)
+    report = failed_if_empty(std::move(report), request);
+  return show_check(request, report, criteria);
 }
 
 int run_diff(const Request& request) {

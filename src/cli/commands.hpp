@@ -12,8 +12,9 @@ constexpr int exit_violation = 1;
 constexpr int exit_bad_input = 2;
 
 int run_report(Request request);
-/// Each call holds keywords and values, as for cuda_budget(). There is at least one.
-int run_check(const Request& request, const std::vector<Words>& calls, bool accept);
+/// Each call holds keywords and values, as for cuda_budget(). There are none if no limit was given.
+int run_check(const Request& request, const std::vector<Words>& calls);
+int run_exec(Request request, const std::vector<Words>& calls, const Words& command);
 /// Which fixes `fix` writes to the files, besides those that keep results the same at no price.
 struct Applying {
   bool applies = false;

@@ -6,9 +6,13 @@
 #include "explain/combined.hpp"
 #include "gate/build_verdict.hpp"
 #include "gate/store.hpp"
+#include "inputs/any_files.hpp"
+#include "inputs/folder_scan.hpp"
 #include "measure/stored_code.hpp"
+#include "os/console.hpp"
 #include "os/system.hpp"
 #include "os/wildcards.hpp"
+#include "pipeline/pipeline.hpp"
 #include "project/records.hpp"
 #include "stored/json.hpp"
 #include "support/error.hpp"
@@ -18,7 +22,7 @@ namespace cuda_budget {
 namespace {
 
 bool is_stored_file(const Path& path) {
-  return is_file(path) && looks_like_json(MappedFile(path).bytes());
+  return is_file(path) && !is_compile_database(path) && looks_like_json(MappedFile(path).bytes());
 }
 
 Report read_saved(const Path& path) {
@@ -75,6 +79,32 @@ BuildFolder read_folder(const Path& path, const InputOptions& options) {
   return folder;
 }
 
+/// The inner builds of a superbuild add their targets, each named after its folder.
+BuildFolder read_with_inner_builds(const Path& path, const InputOptions& options) {
+  BuildFolder all = read_folder(path, options);
+  for (const Path& inner : inner_builds_of(path)) {
+    try {
+      for (BuildTarget& target : read_folder(inner, options).targets) {
+        target.name = (inner.lexically_relative(path) / target.name).string();
+        all.targets.push_back(std::move(target));
+      }
+    } catch (const Error& error) {
+      print_warning(formatted("an inner build is passed over: {}", error.what()));
+    }
+  }
+  return all;
+}
+
+std::optional<AnyFiles> any_files_in(const std::vector<Path>& paths, const InputOptions& options,
+                                     ProbeRunner& probes) {
+  AnyFileOptions any{
+      with_vendored({current_folder(), {}}, options), {}, options.trusted, options.link};
+  for (const std::string& word : options.archs) {
+    if (const auto arch = Arch::parse(word)) any.archs.push_back(*arch);
+  }
+  return gather_files(paths, any, probes);
+}
+
 Measured measure_binaries(const std::vector<Path>& paths, const InputOptions& options,
                           ProbeRunner& probes) {
   Measured measured = measure(build_of_loose_files(options), LooseFiles{paths, options.link},
@@ -100,8 +130,13 @@ Build build_in(const BuildFolder& folder) {
   return build;
 }
 
-Input read_build(const Path& path, const InputOptions& options, ProbeRunner& probes) {
-  BuildFolder folder = read_folder(path, options);
+bool has_budgets(const Path& build) {
+  return std::ranges::any_of(read_plans(StatePaths::of_build(build)),
+                             [](const Plan& plan) { return plan.mode != Mode::off; });
+}
+
+Input read_build(const Path& path, BuildFolder folder, const InputOptions& options,
+                 ProbeRunner& probes) {
   std::vector<Plan> plans = read_plans(StatePaths::of_build(folder.roots.build));
   std::set<Path> vendored;
   for (const Plan& plan : plans)
@@ -119,7 +154,33 @@ Input read_build(const Path& path, const InputOptions& options, ProbeRunner& pro
                           options.search);
 }
 
-/// Returns the paths, each once. They are one build folder, or all saved files, or all binaries.
+/// Where any build of a superbuild has budgets, each gives its own verdict.
+Input read_builds(const Path& path, const InputOptions& options, ProbeRunner& probes) {
+  std::vector<Path> builds =
+      options.with_budgets && options.targets.empty() ? inner_builds_of(path) : std::vector<Path>{};
+  builds.insert(builds.begin(), path);
+  if (!options.with_budgets || std::ranges::none_of(builds, has_budgets))
+    return read_build(path, read_with_inner_builds(path, options), options, probes);
+  if (builds.size() == 1) return read_build(path, read_folder(path, options), options, probes);
+  std::vector<Report> reports;
+  std::vector<TargetVerdict> verdicts;
+  for (const Path& build : builds) {
+    Input input = read_build(build, read_folder(build, options), options, probes);
+    Measured* measured = std::get_if<Measured>(&input);
+    Report report = measured != nullptr ? assess(std::move(*measured), {}, probes, options.search)
+                                        : std::get<Report>(std::move(input));
+    append(verdicts, report.targets);
+    const std::string owner = build.lexically_relative(path.parent_path()).string();
+    reports.push_back(with_keys(std::move(report), [&](const ModuleKey& key) {
+      return ModuleKey{owner + "/" + key.target, key.part, key.arch};
+    }));
+  }
+  Report all = combined(path.filename(), std::move(reports));
+  all.targets = std::move(verdicts);
+  return all;
+}
+
+/// Returns the paths, each once. They are one build folder, or all saved files, or all other input.
 std::vector<Path> checked_paths(const InputOptions& options) {
   std::vector<Path> paths;
   std::set<Path> seen;
@@ -129,11 +190,7 @@ std::vector<Path> checked_paths(const InputOptions& options) {
       if (seen.insert(path).second) paths.push_back(path);
     }
   }
-  if (const auto folder = std::ranges::find_if(paths, is_folder); folder != paths.end()) {
-    if (!is_build_folder(*folder)) {
-      fail("{} is a folder, but not a CMake build folder: it has no CMakeCache.txt",
-           folder->string());
-    }
+  if (std::ranges::any_of(paths, is_build_folder)) {
     if (paths.size() > 1 || options.link) {
       fail("a build folder must be the only path, and takes no --link");
     }
@@ -175,15 +232,17 @@ std::vector<Measured> read_each_target(const InputOptions& options, ProbeRunner&
 
 Input read_inputs(const InputOptions& options, ProbeRunner& probes) {
   const std::vector<Path> paths = checked_paths(options);
-  if (is_folder(paths.front())) return read_build(paths.front(), options, probes);
+  if (is_build_folder(paths.front())) return read_builds(paths.front(), options, probes);
   if (is_stored_file(paths.front())) return read_all_saved(paths);
+  if (const auto files = any_files_in(paths, options, probes))
+    return measure(files->build, files->request, probes, options.measuring);
   return measure_binaries(paths, options, probes);
 }
 
-SizeInput read_size_inputs(const InputOptions& options) {
+SizeInput read_size_inputs(const InputOptions& options, ProbeRunner& probes) {
   std::vector<Path> paths = checked_paths(options);
-  if (is_folder(paths.front())) {
-    const BuildFolder folder = read_folder(paths.front(), options);
+  if (is_build_folder(paths.front())) {
+    const BuildFolder folder = read_with_inner_builds(paths.front(), options);
     const FolderTargets request{paths.front().filename(), folder.targets, options.targets};
     return {options.targets.empty() ? request.name : join(options.targets, ", "),
             ledger_of(build_in(folder), request, options.measuring),
@@ -200,10 +259,23 @@ SizeInput read_size_inputs(const InputOptions& options) {
     Report saved = read_all_saved(paths);
     return {saved.target, {}, std::move(saved.size)};
   }
-  return {
-      paths.size() == 1 ? paths.front().filename().string() : "inputs",
-      ledger_of(build_of_loose_files(options), LooseFiles{paths, options.link}, options.measuring),
-      {}};
+  const std::string name = paths.size() == 1 ? paths.front().filename().string() : "inputs";
+  const std::optional<AnyFiles> files = any_files_in(paths, options, probes);
+  if (!files)
+    return {name,
+            ledger_of(build_of_loose_files(options), LooseFiles{paths, options.link},
+                      options.measuring),
+            {}};
+  if (const auto* failure = std::get_if<FailedCommand>(&files->request))
+    fail("{} does not compile: {}", failure->name, list_some(failure->log.errors, 1));
+  if (const auto* all = std::get_if<FolderFiles>(&files->request);
+      all != nullptr && !all->code->gaps.empty())
+    throw Error(all->code->gaps.front().reason);
+  return {name,
+          ledger_of(files->build, files->request, options.measuring),
+          {},
+          files->package_bytes,
+          files->packing};
 }
 
 }  // namespace cuda_budget

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "compiler/runner.hpp"
+#include "inputs/package.hpp"
 #include "measure/measure.hpp"
 #include "probe/search.hpp"
 #include "size/ledger.hpp"
@@ -19,6 +20,7 @@ struct InputOptions {
   Search search;
   bool trusted = false;  ///< Commands that came with the files may be run.
   Words vendored;
+  Words archs;  ///< Sources are compiled for these.
   MeasureOptions measuring{.reading = {.digests_code = false}};
 };
 
@@ -40,9 +42,11 @@ struct SizeInput {
   std::string name;
   std::optional<SizeLedger> ledger;
   std::optional<DeviceSize> saved;
+  Size package_bytes = 0;
+  Packing packing = Packing::none;
 };
 
-/// Reads the same paths as read_inputs(), but measures no module and runs no probe.
-SizeInput read_size_inputs(const InputOptions& options);
+/// Reads the same paths as read_inputs(), but measures no module.
+SizeInput read_size_inputs(const InputOptions& options, ProbeRunner& probes);
 
 }  // namespace cuda_budget

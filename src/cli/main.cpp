@@ -25,6 +25,8 @@ constexpr const char* examples = R"(Examples:
   cuda-budget check app --cmem 60K --regs 64
   cuda-budget check app --baseline budgets/app.json --format sarif -o app.sarif
   cuda-budget check build --markdown summary.md --sarif results.sarif
+  cuda-budget exec -- make                   any build, held to the rules in cuda-budget.toml
+  cuda-budget report k.cu --archs 90         one source file; or a folder, a wheel, a Triton cache
   cuda-budget fix build --apply              find the edits that meet the budgets, and make them
   cuda-budget blame build --since main       the commit, hunk or flag behind each failure
   cuda-budget suggest build                  cuda_budget() calls that pass today
@@ -86,7 +88,9 @@ void add_output_options(CLI::App& command, Request& request) {
       ->type_name("N");
   command.add_option("--kernels,--kernel", request.kernels, "Only kernels whose names match")
       ->type_name("GLOB");
-  command.add_option("--archs,--arch", request.archs, "Only these architectures")
+  command
+      .add_option("--archs,--arch", request.archs,
+                  "Only these architectures; sources are compiled for them")
       ->delimiter(',')
       ->type_name("ARCH");
   command
@@ -101,8 +105,7 @@ void add_output_options(CLI::App& command, Request& request) {
 void add_paths(CLI::App& command, Request& request) {
   command
       .add_option("PATH", request.inputs.paths,
-                  "Objects, archives, libraries, executables, cubins, fatbins, saved reports, or a "
-                  "build folder")
+                  "Binaries, folders, packages, sources or saved reports")
       ->required();
 }
 
@@ -136,7 +139,6 @@ int cli_main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Request request;
   std::string name;
-  bool accept = false;
   CLI::App& report = *app.add_subcommand("report", "Show the figures");
   CLI::App& check = *app.add_subcommand("check", "Hold the figures against limits or a baseline");
   CLI::App& fix = *app.add_subcommand("fix", "Search for edits that meet the budgets");
@@ -147,8 +149,16 @@ int cli_main(int argc, char** argv) {
       "diff", "Compare two reports, baselines or binaries, or a build with the one before");
   CLI::App& suggest = *app.add_subcommand("suggest", "Write cuda_budget() calls that pass today");
   add_paths(suggest, request);
+  suggest.add_flag("--toml", request.as_toml, "Write them as a cuda-budget.toml");
   add_common_options(suggest, request);
-  for (CLI::App* command : {&report, &check, &fix, &blame}) {
+  CLI::App& exec =
+      *app.add_subcommand("exec", "Run any build with its nvcc watched, and check what it made");
+  Words build_command;
+  exec.add_option("COMMAND", build_command, "The build, after --")->required();
+  exec.add_option("--keep", request.kept_folder,
+                  "The folder for the report and the page (default: cuda-budget)")
+      ->type_name("DIR");
+  for (CLI::App* command : {&report, &check, &fix, &blame, &exec}) {
     command->add_option("--markdown", request.markdown_file, "Also write Markdown to this file")
         ->type_name("FILE");
     command->add_option("--sarif", request.sarif_file, "Also write SARIF to this file")
@@ -162,9 +172,10 @@ int cli_main(int argc, char** argv) {
       ->expected(1, 2)
       ->required();
   for (CLI::App* command : {&report, &check, &fix, &blame, &why}) add_paths(*command, request);
-  const RuleFlags rule(check);
-  const RuleFlags rule_of_fix(fix);
-  const RuleFlags rule_of_blame(blame);
+  const RuleFlags rule(check, request);
+  const RuleFlags rule_of_exec(exec, request);
+  const RuleFlags rule_of_fix(fix, request);
+  const RuleFlags rule_of_blame(blame, request);
   blame.add_option("--since", request.inputs.search.since, "Search from this Git revision")
       ->type_name("REV");
   Applying applying;
@@ -174,10 +185,11 @@ int cli_main(int argc, char** argv) {
       ->delimiter(',')
       ->check(CLI::IsMember({"assumes", "changes-results", "trade"}))
       ->needs(apply);
-  check.add_flag("--accept", accept, "Write the baseline anew");
+  for (CLI::App* command : {&check, &exec})
+    command->add_flag("--accept", request.accepts, "Write the baseline anew");
   report.add_option("--sort", request.view.sort, "The order of kernels")
       ->check(CLI::IsMember(sort_keys()));
-  for (CLI::App* command : {&report, &check, &fix, &blame, &why, &diff})
+  for (CLI::App* command : {&report, &check, &fix, &blame, &why, &diff, &exec})
     add_output_options(*command, request);
   if (argc > 1 && std::string_view(argv[1]) == "--complete") {
     for (const std::string& choice : completions(app, {argv + 2, argv + argc}))
@@ -191,10 +203,12 @@ int cli_main(int argc, char** argv) {
   }
   if (request.view.top == 0) request.view.top = View::all_rows;
   if (is_terminal(Stream::error)) request.inputs.measuring.progress = show_progress;
+  request.inputs.archs = request.archs;
   refuse_harmful_outputs(request);
   try {
     if (report.parsed()) return run_report(request);
-    if (check.parsed()) return run_check(request, rule.calls(request), accept);
+    if (check.parsed()) return run_check(request, rule.calls(request));
+    if (exec.parsed()) return run_exec(request, rule_of_exec.calls(request), build_command);
     if (fix.parsed()) return run_fix(request, rule_of_fix.calls(request), applying);
     if (blame.parsed()) return run_blame(request, rule_of_blame.calls(request));
   } catch (const std::exception& error) {

@@ -36,7 +36,8 @@ std::optional<std::string_view> worth_of(const Path& file, const Request& reques
                           [&](const std::string& input) { return is_same_file(file, input); }))
     return "an input";
   const std::string name = real_path(file).filename();
-  if (is_named_like_source(name) || name == "CMakeLists.txt") return "a source file";
+  if (is_named_like_source(name) || name == "CMakeLists.txt" || name.ends_with(".toml"))
+    return "a source file";
   if (name.ends_with(".budget.json")) return "a record";
   const MappedFile mapped(file);
   const std::string_view bytes = mapped.bytes();

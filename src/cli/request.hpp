@@ -26,6 +26,10 @@ struct Request {
   bool lines = false;  ///< `why` also traces each kernel to its source lines.
   SizeStyle size_style;
   bool exact_savings = false;
+  std::string rule_file;
+  bool accepts = false;                     ///< The baselines are written anew before the check.
+  bool as_toml = false;                     ///< `suggest` writes a file of rules.
+  std::string kept_folder = "cuda-budget";  ///< Where `exec` leaves its report and its page.
 };
 
 }  // namespace cuda_budget

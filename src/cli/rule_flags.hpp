@@ -13,7 +13,12 @@ namespace cuda_budget {
 
 class RuleFlags {
  public:
-  explicit RuleFlags(CLI::App& command) {
+  RuleFlags(CLI::App& command, Request& request) {
+    command
+        .add_option("--rules", request.rule_file,
+                    "A file of rules (default: cuda-budget.toml, if no limit is given)")
+        ->check(CLI::Validator(CLI::ExistingFile).description(""))
+        ->type_name("FILE");
     for (const ResourceInfo& resource : resources()) {
       if (resource.scale == Scale::gpus) {
         add(command, resource.keyword, arity_of(resource), "ARCH",
@@ -37,6 +42,7 @@ class RuleFlags {
   /// Returns the flags that were given, as the arguments of cuda_budget() calls. `EXEMPT` lifts the
   /// rules that come before it, so it takes the kernels into a second call.
   [[nodiscard]] std::vector<Words> calls(const Request& request) const {
+    if (given_.empty()) return {};
     std::vector<Words> calls(1);
     for (const auto& [keyword, values] : given_) {
       if (keyword == "EXEMPT") continue;
@@ -56,11 +62,15 @@ class RuleFlags {
   static Words prepared(const Words& arguments) {
     Words words;
     bool after_tolerance = false;
+    bool is_past_options = false;
     for (const std::string& word : arguments) {
-      if (after_tolerance && looks_like_tolerance(word)) {
+      if (is_past_options) {
+        words.push_back(word);
+      } else if (after_tolerance && looks_like_tolerance(word)) {
         words.back() += "," + word;
       } else {
         after_tolerance = !words.empty() && words.back() == "--tolerance";
+        is_past_options = word == "--";
         words.push_back(word);
       }
     }

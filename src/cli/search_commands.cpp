@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "cli/criteria.hpp"
 #include "cli/output.hpp"
-#include "gate/baseline_files.hpp"
 #include "os/console.hpp"
 #include "pipeline/pipeline.hpp"
 #include "probe/causes.hpp"
@@ -23,9 +23,9 @@ bool is_failure(const Violation& violation) {
          !is_unasked_warning;
 }
 
-Report search_inputs(const Request& request, const std::vector<Words>& calls) {
-  Criteria criteria;
-  for (const Words& call : calls) criteria.rules.push_back(parse_rule(call));
+Report search_inputs(Request request, const std::vector<Words>& calls) {
+  auto [criteria, are_explicit] = rules_for(request, calls);
+  request.inputs.with_budgets = !are_explicit;
   ScratchRunner probes(probe_settings_for(request.inputs));
   Input input = read_inputs(request.inputs, probes);
   if (Report* report = std::get_if<Report>(&input)) {
@@ -35,12 +35,11 @@ Report search_inputs(const Request& request, const std::vector<Words>& calls) {
           "objects");
     return std::move(*report);
   }
-  criteria.baselines = read_baselines(criteria.rules, criteria.baselines.how_to_accept);
-  return assess(std::get<Measured>(std::move(input)), criteria, probes, request.inputs.search);
+  return judged(narrowed_for_rules(std::get<Measured>(std::move(input)), request, calls), criteria,
+                request, probes);
 }
 
-Report searched(Request request, const std::vector<Words>& calls) {
-  request.inputs.with_budgets = calls.front().empty();
+Report searched(const Request& request, const std::vector<Words>& calls) {
   Report report = search_inputs(request, calls);
   if (report.modules.empty())
     fail("no device code seen in {}. Build it first", join(request.inputs.paths, ", "));

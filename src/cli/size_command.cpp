@@ -60,16 +60,26 @@ DeviceSize size_with_savings(const Request& request, const SizeLedger& ledger,
   return size;
 }
 
+void add_packed_size(const SizeInput& input, const SizeLedger& ledger, DeviceSize& size) {
+  std::vector<std::string_view> pieces;
+  for (const StoredUnit& unit : ledger.units) pieces.push_back(unit.code.bytes);
+  size.package_bytes = input.package_bytes;
+  size.packed_bytes = std::min(packed_size_of(pieces, input.packing), input.package_bytes);
+}
+
 }  // namespace
 
 int run_size(Request request) {
   const SizeFilter filter = size_filter_of(request);
   request.inputs.measuring.size_detail = SizeDetail::full;
-  const SizeInput input = read_size_inputs(request.inputs);
+  ScratchRunner unpacking(probe_settings_for(request.inputs));
+  const SizeInput input = read_size_inputs(request.inputs, unpacking);
   Report report;
   report.target = input.name;
   if (input.ledger) {
     report.size = size_with_savings(request, *input.ledger, filter);
+    if (input.package_bytes > 0 && !is_narrowed(request))
+      add_packed_size(input, *input.ledger, *report.size);
   } else if (!input.saved) {
     fail("{} holds no sizes. Give the binary or the build folder that it was made from",
          join(request.inputs.paths, ", "));

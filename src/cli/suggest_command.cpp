@@ -8,6 +8,7 @@
 #include "cli/output.hpp"
 #include "compiler/runner.hpp"
 #include "explain/launch_findings.hpp"
+#include "inputs/rule_file.hpp"
 #include "names/names.hpp"
 #include "project/build_folder.hpp"
 #include "support/error.hpp"
@@ -43,7 +44,7 @@ std::vector<Measured> targets_of(const InputOptions& inputs, ProbeRunner& probes
 }
 
 /// Gives a rule for launches if none fails today, and the launches that fill the GPU least.
-std::string launches_text(const std::string& target, const Measured& measured) {
+std::string launches_text(const std::string& rule, const Measured& measured) {
   constexpr std::size_t most_launches = 5;
   std::set<std::pair<double, std::string>> known;
   bool has_any = false;
@@ -58,7 +59,7 @@ std::string launches_text(const std::string& target, const Measured& measured) {
       }
     }
   }
-  std::string text = has_any ? call_text(target, {"LAUNCH_ERRORS", "0"}) : "";
+  std::string text = has_any ? rule : "";
   known.erase(
       std::next(known.begin(), static_cast<std::ptrdiff_t>(std::min(known.size(), most_launches))),
       known.end());
@@ -70,10 +71,10 @@ std::string launches_text(const std::string& target, const Measured& measured) {
 
 int run_suggest(const Request& request) {
   ScratchRunner probes;
-  // A call holds for every configuration of its target, so their figures are taken together.
+  // A call holds for every configuration of its target, and a file of rules for every target.
   std::map<std::string, Measured> targets;
   for (Measured& one : targets_of(request.inputs, probes)) {
-    Measured& all = targets[one.target];
+    Measured& all = targets[request.as_toml ? "this code" : one.target];
     all.complete &=
         one.complete && one.refusals.end() ==
                             std::ranges::find(one.refusals, Severity::error, &Violation::severity);
@@ -92,8 +93,12 @@ int run_suggest(const Request& request) {
     } else if (calls.empty() && !measured.modules.empty()) {
       text += formatted("# {} gets no call: its code has no figures until it is linked.\n", target);
     } else {
-      for (const Words& call : calls) text += call_text(target, call);
-      text += launches_text(target, measured);
+      const auto spelled = [&](const Words& call) {
+        return request.as_toml ? (text.empty() ? "" : "\n") + rule_as_toml(call)
+                               : call_text(target, call);
+      };
+      for (const Words& call : calls) text += spelled(call);
+      text += launches_text(spelled({"LAUNCH_ERRORS", "0"}), measured);
     }
   }
   if (text.empty()) fail("no device code seen in {}", join(request.inputs.paths, ", "));

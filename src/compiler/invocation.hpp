@@ -73,7 +73,9 @@ struct Invocation {
   }
   [[nodiscard]] const std::string& compiler() const { return command.words.at(compiler_word); }
   /// Returns the file that a link writes.
-  [[nodiscard]] Path linked_file() const { return output.value_or(command.folder / "a.out"); }
+  [[nodiscard]] Path linked_file() const {
+    return output.value_or(command.folder / (phase == Phase::device_link ? "a_dlink.o" : "a.out"));
+  }
   /// Returns the file that a compile writes for `source`.
   [[nodiscard]] Path object_for(const Path& source) const;
   /// Returns the files that a compile writes.

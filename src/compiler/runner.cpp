@@ -16,12 +16,14 @@ namespace cuda_budget {
 namespace {
 
 /// A probe has the flags of the build's environment among its own, less those that write files. Its
-/// temporary files lie in the scratch folder, so that none is left if it is killed.
+/// temporary files lie in the scratch folder, so that none is left if it is killed. A launcher in
+/// the guise of nvcc lets it pass.
 Command confined(const Command& command, const Path& scratch) {
   if (on_windows) return command;
-  Words words{"/bin/sh", "-c",
-              R"(unset NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS; export TMPDIR="$0"; exec "$@")",
-              scratch};
+  Words words{
+      "/bin/sh", "-c",
+      R"(unset NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS; export TMPDIR="$0" CUDA_BUDGET_WATCHED=1; exec "$@")",
+      scratch};
   append(words, command.words);
   return {command.folder, words};
 }

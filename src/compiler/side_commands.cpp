@@ -214,6 +214,16 @@ Rerun device_link_again(ProbeRunner& probes, const Invocation& link, const std::
   return result;
 }
 
+Rerun run_for_figures(ProbeRunner& probes, const Invocation& compile) {
+  const Command command{
+      compile.command.folder,
+      compile.expanded.words + (compile.makes_machine_code ? figure_options(compile) : Words{})};
+  return read_rerun(probes.run({.purpose = "a source that was named",
+                                .command = [&](const Path&) { return command; },
+                                .measures = true}),
+                    compile);
+}
+
 Probe host_link_probe(const Invocation& link, const std::vector<Path>& more) {
   // The order of a link's words matters, so they stay as they are, less those that name an output.
   Words words = link.with_options({}).words;

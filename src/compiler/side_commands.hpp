@@ -61,6 +61,9 @@ WrappedRerun compile_through_wrapper(ProbeRunner& probes, const Invocation& comp
 Rerun device_link_again(ProbeRunner& probes, const Invocation& link,
                         const std::string& notice = {});
 
+/// Runs a compile as it stands, and has ptxas print its figures.
+Rerun run_for_figures(ProbeRunner& probes, const Invocation& compile);
+
 /// Repeats a host link in a scratch folder, with `more` objects before its own.
 Probe host_link_probe(const Invocation& link, const std::vector<Path>& more = {});
 /// Repeats a host link, or a host compiler's compile.

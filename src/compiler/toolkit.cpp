@@ -6,6 +6,7 @@
 #include <set>
 
 #include "os/process.hpp"
+#include "os/system.hpp"
 #include "support/trace.hpp"
 
 namespace cuda_budget {
@@ -168,6 +169,20 @@ std::vector<Path> link_inputs(const Invocation& invocation) {
     }
   }
   return files;
+}
+
+std::vector<Path> all_toolkit_programs(const std::string& name) {
+  const std::string search_path = environment("PATH");
+  std::vector<Path> folders{real_path(find_program(default_nvcc()).value_or("/")).parent_path()};
+  for (const std::string_view folder : split(search_path, on_windows ? ';' : ':'))
+    folders.emplace_back(folder);
+  std::vector<Path> programs;
+  for (const Path& folder : folders) {
+    if (const auto found =
+            folder.is_absolute() ? find_program((folder / name).string()) : std::nullopt)
+      programs.push_back(*found);
+  }
+  return programs;
 }
 
 }  // namespace cuda_budget

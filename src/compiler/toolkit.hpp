@@ -17,6 +17,9 @@ std::string default_nvcc();
 /// the `PATH`, then beside the default nvcc.
 std::optional<Path> find_toolkit_program(const std::string& name, const Invocation* command);
 
+/// Returns every program of this name that is on the `PATH` or beside the default nvcc.
+std::vector<Path> all_toolkit_programs(const std::string& name);
+
 /// Whether the folder holds the toolkit's headers, or those that Clang puts in front of them.
 bool holds_cuda_headers(const Path& folder);
 

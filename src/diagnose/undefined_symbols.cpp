@@ -1,6 +1,5 @@
 // Finds the line that needs a symbol, its definition, and why the device link has missed that.
 #include <algorithm>
-#include <filesystem>
 
 #include "binary/device/ptx.hpp"
 #include "binary/device/ptx_outline.hpp"
@@ -11,6 +10,7 @@
 #include "explain/where_tables.hpp"
 #include "names/demangle.hpp"
 #include "names/names.hpp"
+#include "project/build_folder.hpp"
 #include "stored/spelling.hpp"
 #include "support/lists.hpp"
 
@@ -330,7 +330,6 @@ class UndefinedSymbol {
 
   /// Looks at the CUDA files of the source tree that no target compiles.
   bool find_in_loose_file() {
-    namespace fs = std::filesystem;
     constexpr std::size_t most_entries = 50'000;
     const Roots& roots = scene_->build().roots();
     if (scene_->target() == nullptr) return false;
@@ -339,15 +338,15 @@ class UndefinedSymbol {
       for (const Invocation& compile : target.compiles)
         compiled.insert(compile.sources.begin(), compile.sources.end());
     }
-    std::error_code ignored;
-    fs::recursive_directory_iterator entry(roots.source,
-                                           fs::directory_options::skip_permission_denied, ignored);
-    for (std::size_t i = 0; i < most_entries && entry != fs::end(entry);
-         ++i, entry.increment(ignored)) {
-      const Path file = entry->path();
-      if (file.filename().string().starts_with('.') || is_file(file / "CMakeCache.txt"))
-        entry.disable_recursion_pending();
-      if (file.extension() != ".cu" || compiled.contains(file) || !is_file(file)) continue;
+    std::vector<Path> loose;
+    std::size_t entries = 0;
+    walk_folder(roots.source, [&](const Path& path, bool is_a_folder) {
+      if (!is_a_folder && path.extension() == ".cu" && !compiled.contains(path))
+        loose.push_back(path);
+      return ++entries < most_entries && !path.filename().string().starts_with('.') &&
+             !is_build_folder(path);
+    });
+    for (const Path& file : loose) {
       for (const NamedDeclaration& each : declarations_named(read_file(file), name_.name)) {
         if (!each.defines) continue;
         note(Location{file, each.at.line},

@@ -61,6 +61,14 @@ std::optional<BuiltCode> find_in(const DeviceCode& code, const FunctionId& funct
   return built;
 }
 
+/// A program holds the code of many files, and the names of their kernels may repeat.
+bool is_of_other_source(const DeviceCode& code, const FunctionId& function) {
+  const std::optional<Location>& source = function.unit.source;
+  if (function.module->kind != ModuleKind::whole_program || !source) return false;
+  return code.source ? Path(code.source->file).stem() != Path(source->file).stem()
+                     : function.mangled.empty();
+}
+
 std::vector<Path> files_that_may_hold(const Measured& measured, const FunctionId& function) {
   const Invocation* link = device_link_of(measured, *function.module);
   if (is_made_by_link(measured, function)) {
@@ -69,9 +77,12 @@ std::vector<Path> files_that_may_hold(const Measured& measured, const FunctionId
   if (const Compile* compile = recorded_compile(measured, function.unit)) return {compile->object};
   std::vector<Path> files = link != nullptr ? link_inputs(*link) : std::vector<Path>{};
   append(files, measured.provenance.files);
-  std::erase_if(files, [&](const Path& file) {
-    return file.filename() != Path(function.unit.object.file).filename();
-  });
+  const std::string& name = function.unit.object.file;
+  // Files of one name may lie in several folders, as in a JIT compiler's cache.
+  for (const Path& root : {measured.roots.build, measured.roots.source}) {
+    if (is_among(resolve(name, root), files)) return {resolve(name, root)};
+  }
+  std::erase_if(files, [&](const Path& file) { return file.filename() != Path(name).filename(); });
   return files;
 }
 
@@ -117,6 +128,7 @@ std::optional<BuiltCode> find_built_code(const Measured& measured, const Functio
     if (!is_file(file)) continue;
     for (const DeviceObject& object : open_objects(file)) {
       for (const DeviceCode& code : object.code) {
+        if (object.host_linked && is_of_other_source(code, function)) continue;
         auto built = find_in(code, function);
         if (built && code.relocatable == wants_input) return built;
         if (built && !code.relocatable && !second_best) second_best = std::move(built);

@@ -5,6 +5,7 @@
 #include "diagnose/messages.hpp"
 #include "explain/explain.hpp"
 #include "gate/check.hpp"
+#include "gate/made_files.hpp"
 #include "gate/nvlink_runs.hpp"
 #include "gate/planned_build.hpp"
 #include "gate/publish.hpp"
@@ -47,7 +48,9 @@ void explain_alone(const Wiring& wiring, const Outcome& outcome) {
       build,
       FailedCommand{output.filename(), build.parse(command.expanded), outcome.log, outcome.exit},
       probes);
-  print_findings(assess(std::move(measured), {}, probes));
+  const Report report = assess(std::move(measured), {}, probes);
+  print_findings(report);
+  if (const auto journal = Journal::of_this_build()) journal->add_failure(output, report);
 }
 
 Measured measure_failure_of(const Plan& plan, const Outcome& outcome, ProbeRunner& probes) {
@@ -90,13 +93,16 @@ void after_compile(const Wiring& wiring, const Outcome& outcome) {
   for (const Path& object :
        command.phase == Phase::compile ? command.objects() : std::vector{command.linked_file()}) {
     // The output may be /dev/null.
-    if (is_file(object))
-      write_object_record(object, record_of(object, command, outcome.log, wiring.roots()));
+    if (!is_file(object)) continue;
+    const Record record = record_of(object, command, outcome.log, wiring.roots());
+    write_object_record(object, record);
+    if (const auto journal = Journal::of_this_build()) journal->add(object, record);
   }
 }
 
 bool after_link(const Wiring& wiring, const Outcome& outcome) {
   const Invocation& command = outcome.command;
+  if (command.is_cuda() && Journal::of_this_build()) after_compile(wiring, outcome);
   if (!wiring.state || !command.output) return true;
   Record link;
   link.object = *command.output;

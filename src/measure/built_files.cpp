@@ -77,9 +77,8 @@ ModuleCollector measure_binary(const Context& context, const Build::Link& link) 
 
 /// Returns the project's objects whose device code is in the binary. Where several have the same
 /// code and the binary lacks some copies, it cannot be told which it took, so none is returned.
-std::vector<DeviceObject> objects_found_in(const Build& build,
+std::vector<DeviceObject> objects_found_in(std::vector<Path> files,
                                            const std::vector<DeviceObject>& binary) {
-  std::vector<Path> files = build.objects();
   std::erase_if(files, [](const Path& file) { return !is_file(file); });
   std::vector<DeviceObject> objects = open_files(files).objects;
   std::map<std::string, int> surplus;
@@ -96,9 +95,10 @@ std::vector<DeviceObject> objects_found_in(const Build& build,
   return objects;
 }
 
-ModuleCollector measure_binary_of_unknown_link(const Context& context, const Path& file) {
+ModuleCollector measure_binary_of_unknown_link(const Context& context, const Path& file,
+                                               std::vector<Path> objects) {
   const OpenedFiles output = open_files({file});
-  const std::vector<DeviceObject> inputs = objects_found_in(context.build, output.objects);
+  const std::vector<DeviceObject> inputs = objects_found_in(std::move(objects), output.objects);
   // The binary's own copy of relocatable code stands in for the inputs that were not found.
   std::vector<DeviceObject> around = inputs;
   std::set<std::string_view> found;
@@ -127,9 +127,11 @@ ModuleCollector measure_files(const Context& context, const std::vector<Path>& f
   return collector;
 }
 
-ModuleCollector measure_linked_file(const Context& context, const Path& file) {
+ModuleCollector measure_linked_file(const Context& context, const Path& file,
+                                    const std::vector<Path>* objects) {
   if (const auto link = context.build.link_of(file)) return measure_binary(context, *link);
-  return measure_binary_of_unknown_link(context, file);
+  return measure_binary_of_unknown_link(context, file,
+                                        objects != nullptr ? *objects : context.build.objects());
 }
 
 }  // namespace cuda_budget

@@ -13,7 +13,9 @@ namespace cuda_budget {
 ModuleCollector measure_files(const Context& context, const std::vector<Path>& files);
 
 /// Measures an executable or shared library, with the names that its link's inputs give. If that
-/// link is not known, the names come from the project's objects whose code is in the file.
-ModuleCollector measure_linked_file(const Context& context, const Path& file);
+/// link is not known, the names come from the project's objects whose code is in the file, or from
+/// `objects` if those are given.
+ModuleCollector measure_linked_file(const Context& context, const Path& file,
+                                    const std::vector<Path>* objects = nullptr);
 
 }  // namespace cuda_budget

@@ -19,6 +19,7 @@ std::vector<Path> code_files_of(const Build& build, const MeasureRequest& reques
   if (const auto* built = std::get_if<BuiltTarget>(&request))
     return code_files(build, built->target);
   if (const auto* loose = std::get_if<LooseFiles>(&request)) return loose->files;
+  if (const auto* files = std::get_if<FolderFiles>(&request)) return files->code->host_code;
   if (const auto* failed = std::get_if<FailedCommand>(&request)) {
     return failed->command.sources.empty() ? link_inputs(failed->command) : std::vector<Path>{};
   }

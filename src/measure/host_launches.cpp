@@ -212,7 +212,7 @@ void add_launches(Measured& measured) {
                        });
   if (is_read) measured.launches = count;
   for (Module& module : measured.modules) {
-    for (Kernel& kernel : module.kernels) kernel.are_launches_read = is_read;
+    for (Kernel& kernel : module.kernels) kernel.are_launches_read |= is_read;
   }
   judge_launches(measured.modules);
 }

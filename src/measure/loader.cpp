@@ -22,7 +22,25 @@
 namespace cuda_budget {
 namespace {
 
+/// One command may compile and link, and the record of its output then serves each of its sources.
+void add_source_of_program(const Build& build, const DeviceObject& program, LoadedUnit& loaded) {
+  Origin& origin = loaded.unit.origin;
+  const auto record = origin.source ? read_record(program.path, program.bytes) : std::nullopt;
+  auto compile = record ? build.compile_of(program.path, record) : std::nullopt;
+  if (!compile || !record) return;
+  std::erase_if(compile->sources, [&](const Path& each) {
+    return each.stem() != Path(origin.source.value().file).stem();
+  });
+  if (compile->sources.size() != 1) return;
+  compile->phase = Phase::compile;
+  compile->learn_targets(loaded.unit.carries);
+  origin.source = build.roots().stored(compile->sources.front());
+  loaded.provenance.compiles[origin.unit()] = {*compile, compile->sources.front(), program.path};
+  apply_spills(loaded.unit.images, record->log);
+}
+
 void add_what_the_build_knows(const Build& build, const DeviceObject& object, LoadedUnit& loaded) {
+  if (object.host_linked) add_source_of_program(build, object, loaded);
   const auto path =
       object.host_linked || object.from_device_link ? std::nullopt : build.identify(object);
   if (!path) return;

@@ -5,6 +5,7 @@
 #include "measure/built_files.hpp"
 #include "measure/code_files.hpp"
 #include "measure/failed/command.hpp"
+#include "measure/folder/folder_files.hpp"
 #include "measure/host_launches.hpp"
 #include "measure/loader.hpp"
 #include "measure/relink.hpp"
@@ -63,9 +64,13 @@ Measured measure_request(const Context& context, const LooseFiles& request) {
     for (const Path& file : files)
       collector.absorb(measure_files(context, {file}), to_text(roots.stored(file)));
   }
-  const std::string several = request.as_one_link ? "link" : "inputs";
-  return name_modules(std::move(collector),
-                      files.size() == 1 ? files.front().filename().string() : several, roots);
+  std::string name = request.as_one_link ? "link" : "inputs";
+  if (files.size() == 1) name = files.front().filename().string();
+  return name_modules(std::move(collector), request.name.empty() ? name : request.name, roots);
+}
+
+Measured measure_request(const Context& context, const FolderFiles& request) {
+  return name_modules(measure_folder_files(context, request), request.name, context.build.roots());
 }
 
 Measured measure_request(const Context& context, const FailedCommand& request) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "measure/context.hpp"
+#include "measure/folder/distinct_code.hpp"
 #include "measure/measured.hpp"
 #include "model/toolchain_log.hpp"
 
@@ -45,6 +46,20 @@ struct FolderTargets {
 struct LooseFiles {
   std::vector<Path> files;
   bool as_one_link = false;  ///< The files are the inputs of one device link.
+  std::string name = {};     ///< If it is empty, the result is named after the files.
+};
+
+/// The files of a folder or a package.
+struct FolderFiles {
+  std::string name;
+  std::shared_ptr<const DistinctCode> code = {};
+  std::map<Path, std::string> names = {};
+
+  /// Returns what the modules of a file are called.
+  [[nodiscard]] std::string name_of(const Path& file) const {
+    const auto found = names.find(file);
+    return found != names.end() ? found->second : file.filename().string();
+  }
 };
 
 /// What a compile or link would have made if it had not failed.
@@ -55,7 +70,8 @@ struct FailedCommand {
   Exit exit;
 };
 
-using MeasureRequest = std::variant<BuiltTarget, FolderTargets, LooseFiles, FailedCommand>;
+using MeasureRequest =
+    std::variant<BuiltTarget, FolderTargets, LooseFiles, FolderFiles, FailedCommand>;
 
 /// Input that cannot be read becomes a gap. A command that failed over something other than a
 /// resource gives only a failure.

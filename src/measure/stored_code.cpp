@@ -66,6 +66,16 @@ class LedgerWriter {
     }
   }
 
+  void add(const FolderFiles& request) {
+    for (const DistinctCode::Linked& each : request.code->linked) {
+      add_objects(open_device_file(each.file), next_binary_++);
+      ledger_.file_bytes += std::filesystem::file_size(each.file);
+    }
+    add_objects(request.code->unlinked, next_binary_++);
+    for (const DeviceObject& object : request.code->unlinked)
+      ledger_.file_bytes += object.bytes.size();
+  }
+
   void add(const FailedCommand& request) { add_inputs_of(request.command); }
 
   SizeLedger take() && { return std::move(ledger_); }

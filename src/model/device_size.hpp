@@ -121,6 +121,9 @@ enum class SizeDetail : std::uint8_t { none, outline, full };
 struct DeviceSize {
   Bytes total;
   Size file_bytes = 0;  ///< The size of the files that hold the code, with their host code.
+  /// For packages: their size as they are, and an estimate of the part that is this code.
+  Size package_bytes = 0;
+  Size packed_bytes = 0;
   std::vector<SizeRow> by_arch;
   std::vector<SizeRow> by_section;
   std::vector<SizeRow> by_file;

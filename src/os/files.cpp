@@ -96,4 +96,16 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
+void walk_folder(const Path& folder, const std::function<bool(const Path&, bool)>& visit) {
+  if (!is_folder(folder)) return;
+  using Walker = std::filesystem::recursive_directory_iterator;
+  for (Walker entry(folder, std::filesystem::directory_options::skip_permission_denied);
+       entry != Walker(); ++entry) {
+    const bool is_plain =
+        !entry->is_symlink() && (entry->is_directory() || entry->is_regular_file());
+    if (!is_plain || !visit(entry->path(), entry->is_directory()))
+      entry.disable_recursion_pending();
+  }
+}
+
 }  // namespace cuda_budget

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,9 @@ bool is_file(const Path& path);
 bool is_folder(const Path& path);
 /// Returns the entries of a folder in name order, or none if the folder cannot be read.
 std::vector<Path> list_folder(const Path& folder);
+/// Gives `visit` each file and folder below this one, but no link, and says whether it is a folder.
+/// It goes into a folder only if `visit` returns true.
+void walk_folder(const Path& folder, const std::function<bool(const Path&, bool)>& visit);
 /// Returns the Git work tree that holds `folder`, if any does.
 std::optional<Path> work_tree_of(Path folder);
 /// Returns a text that changes whenever the file is written, made or removed. It never throws.

@@ -2,7 +2,7 @@
 // child that is running.
 //
 // Windows has no launcher, and so lacks what only that calls: run(), replace_this_process(),
-// with_assignments_applied() and exit_successfully_on_crash().
+// set_environment(), with_assignments_applied() and exit_successfully_on_crash().
 #pragma once
 
 #include <chrono>
@@ -51,6 +51,8 @@ struct Captured {
 /// along with everything that it started.
 Captured capture(const Command& command, Deadline deadline = {});
 
+/// Sets a variable for this process and its children. No other thread may be running.
+void set_environment(const char* name, const char* value);
 /// Runs the command in place of this process.
 [[noreturn]] void replace_this_process(const Words& words);
 /// Ends this process with the same status or signal.

@@ -295,6 +295,8 @@ void exit_successfully_on_crash(const char* message) {
   }
 }
 
+void set_environment(const char* name, const char* value) { ::setenv(name, value, 1); }
+
 void replace_this_process(const Words& words) {
   Words owned = with_assignments_applied(words);
   std::vector<char*> arguments;

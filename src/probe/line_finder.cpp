@@ -232,8 +232,16 @@ const AnalysedCode* LineFinder::instructions_of(LinedFunction& function) {
     const ElfFile cubin(function.cubin);
     const auto found = find_function(cubin, function.id.mangled);
     if (!nvdisasm || !found) return nullptr;
-    const Captured listed =
-        run(disassembly_probe(*nvdisasm, fit_for_nvdisasm(function.cubin), found->symbol)).run;
+    const auto list_with = [&](const Path& program) {
+      return run(disassembly_probe(program, fit_for_nvdisasm(function.cubin), found->symbol)).run;
+    };
+    Captured listed = list_with(*nvdisasm);
+    // A JIT compiler brings a toolkit of its own, which may not be the first on the PATH.
+    for (const Path& other :
+         listed.exit.ok() ? std::vector<Path>{} : all_toolkit_programs("nvdisasm")) {
+      if (other != *nvdisasm && !listed.exit.ok() && is_of_other_toolkit(listed.output))
+        listed = list_with(other);
+    }
     MachineCode code = listed.exit.ok() ? read_disassembly(listed.output) : MachineCode{};
     function.obstacle = !listed.exit.ok() && is_of_other_toolkit(listed.output)
                             ? Obstacle::other_disassembler

@@ -102,7 +102,8 @@ const Outline* SourceFiles::outline_of(const std::string& file) {
   const Path real = is_new ? real_path(file) : Path();
   if (const auto changed = changed_.find(real); changed != changed_.end()) {
     outline.emplace(file, changed->second.value_or(""));
-  } else if (is_file(real) && is_named_like_source(real.filename().string()) &&
+  } else if (is_file(real) &&
+             (is_named_like_source(real.filename().string()) || real.extension() == ".py") &&
              lies_in_any(real, readable_)) {
     try {
       outline.emplace(file, read_file(file));

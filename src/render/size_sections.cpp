@@ -141,6 +141,11 @@ Section total_section(const std::string& target, const DeviceSize& size) {
                                       counted(size.file_bytes, "byte"),
                                       commas(size.file_bytes - total.stored)));
   }
+  if (size.package_bytes > 0) {
+    section.lines.push_back(formatted("compressed, it takes about {} of the package's {}",
+                                      commas(size.packed_bytes),
+                                      counted(size.package_bytes, "byte")));
+  }
   if (std::ranges::any_of(size.by_kernel, [](const SizeRow& row) { return row.bytes.estimated; })) {
     section.lines.emplace_back(
         "~ marks an estimate: a compressed image is shared out in proportion to its unpacked "

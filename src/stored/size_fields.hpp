@@ -134,6 +134,8 @@ void fields(auto& v, Is<Saving> auto& x) {
 void fields(auto& v, Is<DeviceSize> auto& x) {
   fields(v, x.total);
   v("file_bytes", x.file_bytes);
+  v.sparse("package_bytes", x.package_bytes);
+  v.sparse("packed_bytes", x.packed_bytes);
   v.sparse("of_failed_link", x.of_failed_link);
   v("by_arch", x.by_arch);
   v("by_section", x.by_section);

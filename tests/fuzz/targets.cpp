@@ -21,6 +21,7 @@
 #include "compare/diff.hpp"
 #include "compiler/disassembly.hpp"
 #include "compiler/log_reader.hpp"
+#include "diagnose/messages.hpp"
 #include "explain/explain.hpp"
 #include "figures/analyse.hpp"
 #include "launches/launch_reader.hpp"
@@ -28,6 +29,7 @@
 #include "lines/stack_rows.hpp"
 #include "lines/warp_roles.hpp"
 #include "measure/collector.hpp"
+#include "measure/folder/triton_cache.hpp"
 #include "render/markdown.hpp"
 #include "render/sarif.hpp"
 #include "render/size_sections.hpp"
@@ -37,7 +39,7 @@
 #include "stored/baseline_file.hpp"
 #include "stored/json.hpp"
 #include "support/error.hpp"
-#include "diagnose/messages.hpp"
+#include "support/trace.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -198,6 +200,12 @@ void fuzz_logs(std::string_view input) {
 }
 
 void fuzz_json(std::string_view input) {
+  try {
+    name_of_variant("k", parse_triton_metadata(input, "input").value_or(TritonMetadata{}), input);
+    parse_compile_database(input, "input");
+  } catch (const Error& error) {
+    trace("{}", error.what());
+  }
   const auto kind = stored_kind(input, "input");
   if (kind == StoredKind::record) {
     parse_record_header(input, "input");
