@@ -1,5 +1,7 @@
 """What CudaBudget costs, beside its peers in the same run. scripts/benchmark runs this."""
 
+import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -155,10 +157,41 @@ def explaining() -> None:
     row("The same, a second time", f"its compile: {peer}", second, ratios(second, peer))
 
 
+def jit() -> None:
+    """cuxray is the one other tool that reads a Triton cache. Its figures come with more analysis."""
+    folder = WORK / "jit"
+    folder.mkdir(exist_ok=True)
+    triton = TOOLS / "triton"
+    settings = [f"PATH={triton}/bin:{os.environ['PATH']}", f"CONDA_PREFIX={triton}"]
+    run_once(["env", *settings, "python", ROOT / "tests/kernels/jit.py"], folder)
+    if not shutil.which("cuxray"):
+        print(
+            "cuxray is not on the PATH, so the rows of the Triton cache are left out.",
+            file=sys.stderr,
+        )
+        return
+    cuxray = ["env", "CUXRAY_NO_FETCH=1", f"CUXRAY_TOOLCHAIN={triton}/bin", "cuxray"]
+    with_lines = 'rm -rf cold; XDG_CACHE_HOME="$PWD/cold" "$0" why "matmul*" cache --lines --top 0'
+    commands: list[Command] = [
+        [*cuxray, "ls", "cache", "--no-cache"],
+        [CLI, "report", "cache"],
+        [*cuxray, "triton", "cache", "--no-cache"],
+        ["env", *settings, "sh", "-c", with_lines, CLI],
+    ]
+    listed, ours, analysed, lined = compare(commands, folder, 3)
+    row(
+        "`report` on a Triton cache of five variants",
+        f"`cuxray ls`: {listed}",
+        ours,
+        ratios(ours, listed),
+    )
+    row("`why --lines` on all five", f"`cuxray triton`: {analysed}", lined, ratios(lined, analysed))
+
+
 def main(wanted: list[str]) -> None:
     Path(WORK).mkdir(parents=True, exist_ok=True)
     print("| Work | Peer | CudaBudget | Result |\n|---|---|---|---|")
-    for part in (launcher, links, library, targets, warnings, explaining):
+    for part in (launcher, links, library, targets, warnings, explaining, jit):
         if not wanted or part.__name__ in wanted:
             part()
 

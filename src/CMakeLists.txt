@@ -102,7 +102,9 @@ foreach(
     probe_layer
     experiment_layer
     project_layer
-    blame_layer diagnose_layer inputs_layer
+    blame_layer
+    diagnose_layer
+    inputs_layer
 )
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()

@@ -100,7 +100,10 @@ target_link_options(dependency::demangler INTERFACE ${demangler_options})
 
 # Debian's libarchive.a does not say which libraries it needs.
 if(CUDA_BUDGET_PORTABLE)
-  set_property(TARGET dependency::archive PROPERTY INTERFACE_LINK_LIBRARIES archive lzma bz2 nettle zstd z)
+  set_property(
+    TARGET dependency::archive
+    PROPERTY INTERFACE_LINK_LIBRARIES archive lzma bz2 nettle zstd z
+  )
   add_link_options(-static)
 endif()
 

@@ -21,7 +21,11 @@ install(DIRECTORY docs DESTINATION share/doc/cuda-budget)
 install(FILES README.md CHANGELOG.md LICENSE THIRD-PARTY-NOTICES DESTINATION share/doc/cuda-budget)
 if(CUDA_BUDGET_PORTABLE)
   # Only these programs hold the C library, and libarchive with what it needs.
-  foreach(package IN ITEMS libc6 libarchive-dev liblzma-dev libbz2-dev nettle-dev)
+  foreach(
+    package
+    IN
+    ITEMS libc6 libarchive-dev liblzma-dev libbz2-dev nettle-dev
+  )
     file(REAL_PATH "/usr/share/doc/${package}/copyright" terms)
     install(FILES "${terms}" DESTINATION share/doc/cuda-budget/licences RENAME ${package})
   endforeach()

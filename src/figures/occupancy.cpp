@@ -160,7 +160,10 @@ std::optional<Occupancy> occupancy_of(const ArchLimits& limits, const Kernel& ke
                                       const Launch& launch) {
   const auto threads = kernel.required_threads ? kernel.required_threads : product_of(launch.block);
   const auto demand = demand_of(kernel, std::min(launch.dynamic_shared.value_or(0), limits.shared));
-  if (!demand || !threads || !launch.dynamic_shared || launch.fault) return std::nullopt;
+  // No SM holds a block that is past the limit. Other faults say nothing of what an SM holds.
+  const bool has_figure =
+      !launch.fault || (launch.fault == LaunchFault::shared_limit && launch.is_error());
+  if (!demand || !threads || !launch.dynamic_shared || !has_figure) return std::nullopt;
   return occupancy_of(limits, *demand, threads);
 }
 

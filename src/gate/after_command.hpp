@@ -47,8 +47,8 @@ bool after_link(const Wiring& wiring, const Outcome& outcome);
 /// first. It throws if they are gone.
 std::vector<Plan> wired_plans(const Wiring& wiring, const Invocation& command);
 
-/// Explains the failure, if there is evidence of its cause. Either way, the reports of the targets that the
-/// command feeds stop claiming to be current.
+/// Explains the failure, if there is evidence of its cause. Either way, the reports of the targets
+/// that the command feeds stop claiming to be current.
 void after_failure(const Wiring& wiring, const Outcome& outcome);
 
 }  // namespace cuda_budget

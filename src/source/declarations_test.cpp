@@ -70,7 +70,8 @@ TEST(DeclarationsNamed, UsesAndOtherScopesAreLeftOut) {
     void user() { a::Pool::take(2); }
     template <class T = int>
     __device__ inline int a::Pool::take(int n) const { return n; }
-  )", "a::Pool::take<int>");
+  )",
+                                        "a::Pool::take<int>");
   ASSERT_EQ(found.size(), 2U);
   EXPECT_EQ(found[0].at.line, 2U);
   EXPECT_FALSE(found[0].defines);
@@ -79,7 +80,8 @@ TEST(DeclarationsNamed, UsesAndOtherScopesAreLeftOut) {
 }
 
 TEST(DeclarationsNamed, AnExternVariableIsDefinedOnlyWithAValue) {
-  const auto found = declarations_named("extern __device__ int v[4];\nextern int v[] = {1};\nstatic int v;", "v");
+  const auto found =
+      declarations_named("extern __device__ int v[4];\nextern int v[] = {1};\nstatic int v;", "v");
   ASSERT_EQ(found.size(), 3U);
   EXPECT_TRUE(!found[0].defines && found[0].on_device && !found[0].function);
   EXPECT_TRUE(found[1].defines && !found[1].on_device);

@@ -11,7 +11,18 @@ import zlib
 import pytest
 
 from harness import (
-    LAUNCHER, NVCC, ROOT, TOOLS, blocks, cli, compile_files, report_of, resource_usage, run, table, write,
+    LAUNCHER,
+    NVCC,
+    ROOT,
+    TOOLS,
+    blocks,
+    cli,
+    compile_files,
+    report_of,
+    resource_usage,
+    run,
+    table,
+    write,
 )
 
 HEAVY = """\
@@ -58,7 +69,11 @@ def test_a_makefile_is_judged_again_when_it_has_nothing_to_do(tmp_path):
     used = resource_usage(tmp_path / "app")[-1]["functions"]["_Z5heavyPf"]["REG"]
     for said in (first, execute(tmp_path, "make")):
         assert said.code == 1
-        assert [t for t in ("cuda-budget.toml:4", f"{used} used", "k.cu:4", "tried") if t not in said.out] == []
+        assert [
+            t
+            for t in ("cuda-budget.toml:4", f"{used} used", "k.cu:4", "tried")
+            if t not in said.out
+        ] == []
     cli("fix", ".", "--apply", "--allow", "assumes,trade", cwd=tmp_path, env=WITH_NVCC).ok()
     execute(tmp_path, "make").ok()
 
@@ -106,7 +121,10 @@ def test_the_launcher_under_the_name_nvcc(tmp_path):
 def test_a_folder_counts_each_kernel_once(built):
     assert kernels_in(report_of("out", cwd=built)) == ["heavy"]
     assert "k.cu:4" in cli("check", "out", "--regs", "40", cwd=built).failed().out
-    sizes = [cli("size", path, "--format", "json", cwd=built).json()["size"]["stored"] for path in ("out", "out/ops.so")]
+    sizes = [
+        cli("size", path, "--format", "json", cwd=built).json()["size"]["stored"]
+        for path in ("out", "out/ops.so")
+    ]
     assert sizes[0] == sizes[1]
 
 
@@ -136,7 +154,10 @@ def test_a_source_that_does_not_compile_and_bare_ptx(tmp_path):
     run(NVCC, "-arch=sm_80", "-ptx", "k.cu", cwd=tmp_path).ok()
     run(NVCC, "-arch=sm_90", "-cubin", "k.ptx", cwd=tmp_path).ok()
     (kernel,) = report_of("k.ptx", "--archs", "90", cwd=tmp_path)["modules"][0]["kernels"]
-    assert f"REG:{kernel['registers']} " in run(NVCC.resolve().parent / "cuobjdump", "-res-usage", tmp_path / "k.cubin").out
+    assert (
+        f"REG:{kernel['registers']} "
+        in run(NVCC.resolve().parent / "cuobjdump", "-res-usage", tmp_path / "k.cubin").out
+    )
 
 
 def tarball(members, mode="w:gz"):
@@ -168,11 +189,15 @@ def test_a_package(built, tmp_path, kind):
         (tmp_path / "pkg.tar").write_bytes(tarball(members, "w"))
         run("cmake", "-E", "tar", "xf", "pkg.tar", cwd=tmp_path).ok()
         run("cmake", "-E", "tar", "cf", "pkg.tar.zst", "--zstd", "ops", cwd=tmp_path).ok()
-        package.write_bytes(zipped({"pkg.tar.zst": (tmp_path / "pkg.tar.zst").read_bytes()}, zipfile.ZIP_STORED))
+        package.write_bytes(
+            zipped({"pkg.tar.zst": (tmp_path / "pkg.tar.zst").read_bytes()}, zipfile.ZIP_STORED)
+        )
     else:
         package.write_bytes(zipped(members) if kind == "whl" else tarball(members, "w:xz"))
     report = cli("check", package, "--regs", "40", "--format", "json").json()
-    assert [violation["module"] for violation in report["violations"]] == [f"{package.name}:ops/_C.so:k.cu:sm_80"]
+    assert [violation["module"] for violation in report["violations"]] == [
+        f"{package.name}:ops/_C.so:k.cu:sm_80"
+    ]
 
 
 def test_what_device_code_costs_in_a_wheel(built, tmp_path):
@@ -181,19 +206,26 @@ def test_what_device_code_costs_in_a_wheel(built, tmp_path):
     run("objcopy", "-Obinary", "-j.nv_fatbin", built / "out/ops.so", tmp_path / "code").ok()
     size = cli("size", wheel, "--format", "json").json()["size"]
     assert size["package_bytes"] == wheel.stat().st_size
-    assert size["packed_bytes"] == pytest.approx(len(zlib.compress((tmp_path / "code").read_bytes())), rel=0.02)
+    assert size["packed_bytes"] == pytest.approx(
+        len(zlib.compress((tmp_path / "code").read_bytes())), rel=0.02
+    )
 
 
 def test_a_package_stays_in_its_folder_and_within_its_limits(built, tmp_path):
     library = (built / "out/ops.so").read_bytes()
     (tmp_path / "scratch").mkdir()
-    (tmp_path / "up.tar.gz").write_bytes(tarball({"../../../out.so": library, f"{tmp_path}/abs.so": library}))
+    (tmp_path / "up.tar.gz").write_bytes(
+        tarball({"../../../out.so": library, f"{tmp_path}/abs.so": library})
+    )
     cli("report", "up.tar.gz", cwd=tmp_path, env={"TMPDIR": str(tmp_path / "scratch")}).ok()
     assert list(tmp_path.rglob("*.so")) == []
     nested = library
     for name in ("k.so", "a.tgz", "b.tgz", "c.tgz"):
         nested = tarball({name: nested})
-    for content, problem in ((nested, "nest more than 3 deep"), (tarball({"k.so": library})[:2000], "cannot be unpacked")):
+    for content, problem in (
+        (nested, "nest more than 3 deep"),
+        (tarball({"k.so": library})[:2000], "cannot be unpacked"),
+    ):
         (tmp_path / "bad.tgz").write_bytes(content)
         said = cli("report", "bad.tgz", cwd=tmp_path)
         assert (said.code, problem in said.err) == (2, True), said.text
@@ -201,7 +233,9 @@ def test_a_package_stays_in_its_folder_and_within_its_limits(built, tmp_path):
 
 def test_suggested_rules_pass_and_the_manuals_are_read(built, tmp_path):
     cli("suggest", "out", "--toml", "-o", tmp_path / "rules.toml", cwd=built).ok()
-    assert "registers" in cli("check", "out", "--rules", tmp_path / "rules.toml", cwd=built).ok().out
+    assert (
+        "registers" in cli("check", "out", "--rules", tmp_path / "rules.toml", cwd=built).ok().out
+    )
     write(tmp_path, {"cuda-budget.toml": blocks("docs/other-builds.md", "toml")[0]})
     cli("check", built / "out", cwd=tmp_path).ok()
 
@@ -221,7 +255,9 @@ def test_the_inner_builds_of_a_superbuild(project):
 def test_cupys_cache(tmp_path):
     compile_files(tmp_path, {"k.cu": table("k", 16)}, "-arch=sm_80", "-cubin")
     (tmp_path / "cache").mkdir()
-    (tmp_path / f"cache/{'1f' * 20}.cubin").write_bytes(b"a5" * 20 + (tmp_path / "k.o").read_bytes())
+    (tmp_path / f"cache/{'1f' * 20}.cubin").write_bytes(
+        b"a5" * 20 + (tmp_path / "k.o").read_bytes()
+    )
     assert kernels_in(report_of("cache", cwd=tmp_path)) == ["read_k"]
 
 
@@ -230,7 +266,13 @@ def test_meson(tmp_path, needs):
     meson = needs(PYTHON_BUILDS / "meson")
     lists = "project('m', 'cuda')\nexecutable('app', 'k.cu', cuda_args: ['-arch=sm_80'])\n"
     write(tmp_path, RULES | {"meson.build": lists, "k.cu": HEAVY + "int main() {}\n"})
-    said = execute(tmp_path, "sh", "-c", f"{meson} setup --buildtype release b && ninja -C b", env={"CUDACXX": ""})
+    said = execute(
+        tmp_path,
+        "sh",
+        "-c",
+        f"{meson} setup --buildtype release b && ninja -C b",
+        env={"CUDACXX": ""},
+    )
     assert (said.code, "k.cu:4" in said.out) == (1, True), said.text
     assert kernels_in(report_of("b", cwd=tmp_path)) == ["heavy"]
 

@@ -23,7 +23,9 @@ def matmul(a, b, c, depth, m: tl.constexpr, n: tl.constexpr, k: tl.constexpr):
 
 
 os.environ["TRITON_CACHE_DIR"] = str(Path("cache").resolve())
-types = {"a": "*fp16", "b": "*fp16", "c": "*fp32", "depth": "i32"} | dict.fromkeys("mnk", "constexpr")
+types = {"a": "*fp16", "b": "*fp16", "c": "*fp32", "depth": "i32"} | dict.fromkeys(
+    "mnk", "constexpr"
+)
 aligned = {(index,): [["tt.divisibility", 16]] for index in range(4)}
 # The fourth needs more shared memory than an H100 has, and the fifth more registers.
 for m, n, k, warps, stages in (
