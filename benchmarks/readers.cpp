@@ -34,7 +34,7 @@ void unpack_cubins(benchmark::State& state, const Path& file) {
 
 void unpack_and_read(benchmark::State& state, const Path& file) {
   for_each_fatbin(state, file, [](const DeviceCode& code) {
-    benchmark::DoNotOptimize(read_images(code, PtxUse::if_figures_need_it));
+    benchmark::DoNotOptimize(read_images(code, {PtxUse::if_figures_need_it, false}));
   });
 }
 

@@ -93,7 +93,7 @@ void search_flags(Meter& meter, const Snapshot& earlier, bool is_baseline,
     std::erase_if(every, [&](std::size_t i) { return !meter.badness(read({i})); });
     if (every.empty()) return;
   }
-  const Reading whole = read(every);
+  const Reading& whole = read(every);
   if (!meter.badness(whole) || meter.badness(whole) >= meter.badness(meter.today())) return;
   const auto chosen = [&](Subset some) {
     for (std::size_t& i : some) i = every[i];

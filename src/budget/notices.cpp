@@ -22,6 +22,11 @@ Violation notice_of(Resource resource, const Module& module, const Kernel& kerne
   return violation;
 }
 
+/// CUB holds the launches of every GPU's tuning, and picks the one that suits the code.
+bool picks_its_own_launch(const Kernel& kernel) {
+  return kernel.name.starts_with("cub::") || kernel.name.starts_with("thrust::");
+}
+
 bool fails_only_with(const Kernel& kernel, std::optional<double> threads) {
   return std::ranges::all_of(kernel.launches, [&](const Launch& launch) {
     const bool is_by_block = launch.fault == LaunchFault::registers ||
@@ -89,10 +94,9 @@ std::vector<Violation> launch_notices(const std::vector<Module>& modules,
       const bool has_errors = kernel.launch_errors > 0U;
       const auto excused = std::ranges::count_if(
           kernel.launches, [](const Launch& launch) { return launch.fault && !launch.is_error(); });
-      // CUB holds the launches of every GPU's tuning, and picks the one that suits the code.
-      const bool picks_by_itself =
-          kernel.name.starts_with("cub::") || kernel.name.starts_with("thrust::");
-      if (kernel.origin.toolkit || (!has_errors && (excused == 0 || picks_by_itself))) continue;
+
+      if (kernel.origin.toolkit || (!has_errors && (excused == 0 || picks_its_own_launch(kernel))))
+        continue;
       const std::vector<const Rule*> own = rules_for(kernel, on_arch);
       const auto is_settled_by = [&](const Rule* rule) {
         const std::optional<Limit>& limit = rule->limits[Resource::launch_errors];

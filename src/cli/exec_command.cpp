@@ -32,8 +32,7 @@ class RestoredFolders {
   RestoredFolders& operator=(const RestoredFolders&) = delete;
   ~RestoredFolders() {
     std::error_code not_empty;
-    for (auto folder = made_.rbegin(); folder != made_.rend(); ++folder)
-      std::filesystem::remove(*folder, not_empty);
+    for (const Path& folder : made_) std::filesystem::remove(folder, not_empty);
   }
 
  private:
@@ -41,10 +40,10 @@ class RestoredFolders {
     if (!folder.has_relative_path() || is_folder(folder)) return;
     restore(folder.parent_path());
     std::error_code not_allowed;
-    if (std::filesystem::create_directory(folder, not_allowed)) made_.push_back(folder);
+    if (std::filesystem::create_directory(folder, not_allowed)) made_.insert(made_.begin(), folder);
   }
 
-  std::vector<Path> made_;
+  std::vector<Path> made_;  ///< The deepest comes first.
 };
 
 Exit run_watched_build(const Words& command, const Path& journal) {
@@ -69,7 +68,7 @@ Report report_of_failure(const Journal& journal, const std::string& name) {
   return report;
 }
 
-Report report_of_build(const Journal& journal, const std::string& name, Request request,
+Report report_of_build(const Journal& journal, const std::string& name, const Request& request,
                        const std::vector<Words>& calls, Criteria& criteria) {
   const std::map<Path, Path> files = journal.files();
   const RestoredFolders folders(files);

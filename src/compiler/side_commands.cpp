@@ -215,7 +215,7 @@ Rerun device_link_again(ProbeRunner& probes, const Invocation& link, const std::
 }
 
 Rerun run_for_figures(ProbeRunner& probes, const Invocation& compile) {
-  const Command command{
+  Command command{
       compile.command.folder,
       compile.expanded.words + (compile.makes_machine_code ? figure_options(compile) : Words{})};
   return read_rerun(probes.run({.purpose = "a source that was named",

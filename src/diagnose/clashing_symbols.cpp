@@ -54,11 +54,11 @@ std::vector<Holder> holders_of(Scene& scene, const Sighted& line, bool only_defi
   return holders;
 }
 
-/// Puts `word` before the header's definition in every file from `first` on, and links again.
+/// Makes the header's function inline, or its variable extern in all files but one, and links
+/// again.
 bool links_with(Scene& scene, const Arch& arch, const std::vector<Holder>& holders,
-                std::size_t first, const std::string& word) {
+                const NamedDeclaration& declaration) {
   constexpr std::size_t most_compiles = 4;
-  const NamedDeclaration& declaration = holders.front().declaration.value();
   const std::string text = read_file(declaration.at.file);
   const std::vector<std::string_view> lines = split(text, '\n');
   if (holders.size() > most_compiles || scene.command().lto ||
@@ -66,9 +66,10 @@ bool links_with(Scene& scene, const Arch& arch, const std::vector<Holder>& holde
     return false;
   const auto offset =
       static_cast<std::size_t>(lines[declaration.first_line - 1].data() - text.data());
-  const Variant variant{.edits = {{declaration.at.file, offset, offset, word + " "}}};
+  const Variant variant{.edits = {{declaration.at.file, offset, offset,
+                                   declaration.function ? "inline " : "extern "}}};
   std::vector<CompileJob> jobs;
-  for (std::size_t i = first; i < holders.size(); ++i) {
+  for (std::size_t i = declaration.function ? 0 : 1; i < holders.size(); ++i) {
     const std::optional<Compile>& compile = holders[i].piece->compile;
     if (!compile || compile->invocation.barred || !is_file(compile->object)) return false;
     jobs.push_back({&*compile, &variant, arch});
@@ -84,16 +85,14 @@ bool links_with(Scene& scene, const Arch& arch, const std::vector<Holder>& holde
 }
 
 void tell_of_header(Scene& scene, const Arch& arch, const std::vector<Holder>& holders,
-                    Finding& finding) {
-  const NamedDeclaration& declaration = holders.front().declaration.value();
+                    const NamedDeclaration& declaration, Finding& finding) {
   std::string advice = declaration.function && !declaration.is_kernel
                            ? "Declare it inline, or move its body to one .cu file."
                            : "Keep only a declaration here, and define it in one .cu file.";
   if (!declaration.function) advice = "Declare it extern here, and define it in one .cu file.";
   finding.notes.push_back(
       {declaration.at, "each file that includes this line defines it.\n" + advice});
-  if (!declaration.is_kernel && links_with(scene, arch, holders, declaration.function ? 0 : 1,
-                                           declaration.function ? "inline" : "extern")) {
+  if (!declaration.is_kernel && links_with(scene, arch, holders, declaration)) {
     finding.notes.push_back(
         {{},
          formatted("tried: with {}, the device link for {} succeeds.",
@@ -126,11 +125,12 @@ Finding defined_twice(Scene& scene, const Sighted& line) {
              holders[0].piece->name)});
   } else if (finding.at && other != holders.end()) {
     finding.notes.push_back(
-        {other->at(), formatted("{} has this other definition.{}\nRemove one, or make each static "
-                                "if they are meant to differ.",
-                                other->piece->name, scene.quote(other->at().value()))});
-  } else if (finding.at && holders[1].at()) {
-    tell_of_header(scene, scene.arch_or(line.arch), holders, finding);
+        {other->at(),
+         formatted("{} has this other definition.{}\nRemove one, or make each static "
+                   "if they are meant to differ.",
+                   other->piece->name, scene.quote(other->at().value_or(Location{})))});
+  } else if (const auto& declaration = holders[0].declaration; declaration && holders[1].at()) {
+    tell_of_header(scene, scene.arch_or(line.arch), holders, *declaration, finding);
   }
   return finding;
 }

@@ -53,9 +53,11 @@ bool links_after_device_link(Scene& scene, const Participant& piece) {
 std::optional<Finding> missing_device_link(Scene& scene, const Words& symbols) {
   std::vector<const Participant*> pieces;
   Words names;
+  std::string first_symbol;
   for (const Participant& piece : scene.inputs()) {
     const std::string id = piece.unit ? piece.unit->module_id : "";
     if (id.empty() || !is_among(std::string(registration) + id, symbols)) continue;
+    if (pieces.empty()) first_symbol = std::string(registration) + id;
     pieces.push_back(&piece);
     names.push_back(described(piece));
   }
@@ -65,9 +67,7 @@ std::optional<Finding> missing_device_link(Scene& scene, const Words& symbols) {
       finding_at(scene.line_of(own),
                  "the host link takes relocatable device code that no device link has taken",
                  formatted("It comes with {}.", list_some(names, 4)));
-  if (const Words makers =
-          files_exporting(scene, std::string(registration) + pieces[0]->unit.value().module_id);
-      !makers.empty()) {
+  if (const Words makers = files_exporting(scene, first_symbol); !makers.empty()) {
     finding.headline = "the host link passes the result of a device link before it needs it";
     finding.notes.push_back({{},
                              formatted("{} is that result.\nName its archive after {} in the link.",
@@ -122,12 +122,11 @@ bool names_library(const Invocation& link, std::string_view name) {
 /// name.
 bool is_in_toolkit_headers(Scene& scene, const std::string& symbol) {
   if (symbol.starts_with("__cuda")) return true;
-  const auto with_compile = std::ranges::find_if(scene.inputs(), [](const Participant& each) {
-    return each.compile && !each.compile->invocation.barred;
-  });
-  const auto ptxas = find_toolkit_program("ptxas", with_compile != scene.inputs().end()
-                                                       ? &with_compile->compile.value().invocation
-                                                       : nullptr);
+  const Invocation* compile = nullptr;
+  for (const Participant& each : scene.inputs()) {
+    if (each.compile && !each.compile->invocation.barred) compile = &each.compile->invocation;
+  }
+  const auto ptxas = find_toolkit_program("ptxas", compile);
   const Path root = real_path(ptxas.value_or("/")).parent_path().parent_path();
   std::vector<Path> folders{root / "include"};
   for (const Path& target : list_folder(root / "targets")) folders.push_back(target / "include");

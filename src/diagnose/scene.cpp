@@ -85,7 +85,7 @@ Participant Scene::piece_of(const Invocation& compile, const Path& source,
   return piece;
 }
 
-void Scene::add_built_inputs() {
+void Scene::add_built_inputs(std::vector<Participant>& all) const {
   for (const DeviceObject& object : open_link_inputs(command()).objects) {
     if (is_toolkit_library(object.path) || object.from_device_link) continue;
     for (const DeviceCode& code : object.code) {
@@ -98,7 +98,7 @@ void Scene::add_built_inputs() {
       if (piece.compile) piece.compile->invocation.relocatable |= code.relocatable;
       piece.unit = std::move(loaded.unit);
       piece.file = object.path;
-      inputs_.value().push_back(std::move(piece));
+      all.push_back(std::move(piece));
     }
   }
 }
@@ -107,7 +107,7 @@ const std::vector<Participant>& Scene::inputs() {
   if (inputs_) return *inputs_;
   std::vector<Participant>& all = inputs_.emplace();
   for (const Path& source : command().sources) all.push_back(piece_of(command(), source, target_));
-  if (command().phase != Phase::compile) add_built_inputs();
+  if (command().phase != Phase::compile) add_built_inputs(all);
   for (Participant& piece : all) piece.is_input = true;
   return all;
 }

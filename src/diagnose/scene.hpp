@@ -74,7 +74,7 @@ class Scene {
   [[nodiscard]] const BuildTarget* target_named(const std::optional<std::string>& name) const;
   [[nodiscard]] Participant piece_of(const Invocation& compile, const Path& source,
                                      const BuildTarget* target) const;
-  void add_built_inputs();
+  void add_built_inputs(std::vector<Participant>& all) const;
   bool may_run(const Invocation& command);
   std::optional<ProbeResult> run(const std::optional<Probe>& probe);
 

@@ -45,9 +45,10 @@ std::optional<std::pair<Image, FlagChange>> optimised(Scene& scene, const Arch& 
 Findings explain_shared_for_debugging(Scene& scene, const Lines& lines) {
   const Arch arch = scene.arch_or(lines.front().arch);
   const auto trial = optimised(scene, arch);
+  if (!trial) return {};
+  const auto& [image, change] = *trial;
   Findings findings;
-  for (const Sighted& line : trial ? lines : Lines{}) {
-    const auto& [image, change] = trial.value();
+  for (const Sighted& line : lines) {
     const auto kernel = std::ranges::find(image.functions, line.parts.at(0), &Function::mangled);
     if (kernel == image.functions.end() || !kernel->shared) continue;
     Finding& finding = findings.emplace_back();
@@ -59,8 +60,8 @@ Findings explain_shared_for_debugging(Scene& scene, const Lines& lines) {
              "tried: {} {}, it takes {} on {}, and fits.\nUnoptimised code keeps the shared "
              "variables "
              "of branches that never run. Use if constexpr there, or -lineinfo for this file.",
-             change.adds ? "with" : "without", change.flag, counted(*kernel->shared, "byte"),
-             arch.name())});
+             change.adds ? "with" : "without", change.flag,
+             counted(kernel->shared.value_or(0), "byte"), arch.name())});
   }
   return findings;
 }
@@ -70,10 +71,12 @@ Findings explain_newer_objects(Scene& scene, const Lines& /*lines*/) {
   Words names;
   Toolkit newest;
   for (const Participant& piece : scene.inputs()) {
-    for (std::size_t i = 0; own && piece.unit && i < piece.unit->images.size(); ++i) {
-      const Toolkit& toolkit = piece.unit->images[i].toolkit;
+    if (!own || !piece.unit) continue;
+    const Unit& unit = *piece.unit;
+    for (const Image& image : unit.images) {
+      const Toolkit& toolkit = image.toolkit;
       if (toolkit <= own) continue;
-      add_once(names, to_text(piece.unit->origin.object));
+      add_once(names, to_text(unit.origin.object));
       newest = std::max(newest, toolkit);
     }
   }

@@ -189,7 +189,7 @@ class UndefinedSymbol {
     const BuildTarget* own = scene_->target();
     const BuildTarget* other = piece.target;
     const bool is_relocatable = piece.compile ? piece.compile->invocation.relocatable
-                                              : piece.unit.value().images.at(0).relocatable;
+                                              : piece.unit && piece.unit->images.at(0).relocatable;
     if (is_of_compile_ && user_ != nullptr)
       reasons.push_back(needs_rdc(*user_, "it can call no function of another file"));
     if (!is_relocatable && (reasons.empty() || other != own || own == nullptr))
@@ -205,10 +205,11 @@ class UndefinedSymbol {
       const bool is_program = other->link && !is_shared_library(piece.file);
       reasons.push_back(
           {scene_->line_of(own),
-           is_program ? formatted("{} is a program, which {} cannot link.\n{}", other->name,
-                                  own->name, source_line(piece.compile.value().source))
-                      : formatted("{0} does not link {1}.\ntarget_link_libraries({0} PRIVATE {1})",
-                                  own->name, other->name)});
+           is_program
+               ? formatted("{} is a program, which {} cannot link.\n{}", other->name, own->name,
+                           source_line(piece.compile ? piece.compile->source : piece.file))
+               : formatted("{0} does not link {1}.\ntarget_link_libraries({0} PRIVATE {1})",
+                           own->name, other->name)});
     }
     if (piece.unit && is_relocatable) append(reasons, reasons_of_arch(piece, *piece.unit));
     return reasons;
@@ -238,11 +239,8 @@ class UndefinedSymbol {
     const BuildTarget* own = scene_->target();
     const Location stored = scene_->build().roots().stored(source);
     if (own == nullptr) return "Compile that file with -dc, and add its object to the link.";
-    return formatted("target_sources({} PRIVATE \"{}{}\")", own->name,
-                     stored.is_absolute()
-                         ? ""
-                         : (stored.generated ? "${CMAKE_BINARY_DIR}/" : "${CMAKE_SOURCE_DIR}/"),
-                     stored.file);
+    const Path top = stored.generated ? "${CMAKE_BINARY_DIR}" : "${CMAKE_SOURCE_DIR}";
+    return formatted("target_sources({} PRIVATE \"{}\")", own->name, (top / stored.file).string());
   }
 
   /// The piece defines something of this name, which is not the symbol.
@@ -315,17 +313,17 @@ class UndefinedSymbol {
   bool find_in_shared_library() {
     const BuildTarget* own = scene_->target();
     const Invocation& link = own != nullptr && own->link ? *own->link : scene_->command();
-    for (const Path& file : link_inputs(link)) {
-      if (!is_shared_library(file) || !has_host_symbol(file, symbol_)) continue;
-      note(
-          {},
-          formatted(
-              "{} has a symbol of this name, but no device link takes code from a shared library.\n"
-              "Link a static library that was compiled with -rdc.",
-              file.filename().string()));
-      return true;
-    }
-    return false;
+    const std::vector<Path> files = link_inputs(link);
+    const auto library = std::ranges::find_if(files, [&](const Path& file) {
+      return is_shared_library(file) && has_host_symbol(file, symbol_);
+    });
+    if (library == files.end()) return false;
+    note({},
+         formatted(
+             "{} has a symbol of this name, but no device link takes code from a shared library.\n"
+             "Link a static library that was compiled with -rdc.",
+             library->filename().string()));
+    return true;
   }
 
   /// Looks at the CUDA files of the source tree that no target compiles.

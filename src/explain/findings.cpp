@@ -324,6 +324,18 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
   return finding;
 }
 
+/// After a failure, the lines that follow the first are the toolchain's own.
+Finding finding_of_warning(const Report& report, const Note& warning) {
+  Finding finding;
+  finding.severity = report.complete ? Severity::warning : Severity::error;
+  finding.at = warning.at;
+  const std::size_t end = report.complete ? std::string::npos : warning.text.find('\n');
+  finding.headline = report.target + ": " + warning.text.substr(0, end);
+  finding.quotes_toolchain = end != std::string::npos;
+  if (finding.quotes_toolchain) finding.summary = warning.text.substr(end + 1);
+  return finding;
+}
+
 void add_diagnoses(const std::vector<Finding>& diagnoses, std::vector<Finding>& findings) {
   for (const Finding& diagnosis : diagnoses) {
     const auto same = std::ranges::find_if(findings, [&](const Finding& each) {
@@ -401,15 +413,8 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
   }
   add_diagnoses(evidence.diagnoses, findings);
   if (auto failed_link = out_of_reach_finding(report)) findings.push_back(std::move(*failed_link));
-  for (const Note& warning : report.warnings) {
-    Finding& finding = findings.emplace_back();
-    finding.severity = report.complete ? Severity::warning : Severity::error;
-    finding.at = warning.at;
-    const std::size_t end = report.complete ? std::string::npos : warning.text.find('\n');
-    finding.headline = report.target + ": " + warning.text.substr(0, end);
-    finding.quotes_toolchain = end != std::string::npos;
-    if (finding.quotes_toolchain) finding.summary = warning.text.substr(end + 1);
-  }
+  for (const Note& warning : report.warnings)
+    findings.push_back(finding_of_warning(report, warning));
   return findings;
 }
 

@@ -72,23 +72,8 @@ std::string touches_cell(const LineActivity& line) {
   return join(parts, ", ");
 }
 
-}  // namespace
-
-std::string brief_place(const Location& at) {
-  return to_text(Location{Path(at.file).filename().string(), at.line});
-}
-
-std::string held_text(const WhereRow& row) {
-  if (!row.held_across) return {};
-  return brief_function(*row.held_across) + (row.held_at ? " at " + brief_place(*row.held_at) : "");
-}
-
-Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::size_t most) {
-  const bool of_values = resource == Resource::regs || resource == Resource::spills;
-  Table table{{{resource == Resource::regs ? "registers" : "bytes", Table::Kind::number},
-               {of_values ? "filled at" : "at", Table::Kind::location},
-               {resource == Resource::smem ? "shared variable" : "what"}},
-              {}};
+std::vector<WhereRow> rows_with_totals(const std::vector<WhereRow>& rows, Resource resource,
+                                       std::size_t most) {
   // Each role has registers of its own, and so a total of its own.
   const bool has_parts = resource == Resource::regs;
   std::vector<WhereRow> shown;
@@ -107,6 +92,27 @@ Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::siz
     append(shown, std::move(part));
     if (!own.empty()) shown.push_back(std::move(total));
   }
+  return shown;
+}
+
+}  // namespace
+
+std::string brief_place(const Location& at) {
+  return to_text(Location{Path(at.file).filename().string(), at.line});
+}
+
+std::string held_text(const WhereRow& row) {
+  if (!row.held_across) return {};
+  return brief_function(*row.held_across) + (row.held_at ? " at " + brief_place(*row.held_at) : "");
+}
+
+Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::size_t most) {
+  const bool of_values = resource == Resource::regs || resource == Resource::spills;
+  Table table{{{resource == Resource::regs ? "registers" : "bytes", Table::Kind::number},
+               {of_values ? "filled at" : "at", Table::Kind::location},
+               {resource == Resource::smem ? "shared variable" : "what"}},
+              {}};
+  const std::vector<WhereRow> shown = rows_with_totals(rows, resource, most);
   const bool any_held =
       std::ranges::any_of(shown, [](const WhereRow& row) { return row.held_across.has_value(); });
   if (any_held) table.columns.push_back({"held across"});

@@ -68,7 +68,7 @@ std::vector<Report> Journal::failures() const {
 }
 
 void Journal::tidy() const {
-  std::map<Path, Path> known = entries();
+  const std::map<Path, Path> known = entries();
   std::filesystem::remove_all(folder_);
   for (const auto& [entry, output] : known) {
     if (is_file(output)) write_atomically(entry, "");

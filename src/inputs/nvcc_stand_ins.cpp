@@ -12,7 +12,7 @@ namespace {
 /// The last of the words is nvcc, and any before it are launchers such as ccache.
 Path stand_in_for(Words words, const Path& launcher) {
   namespace fs = std::filesystem;
-  const Path nvcc = find_program(words.back()).value_or(words.back());
+  Path nvcc = find_program(words.back()).value_or(words.back());
   const Path all = user_cache_folder() / "cuda-budget/toolkits";
   if (!all.is_absolute()) fail("exec needs a cache folder. Set HOME or XDG_CACHE_HOME");
   if (nvcc.is_within(all)) return nvcc;
@@ -20,7 +20,7 @@ Path stand_in_for(Words words, const Path& launcher) {
   std::string command;
   for (const std::string& word : words) command += " " + shell_word(word);
   const Path folder = all / checksum(launcher.string() + command);
-  const Path script = folder / "bin/nvcc";
+  Path script = folder / "bin/nvcc";
   // A build may outlive this copy of CudaBudget.
   const std::string text =
       formatted("#!/bin/sh\n[ -x {0} ] || exec{1} \"$@\"\nexec {0}{1} \"$@\"\n",

@@ -144,7 +144,7 @@ std::optional<Path> find_rule_file(const Path& folder) {
   const Path top = work_tree_of(folder).value_or(folder);
   for (Path each = folder;; each = each.parent_path()) {
     if (is_file(each / "cuda-budget.toml")) return each / "cuda-budget.toml";
-    const Path project = each / "pyproject.toml";
+    Path project = each / "pyproject.toml";
     if (is_file(project) &&
         contains(replace_all(read_file(project), "\"", ""), "[tool.cuda-budget"))
       return project;

@@ -59,7 +59,8 @@ CompiledSource compile_source(const Path& source, const std::vector<Arch>& archs
                               const Roots& roots, Trust trust, ProbeRunner& probes) {
   if (!is_file(source)) fail("cannot read {}: there is no such file", source.string());
   const bool is_ptx = source.extension() == ".ptx";
-  std::optional<Invocation> known = is_ptx ? std::nullopt : command_in_database(source, trust);
+  const std::optional<Invocation> known =
+      is_ptx ? std::nullopt : command_in_database(source, trust);
   if (!known && !find_program(default_nvcc()))
     fail("{} must be compiled, and no nvcc was found in CUDACXX, on the PATH or under CUDA_PATH",
          source.string());

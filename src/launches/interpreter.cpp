@@ -125,7 +125,7 @@ class Interpreter {
     return is_taken != true;
   }
 
-  void leave(Activation& activation, const Machine& machine) {
+  static void leave(Activation& activation, const Machine& machine) {
     if (activation.at_return) {
       activation.at_return->join(machine);
     } else {

@@ -123,6 +123,11 @@ class LaunchReader {
     std::erase_if(sites, [&](const auto& site) {
       return stubs_.contains(image_->function_around(site.first));
     });
+    add_callers_that_ask(std::move(asking));
+    return sites;
+  }
+
+  void add_callers_that_ask(std::vector<const HostFunction*> asking) {
     while (!asking.empty()) {
       const HostFunction* function = asking.back();
       asking.pop_back();
@@ -130,7 +135,6 @@ class LaunchReader {
       for (const Address site : image_->calls_of(*function))
         asking.push_back(image_->function_around(site));
     }
-    return sites;
   }
 
   /// GCC may have moved the call to a part that has a symbol of its own.
@@ -154,7 +158,8 @@ class LaunchReader {
     for (const auto& [function, own] : by_function) {
       const auto sightings =
           function != nullptr ? interpret(*function, *image_, decoder, callees_) : std::nullopt;
-      for (const CallPath& path : sightings ? own : std::vector<CallPath>{}) {
+      if (!sightings) continue;
+      for (const CallPath& path : own) {
         const auto found = sightings->all.find(path);
         if (found == sightings->all.end()) continue;
         seen_[path] = found->second;
@@ -241,9 +246,9 @@ class LaunchReader {
     launch.follows_a_choice = (sighting.branched_on & taint::gpu) != 0;
     launch.tests_its_opt_in = (sighting.branched_on & taint::opt_in) != 0;
     if (const HostFunction* function = owner_of(path.front())) launch.function = function->name;
-    for (auto call = path.rbegin(); call != path.rend(); ++call) {
-      const auto [section, offset] = image_->place_of(*call);
-      launch.calls.push_back({{}, {}, std::string(section), offset});
+    for (const Address call : path) {
+      const auto [section, offset] = image_->place_of(call);
+      launch.calls.insert(launch.calls.begin(), {{}, {}, std::string(section), offset});
     }
     return launch;
   }

@@ -19,11 +19,11 @@ struct Sighting {
     shared = 6,
     cluster = 7,  ///< It is 0 if the launch names none.
     cooperative = 10,
-    other_attributes,  ///< It is 0 unless one of the launch's attributes may opt in.
-    opt_in,            ///< The amount that was allowed just before.
-    attribute,
-    amount,
-    field_count,
+    other_attributes = 11,  ///< It is 0 unless one of the launch's attributes may opt in.
+    opt_in = 12,            ///< The amount that was allowed just before.
+    attribute = 13,
+    amount = 14,
+    field_count = 15,
   };
 
   CallRole role = CallRole::unknown;
@@ -47,7 +47,7 @@ class Sightings {
 
  private:
   void note(const CallPath& path, const Sighting& sighting);
-  void set_kernel(Sighting& sighting, const Value& kernel, const Machine& machine);
+  static void set_kernel(Sighting& sighting, const Value& kernel, const Machine& machine);
 };
 
 }  // namespace cuda_budget

@@ -106,7 +106,7 @@ bool Stack::join(const Stack& other) {
   const std::map<Offset, Offset> escaped = escaped_;
   for (const auto& [top, lowest] : other.escaped_) {
     Offset& own = escaped_.try_emplace(top, lowest).first->second;
-    if (lowest < own) own = lowest;
+    own = std::min(own, lowest);
   }
   std::vector<Cell> cells;
   for (const Cell& cell : cells_) {

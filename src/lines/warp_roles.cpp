@@ -168,8 +168,8 @@ Word is_taken(const Instruction& instruction, const Thread& thread) {
   const Operands operands = operands_of(instruction);
   const bool has_condition =
       operands.size() > 1 || (instruction.opcode == "EXIT" && !operands[0].empty());
-  return guard == 1U && has_condition ? thread.read(operands[0])
-                                      : (guard == 0U || !has_condition ? guard : Word());
+  if (guard == 0U || !has_condition) return guard;
+  return guard ? thread.read(operands[0]) : Word();
 }
 
 }  // namespace

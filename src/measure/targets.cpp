@@ -182,6 +182,18 @@ ModuleCollector measure_missing_output(const Context& context, const BuildTarget
                           : measure_failure(context, link, result.log, result.exit);
 }
 
+/// The gate has kept what it saw of a link with a budget, and may have removed the output itself.
+void add_last_step(const Context& context, const BuildTarget& target,
+                   const FolderTargets::Budget* budget, ModuleCollector& collector) {
+  if (budget == nullptr) {
+    if (collector.complete) collector.absorb(measure_missing_output(context, target));
+  } else if (budget->in_all && collector.gaps.empty() && !context.options.as_if_linked) {
+    collector.gaps.push_back(
+        {GapKind::not_built, target.name,
+         formatted("the build has not finished {}; build it first", target.name)});
+  }
+}
+
 /// Returns the files that some link takes, if that link has all its inputs.
 std::set<Path> linked_files(const std::vector<BuildTarget>& targets) {
   std::set<Path> linked;
@@ -252,16 +264,7 @@ std::vector<TargetModules> measure_folder_targets(const Context& context,
         (is_expected || std::ranges::any_of(target.objects, is_file))) {
       collector.absorb(measure_missing_objects(context, target, compiles_left));
     }
-    // The gate has kept what it saw of a link with a budget, and may have removed the output
-    // itself.
-    if (collector.complete && !has_budget)
-      collector.absorb(measure_missing_output(context, target));
-    if (has_budget && budget->second.in_all && collector.gaps.empty() &&
-        !context.options.as_if_linked) {
-      collector.gaps.push_back(
-          {GapKind::not_built, target.name,
-           formatted("the build has not finished {}; build it first", target.name)});
-    }
+    add_last_step(context, target, has_budget ? &budget->second : nullptr, collector);
     if (!collector.modules.empty() || !collector.gaps.empty() || !collector.complete)
       found.push_back({&target, std::move(collector), in_a_link});
   }

@@ -312,13 +312,14 @@ void KernelInquirer::try_fixes(const Cause& cause, const Case& lead) {
 }
 
 void KernelInquirer::find_culprits(const Case& subject, bool is_alone, const Search& search) {
-  if (!blamer_)
-    blamer_.emplace(finder_.experiments(), *probes_, search.blame.value_or(Blamer::Effort::quick));
+  Blamer& blamer = blamer_ ? *blamer_
+                           : blamer_.emplace(finder_.experiments(), *probes_,
+                                             search.blame.value_or(Blamer::Effort::quick));
   const Referee referee(subject, criteria_->rules);
   Blame& blame = inquiry_of(subject).blame.emplace(
-      blamer_->blame({&finder_.measured(), subject.violation, subject.module, subject.kernel,
-                      [&](const Kernel& version) { return referee.amount_of(version); }, is_alone},
-                     past_of(*subject.violation, *criteria_, search.since)));
+      blamer.blame({&finder_.measured(), subject.violation, subject.module, subject.kernel,
+                    [&](const Kernel& version) { return referee.amount_of(version); }, is_alone},
+                   past_of(*subject.violation, *criteria_, search.since)));
   put_nearest_first(blame.culprits, inquiry_of(subject).where);
   std::optional<Obstacle> ignored;
   with_errors_as_obstacle(ignored, [&] { add_earlier_amounts(subject, blame); });

@@ -25,11 +25,11 @@ std::optional<Size> only_launch_in(std::string_view text, const std::string& ker
   const std::string name = plain.substr(plain.rfind(':') + 1);
   const std::vector<SourceToken> tokens = tokenise(text).tokens;
   std::vector<Size> lines;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].text != name) continue;
+  for (const SourceToken& token : tokens) {
+    if (token.text != name) continue;
     const std::string_view rest =
-        text.substr(static_cast<std::size_t>(tokens[i].text.data() - text.data()));
-    if (contains(rest.substr(0, rest.find_first_of("(;{")), "<<<")) lines.push_back(tokens[i].line);
+        text.substr(static_cast<std::size_t>(token.text.data() - text.data()));
+    if (contains(rest.substr(0, rest.find_first_of("(;{")), "<<<")) lines.push_back(token.line);
   }
   return lines.size() == 1 ? std::optional(lines.front()) : std::nullopt;
 }

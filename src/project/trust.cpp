@@ -162,6 +162,20 @@ bool is_own_compiler(const std::string& name, const Invocation& command, const R
          });
 }
 
+/// A host link is repeated word for word, with what it hands to the linker.
+Words words_for_linker(const Words& words) {
+  Words handed;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (!words[i].starts_with("-Xlinker") && !words[i].starts_with("--linker-options")) continue;
+    if (contains(words[i], "=")) {
+      handed.push_back(words[i].substr(words[i].find('=') + 1));
+    } else if (i + 1 < words.size()) {
+      handed.push_back(words[i + 1]);
+    }
+  }
+  return handed;
+}
+
 bool runs_only_own_tools(const Invocation& command, const Roots& roots) {
   // A probe runs a CUDA compiler by itself, and any other through all that stands before it.
   for (std::size_t i = command.is_cuda() ? command.compiler_word : 0; i <= command.compiler_word;
@@ -185,13 +199,7 @@ bool runs_only_own_tools(const Invocation& command, const Roots& roots) {
     }
     if (could_steer_a_shell(tool) || !is_own_compiler(tool, command, roots)) return false;
   }
-  // A host link is repeated word for word, with what it hands to the linker.
-  const Words& words = command.expanded.words;
-  for (std::size_t i = 0; command.phase == Phase::link && i + 1 < words.size(); ++i) {
-    if (!words[i].starts_with("-Xlinker") && !words[i].starts_with("--linker-options")) continue;
-    flags.push_back(contains(words[i], "=") ? words[i].substr(words[i].find('=') + 1)
-                                            : words[i + 1]);
-  }
+  if (command.phase == Phase::link) append(flags, words_for_linker(command.expanded.words));
   for (const Path& source : command.sources) flags.push_back(source);
   for (const Path& input : command.input_files()) flags.push_back(input);
   return are_plain_flags(flags) &&

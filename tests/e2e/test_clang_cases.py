@@ -19,7 +19,12 @@ LEFT_OUT = {
     ("cause-argument-copy", 22),  # This release makes no copy.
     ("cause-spills-to-shared", 19),  # The case needs CUDA 13.
 }
-NAMES = [name for name in ALL_NAMES if name not in ONLY_FOR_NVCC]
+# test_errors.py and test_launches.py have Clang's forms of these two kinds.
+NAMES = [
+    name
+    for name in ALL_NAMES
+    if name not in ONLY_FOR_NVCC and not name.startswith(("error-", "runs-"))
+]
 # The words of the cases' messages that hold only for nvcc, or for the nvlink of CUDA 13.
 NVCC_WORDS = ("__maxnreg__", "Floating point exception")
 
@@ -54,6 +59,8 @@ def for_clang(expected, name):
     expected["log"] = [text for text in expected.get("log", []) if text not in NVCC_WORDS]
     if name == "bank-compacted":  # Only nvcc tells nvlink what the host uses, which packing needs.
         return {"build": "fail", "violations": [{"resource": "CMEM", "used": 72000}]}
+    if name == "cause-argument-copy":  # Clang keeps the copy unless its callee is inlined.
+        expected["log"] = ["a copy of argument 1", "tried: __forceinline__"]
     if name == "bank-layout":  # Clang orders a file's variables in its own way.
         del expected["modules"][0]["offsets"]
     if name == "smem-overflow":  # The nvlink of CUDA 12.4 does not check this limit.

@@ -39,10 +39,10 @@ void fuzz_sources(std::string_view input) {
   find_declarations(input);
   declarations_named(input, "k");
   // The input serves as the preprocessed text and as every file that it names.
-  const KernelSource source{
+  const KernelSource kernel{
       "k", input, {}, [&](const Path& /*file*/) { return std::string(input); }};
-  attribute_edits(source, {128, {}, {}, {}});
-  grid_constant_edits(source, 1);
+  attribute_edits(kernel, {128, {}, {}, {}});
+  grid_constant_edits(kernel, 1);
   find_lambda(input, "f()::{lambda(int)#1}");
   const ReadableName name = readable(input);
   parameter_types(name.signature);

@@ -52,7 +52,7 @@ ModuleCollector measure_folder_files(const Context& context, const FolderFiles& 
                        });
   std::set<std::string> taken;
   for (const DeviceObject& object : code.unlinked) {
-    std::vector<DeviceObject> around{object};
+    const std::vector<DeviceObject> around{object};
     const std::set<std::string> ids(object.linked_module_ids.begin(),
                                     object.linked_module_ids.end());
     const std::vector<Piece> pieces = final_code_of(around);

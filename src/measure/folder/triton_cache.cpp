@@ -67,7 +67,7 @@ std::optional<std::string> add_triton_launch(const DeviceObject& object, ModuleC
   }
   if (!metadata) return std::nullopt;
   const Path ir = Path(object.path).replace_extension(".ttir");
-  const std::string name =
+  std::string name =
       name_of_variant(object.path.stem().string(), *metadata, is_file(ir) ? read_file(ir) : "");
   for (CollectedModule& each : modules.modules) {
     for (Kernel& kernel : each.module.kernels) {
