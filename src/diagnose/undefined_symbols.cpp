@@ -106,20 +106,37 @@ class UndefinedSymbol {
     return false;
   }
 
+  /// The likeliest file has the lowest rank.
+  [[nodiscard]] std::optional<int> rank_as_definer(const Participant& piece) const {
+    // nvcc leaves a stub of each device function, and a shadow of each variable, in the host code.
+    if (piece.built_size_of(symbol_, true) ||
+        (piece.compile && has_host_symbol(piece.compile->object, symbol_)))
+      return 0;
+    if (!piece.compile) return std::nullopt;
+    if (defines_as_written(piece.compile->source, name_.name) ||
+        (piece.unit && !piece.unit->images.empty() &&
+         namesake_in(piece.unit->images.front()) != nullptr))
+      return 1;
+    // The text shows no operator, nor what a macro defines.
+    return !piece.is_input && !is_file(piece.compile->object) ? std::optional(2) : std::nullopt;
+  }
+
+  [[nodiscard]] const Function* namesake_in(const Image& image) const {
+    const auto found = std::ranges::find_if(image.functions, [&](const Function& each) {
+      return each.defined && (word_ == "operator" || contains(each.mangled, word_)) &&
+             readable(each.mangled).name == name_.name;
+    });
+    return found != image.functions.end() ? &*found : nullptr;
+  }
+
   bool find_definition() {
     constexpr std::size_t most_files = 4;
     std::vector<Participant> pieces = scene_->inputs();
     append(pieces, scene_->others_naming(word_, symbol_));
     std::multimap<int, const Participant*> ranked;
     for (const Participant& piece : pieces) {
-      // nvcc leaves a stub of each device function, and a shadow of each variable, in the host
-      // code.
-      if (piece.built_size_of(symbol_, true) ||
-          (piece.compile && has_host_symbol(piece.compile->object, symbol_))) {
-        ranked.emplace(scene_->is_linked(piece) ? 0 : 1, &piece);
-      } else if (piece.compile && defines_as_written(piece.compile->source, name_.name)) {
-        ranked.emplace(scene_->is_linked(piece) ? 2 : 3, &piece);
-      }
+      if (const auto rank = rank_as_definer(piece))
+        ranked.emplace((2 * *rank) + (scene_->is_linked(piece) ? 0 : 1), &piece);
     }
     std::vector<const Participant*> likeliest;
     for (const auto& [rank, piece] : ranked) likeliest.push_back(piece);
@@ -157,6 +174,9 @@ class UndefinedSymbol {
                            : std::nullopt;
     const auto bytes = cubin ? cubin->file(kernel_probe_output) : std::nullopt;
     const auto link = bytes ? scene_->link_with(arch_, {}, {*bytes}) : std::nullopt;
+    if (link && contains(link->run.output, "Undefined reference") &&
+        !contains(link->run.output, "'" + symbol_ + "'"))
+      note({}, "tried: with that file's relocatable code, the device link finds it.");
     if (link && link->run.exit.ok())
       note({},
            formatted("tried: with that file's relocatable code, the device link for {} succeeds.",
@@ -257,9 +277,12 @@ class UndefinedSymbol {
                               !piece.compile->invocation.wrapper();
     if (ptx.empty() && !is_host_file) return false;
     const std::optional<NamedDeclaration> definition = definition_in(piece);
-    if (!definition) return false;
-    const std::string text = near_miss_text(piece, *definition, ptx);
-    if (!text.empty()) note(definition->at, text);
+    std::string text = definition ? near_miss_text(piece, *definition, ptx) : "";
+    if (text.empty() && is_host_file && piece.compile &&
+        has_host_symbol(piece.compile->object, symbol_))
+      text = near_miss_text(piece, {}, ptx);
+    if (text.empty() && !ptx.empty()) text = other_signature_text(piece, read_ptx(ptx, true));
+    if (!text.empty()) note(definition ? std::optional(definition->at) : std::nullopt, text);
     return !text.empty();
   }
 
@@ -289,18 +312,20 @@ class UndefinedSymbol {
           "header.",
           definition.is_static ? "static" : "inline");
     }
-    for (const Function& function : read_ptx(ptx, true).functions) {
-      const ReadableName other = readable(function.mangled);
-      if (!function.defined || other.name != name_.name) continue;
-      if (other.signature.empty() || name_.signature.empty())
-        return "only one of its declaration and this definition is extern \"C\".\nMake the two "
-               "agree.";
-      return formatted(
-          "this definition has another signature: '{}'.\nMake the declaration and the definition "
-          "agree.",
-          demangle(function.mangled));
-    }
     return {};
+  }
+
+  [[nodiscard]] std::string other_signature_text(const Participant& piece,
+                                                 const Image& image) const {
+    const Function* other = namesake_in(image);
+    if (other == nullptr) return {};
+    if (readable(other->mangled).signature.empty() || name_.signature.empty())
+      return formatted("{} defines it, but only one of the two is extern \"C\".\nMake them agree.",
+                       piece.name);
+    return formatted(
+        "the definition in {} has another signature: '{}'.\nMake the declaration and the "
+        "definition agree.",
+        piece.name, demangle(other->mangled));
   }
 
   /// A member of a class template is instantiated with its class.

@@ -70,8 +70,8 @@ class DeclarationScanner {
         std::string name;
         std::size_t last = 0;
         next = read_name(i, name, last);
-        if (wanted.ends_with(name) && !source_.files[source_.tokens[last].file].in_toolkit &&
-            (in_scopes(name) == wanted || (name == wanted && holds(statement, i, c_linkage))) &&
+        if (wanted.ends_with(at(last)) && !source_.files[source_.tokens[last].file].in_toolkit &&
+            (may_name(name, wanted) || (name == wanted && holds(statement, i, c_linkage))) &&
             one_of(at(next), {"(", "[", "=", ",", ";", "{", "__attribute__"}))
           found.push_back(named_declaration(statement, last, next));
       }
@@ -138,6 +138,21 @@ class DeclarationScanner {
       if (!scope.empty() && scope != c_linkage) whole += scope + "::";
     }
     return whole + name;
+  }
+
+  /// A definition outside its class may leave out namespaces that are inline, or that it is using.
+  [[nodiscard]] bool may_name(const std::string& written, const std::string& wanted) const {
+    const std::string whole = in_scopes(written);
+    if (whole == wanted || !contains(written, "::")) return whole == wanted;
+    const std::vector<std::string_view> own = split(whole, ':');
+    const std::vector<std::string_view> all = split(wanted, ':');
+    auto next = all.begin();
+    for (const std::string_view part : own) {
+      next = std::find(next, all.end(), part);
+      if (next == all.end()) return false;
+      ++next;
+    }
+    return next == all.end();
   }
 
   [[nodiscard]] NamedDeclaration named_declaration(std::size_t first, std::size_t name,

@@ -79,6 +79,15 @@ TEST(DeclarationsNamed, UsesAndOtherScopesAreLeftOut) {
   EXPECT_TRUE(found[1].defines && found[1].on_device && found[1].is_template && found[1].is_inline);
 }
 
+TEST(DeclarationsNamed, OnlyAQualifiedNameMayLeaveOutNamespaces) {
+  EXPECT_EQ(declarations_named("using namespace a; int Box<T>::size() {}", "a::v1::Box<int>::size")
+                .size(),
+            1U);
+  EXPECT_EQ(declarations_named("namespace a { int Box::size() {} }", "a::v1::Box::size").size(),
+            1U);
+  EXPECT_TRUE(declarations_named("int size() {} int Bag::size() {}", "a::Box::size").empty());
+}
+
 TEST(DeclarationsNamed, AnExternVariableIsDefinedOnlyWithAValue) {
   const auto found =
       declarations_named("extern __device__ int v[4];\nextern int v[] = {1};\nstatic int v;", "v");

@@ -111,6 +111,15 @@ TROUBLES = {
         ["never instantiated", "template __device__ int scale<int>(int);"],
         ("f.cu", "//", "template __device__ int scale<int>(int);"),
     ),
+    "operator-and-inline-namespace": Trouble(
+        LIBRARY.replace("STATIC", "STATIC EXCLUDE_FROM_ALL"),
+        {
+            "use.cu": USE.replace("scale(*p)", "-geo::Vec{}"),
+            "f.cuh": "namespace geo { inline namespace v1 { struct Vec { __device__ int operator-(); }; } }\n",
+            "f.cu": '#include "f.cuh"\nusing namespace geo;\n__device__ int Vec::operator-() { return 1; }\n',
+        },
+        ["use.cu:3: error", "f.cu:3: note", "app does not link f"],
+    ),
     "function-in-header": Trouble(
         APP,
         {"use.cu": USE, "f.cuh": "#pragma once\n" + SCALE, "f.cu": '#include "f.cuh"\n'},
