@@ -49,8 +49,8 @@ TEST(Invocation, LinkInputsKeepTheirOrder) {
 }
 
 TEST(Invocation, OtherPhasesAreNotOurs) {
-  for (const char* line :
-       {"nvcc --version", "nvcc -E a.cu", "nvcc -c a.cu --dryrun", "nvcc -M a.cu"}) {
+  for (const char* line : {"nvcc --version", "nvcc -E a.cu", "nvcc -c a.cu --dryrun",
+                           "nvcc -M a.cu", "c++ -S a.cpp -o a.s"}) {
     EXPECT_EQ(parsed(line).phase, Phase::other) << line;
   }
   EXPECT_FALSE(parsed("g++ -c nvcc").is_cuda());

@@ -181,6 +181,18 @@ constexpr auto nvlink_options = std::to_array<Option>({
     {"-lto", "--link-time-opt", Role::kept, false},
 });
 
+// A host compiler is read as nvcc is, which lacks these.
+constexpr auto host_options = std::to_array<Option>({
+    {"-S", "--assemble", Role::other_phase, false},
+    {"-fsyntax-only", "", Role::other_phase, false},
+});
+
+std::span<const Option> further_options_of(Driver driver) {
+  if (driver == Driver::nvcc) return nvcc_valued_options;
+  if (driver == Driver::host) return host_options;
+  return {};
+}
+
 std::span<const Option> options_of(Driver driver) {
   if (driver == Driver::clang) return clang_options;
   if (driver == Driver::nvlink) return nvlink_options;
@@ -192,9 +204,7 @@ std::span<const Option> options_of(Driver driver) {
 OptionMatch match_option(std::string_view word, Driver driver) {
   const auto equals = word.find('=');
   const std::string_view name = word.substr(0, equals);
-  for (const auto table :
-       {options_of(driver),
-        driver == Driver::nvcc ? nvcc_valued_options : std::span<const Option>{}}) {
+  for (const auto table : {options_of(driver), further_options_of(driver)}) {
     for (const Option& option : table) {
       if (name.empty() || (name != option.short_name && name != option.long_name)) continue;
       if (equals == std::string_view::npos) return {&option, std::nullopt};

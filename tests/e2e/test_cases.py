@@ -87,6 +87,10 @@ def cause_cases():
         "block-of-512",
         "error-check",
         "large-cluster",
+        "debug-only",
+        "multiple-definition",
+        "needs-sm80",
+        "too-few-registers",
         "roles-overdrawn",
     )
     return [full(name) if name.endswith(also_tested_without_cmake) else name for name in CAUSES]

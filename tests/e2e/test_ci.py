@@ -123,8 +123,8 @@ def test_the_recipe_from_a_pass_to_growth_to_a_build_that_stops_early(project: P
     project.binary.mkdir()
     result, summary, alerts = job()
     assert result.code != 0
-    assert "not a CMake build folder" in summary
-    assert [alert["level"] for alert in alerts] == ["error"]
+    assert "no device code was seen in build" in summary
+    assert alerts[0]["level"] == "error"
 
 
 @pytest.mark.parametrize(

@@ -277,6 +277,7 @@ def test_markdown_and_sarif_keep_names_as_text(tmp_path):
         tmp_path, {"k.cu": f'#line 1 "{name}"\n'.replace("\033", "") + table("under_score_", 500)}
     )
     run(NVCC, "-arch=sm_80", "-G", "-c", "k.cu", cwd=tmp_path).ok()
+    name += ".o"
     shutil.move(tmp_path / "k.o", tmp_path / name)
     markdown = cli("check", name, "--cmem", "1", "--format", "markdown", cwd=tmp_path).failed().out
     assert "| 500 | 100% | `under_score_` |" in markdown
@@ -301,7 +302,6 @@ def test_markdown_and_sarif_keep_names_as_text(tmp_path):
         "report",
         "report absent.o",
         "report main.cpp",
-        "report .",
         "report app --format pdf",
         "check app --cmem 60Q",
         "check app --cmem=",

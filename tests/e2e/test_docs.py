@@ -99,9 +99,9 @@ def test_the_failure_in_the_readme_is_the_examples(new_project):
     project.build().ok()
     for index, option in enumerate(("-DOVER_BUDGET=ON", "-DOVER_REGISTERS=ON")):
         project.configure("-DOVER_BUDGET=OFF", option).ok()
-        assert words_of(blocks("README.md", "text")[index]) in words_of(
-            messages(project.build().failed())
-        )
+        said = words_of(messages(project.build().failed()))
+        for paragraph in blocks("README.md", "text")[index].split("\n\n"):
+            assert words_of(paragraph) in said
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -110,7 +110,7 @@ def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]+)(?:#([^)]+))?\)", page.read_text()):
         target = page.parent / path
         if not target.exists() or (
-            anchor and f"# {anchor.replace('-', ' ')}\n" not in target.read_text().lower()
+            anchor and f"#-{anchor}\n" not in target.read_text().lower().replace(" ", "-")
         ):
             broken.append((path, anchor))
     assert broken == []

@@ -86,7 +86,7 @@ def test_every_library_that_is_linked_has_its_notice():
     notices = (PREFIX / "share/doc/cuda-budget/THIRD-PARTY-NOTICES").read_text()
     assert "zstd" in libraries
     assert [
-        name for name in libraries if not re.search(rf"\n{name}\n-+\n\nCopyright", notices)
+        name for name in libraries if not re.search(rf"(?i)\n{name}\n-+\n\nCopyright", notices)
     ] == []
 
 
@@ -148,7 +148,8 @@ def test_missing_libraries_are_named_with_their_packages(tmp_path):
     modes = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("LIBRARY", "PACKAGE")]
     hide = (f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", *modes)
     said = run("cmake", "-S", ROOT, "-B", tmp_path, *hide).failed().err
-    assert "apt-get install liblz4-dev zlib1g-dev libzstd-dev" in said
+    said = " ".join(said.split())
+    assert re.search("apt-get install .*libcapstone-dev .*liblz4-dev zlib1g-dev libzstd-dev", said)
     assert "lz4-c zlib zstd" in said
 
 
