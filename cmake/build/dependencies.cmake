@@ -51,9 +51,9 @@ if(NOT WIN32)
     HEADER boost/version.hpp DEBIAN libboost-dev CONDA libboost-headers)
   find_dependency_target(archive PACKAGE LibArchive TARGETS LibArchive::LibArchive
     HEADER archive.h LIBRARY archive DEBIAN libarchive-dev CONDA libarchive)
+  find_dependency_target(capstone PACKAGE capstone TARGETS capstone::capstone_static
+    HEADER capstone/capstone.h LIBRARY capstone DEBIAN libcapstone-dev CONDA libcapstone)
 endif()
-find_dependency_target(capstone PACKAGE capstone TARGETS capstone::capstone_static
-  HEADER capstone/capstone.h LIBRARY capstone DEBIAN libcapstone-dev CONDA libcapstone)
 find_dependency_target(CLI11 PACKAGE CLI11 VERSION 2 TARGETS CLI11::CLI11
   HEADER CLI/CLI.hpp DEBIAN libcli11-dev CONDA cli11)
 find_dependency_target(fmt PACKAGE fmt VERSION 9 TARGETS fmt::fmt-header-only

@@ -82,7 +82,7 @@ def test_debian_package_declares_what_it_loads(tmp_path, needs):
 
 def test_every_library_that_is_linked_has_its_notice():
     wanted = (ROOT / "cmake/build/dependencies.cmake").read_text()
-    libraries = re.findall(r"^find_dependency_target\((\w+)", wanted, re.MULTILINE)
+    libraries = re.findall(r"^ *find_dependency_target\((\w+)", wanted, re.MULTILINE)
     notices = (PREFIX / "share/doc/cuda-budget/THIRD-PARTY-NOTICES").read_text()
     assert "zstd" in libraries
     assert [
