@@ -2,6 +2,7 @@
 #include "blame/flag_search.hpp"
 #include "blame/hunks.hpp"
 #include "compiler/flags.hpp"
+#include "support/lists.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {
@@ -18,6 +19,24 @@ TEST(Hunks, AnySubsetAppliesUnderBothNames) {
             (FileTexts{{"/p/old.h", "a\nb\nC\nd\n"}, {"/p/new.h", "a\nb\nC\nd\n"}}));
   EXPECT_EQ(with_hunks({}, changes, {halves_of(changes.hunks[0]).at(1)}).at("/p/new.h"),
             "y\na\nb\nc\nd\n");
+}
+
+TEST(Hunks, LinesThatActTogetherAreSingledOutOfOneHunk) {
+  const Words lines{"A", "B", "C", "D", "E"};
+  const auto least_for = [&](const Words& needed) {
+    Words found;
+    for (const Hunk& hunk : least_lines({{0, 0, 0, lines, lines}}, [&](const auto& hunks) {
+           Words added;
+           for (const Hunk& each : hunks) append(added, each.added);
+           return std::ranges::includes(added, needed) ? SubsetTrial::has_effect
+                                                       : SubsetTrial::no_effect;
+         }))
+      found.push_back(formatted("{}:{}", hunk.new_line, join(hunk.added, "")));
+    return found;
+  };
+  EXPECT_EQ(least_for({"D"}), Words{"3:D"});
+  EXPECT_EQ(least_for({"A", "D"}), (Words{"0:A", "3:D"}));
+  EXPECT_EQ(least_for({"B", "C"}), Words{"1:BC"});
 }
 
 TEST(Hunks, ALineIsFollowedToWhereItStandsLater) {

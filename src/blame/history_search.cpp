@@ -161,17 +161,7 @@ std::vector<Hunk> HistorySearch::least_hunks(const Growth& growth, const Changes
       least_subset(
           hunks.size(), [&](const Subset& some) { return run(chosen(some)); }, families_of(hunks))
           .value_or(Subset{}));
-  // Git makes one hunk of edits to neighbouring lines, though they may be unrelated.
-  for (std::size_t i = 0; i < least.size();) {
-    const auto is_enough = [&](const Hunk& half) {
-      std::vector<Hunk> fewer = least;
-      fewer[i] = half;
-      if (run(fewer) == SubsetTrial::has_effect) least = fewer;
-      return least[i] == half;
-    };
-    if (!std::ranges::any_of(halves_of(least[i]), is_enough)) ++i;
-  }
-  return least;
+  return least_lines(std::move(least), run);
 }
 
 /// Where commits do not build, only their text can tell which of them made a hunk.

@@ -101,6 +101,22 @@ std::set<std::string> names_in(const Words& lines) {
   return names;
 }
 
+std::vector<Hunk> with_neighbours_joined(const std::vector<Hunk>& hunks) {
+  std::vector<Hunk> joined;
+  for (const Hunk& hunk : hunks) {
+    Hunk* last = joined.empty() ? nullptr : &joined.back();
+    if (last != nullptr && last->file == hunk.file &&
+        last->old_line + last->removed.size() == hunk.old_line &&
+        last->new_line + last->added.size() == hunk.new_line) {
+      append(last->removed, hunk.removed);
+      append(last->added, hunk.added);
+    } else {
+      joined.push_back(hunk);
+    }
+  }
+  return joined;
+}
+
 }  // namespace
 
 std::optional<std::string> text_in(const FileTexts& version, const Path& file) {
@@ -142,6 +158,33 @@ std::vector<Hunk> halves_of(const Hunk& hunk) {
                 some_lines(hunk.removed, first, count), some_lines(hunk.added, first, count)};
   };
   return {part(0, lines / 2), part(lines / 2, lines)};
+}
+
+std::vector<Hunk> least_lines(std::vector<Hunk> hunks,
+                              const std::function<SubsetTrial(const std::vector<Hunk>&)>& run) {
+  // Splitting a hunk of which every line is needed costs two trials for each line.
+  constexpr std::size_t most_lines_to_split = 16;
+  for (std::size_t i = 0; i < hunks.size();) {
+    const std::vector<Hunk> halves = halves_of(hunks[i]);
+    bool can_split = !halves.empty() && hunks[i].added.size() <= most_lines_to_split &&
+                     hunks[i].removed.size() <= most_lines_to_split;
+    const auto is_enough = [&](const Hunk& half) {
+      std::vector<Hunk> fewer = hunks;
+      fewer[i] = half;
+      const SubsetTrial trial = run(fewer);
+      can_split &= trial == SubsetTrial::no_effect;
+      if (trial == SubsetTrial::has_effect) hunks = std::move(fewer);
+      return trial == SubsetTrial::has_effect;
+    };
+    if (std::ranges::any_of(halves, is_enough)) continue;
+    if (can_split) {
+      hunks[i] = halves[1];
+      hunks.insert(hunks.begin() + static_cast<std::ptrdiff_t>(i), halves[0]);
+    } else {
+      ++i;
+    }
+  }
+  return with_neighbours_joined(hunks);
 }
 
 std::pair<Path, std::size_t> place_after(const Changes& changes, const Path& file,

@@ -1,10 +1,12 @@
 // The differences between two versions of some files, as hunks that can be applied in any subset.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "blame/git.hpp"
+#include "blame/least_subset.hpp"
 #include "experiment/variant.hpp"
 
 namespace cuda_budget {
@@ -43,6 +45,11 @@ FileTexts with_hunks(FileTexts before, const Changes& changes, const std::vector
 
 /// Returns the hunk's two halves, or none unless each of its lines can be changed by itself.
 std::vector<Hunk> halves_of(const Hunk& hunk);
+
+/// Git makes one hunk of edits to neighbouring lines, though they may be unrelated. This leaves out
+/// the lines that the effect does not need, and so may cut a hunk in two.
+std::vector<Hunk> least_lines(std::vector<Hunk> hunks,
+                              const std::function<SubsetTrial(const std::vector<Hunk>&)>& run);
 
 /// Returns where a line of the earlier version stands in the later. The first line is 0.
 std::pair<Path, std::size_t> place_after(const Changes& changes, const Path& file,

@@ -202,6 +202,7 @@ int cli_main(int argc, char** argv) {
     return app.exit(error) == 0 ? exit_ok : exit_bad_input;
   }
   if (request.view.top == 0) request.view.top = View::all_rows;
+  if (request.output.empty()) request.view.width = width_for(Stream::output);
   if (is_terminal(Stream::error)) request.inputs.measuring.progress = show_progress;
   request.inputs.archs = request.archs;
   refuse_harmful_outputs(request);

@@ -68,7 +68,9 @@ void emit(const Request& request, std::string_view text) {
 }
 
 TextStyle style_of(const Request& request, const Roots& roots) {
-  return style_for(roots, request.output.empty() && wants_colour(Stream::output));
+  TextStyle style = style_for(roots, request.output.empty() && wants_colour(Stream::output));
+  style.width = request.view.width;
+  return style;
 }
 
 /// A saved report does not say where its project is, but the build folder around it does.

@@ -53,6 +53,7 @@ Report told_in_full(Report saved, const Request& request, const std::string& nam
   saved.history.reset();
   for (Module& module : saved.modules) {
     for (Kernel& kernel : module.kernels) {
+      if (!request.lines) kernel.profile = {};
       if (request.lines && kernel.profile.empty()) kernel.profile.obstacle = Obstacle::no_command;
     }
   }

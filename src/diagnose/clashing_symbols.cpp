@@ -111,8 +111,7 @@ Finding defined_twice(Scene& scene, const Sighted& line) {
   Words files;
   for (const Holder& holder : holders) files.push_back(described(*holder.piece));
   finding.at = holders[0].at();
-  finding.summary = formatted("It comes with {}.{}", list_some(files, 4),
-                              finding.at ? scene.quote(*finding.at) : "");
+  finding.summary = formatted("It comes with {}.", list_some(files, 4));
   const auto other = std::ranges::find_if(
       holders, [&](const Holder& each) { return each.at() && each.at() != finding.at; });
   const std::optional<Compile>& one = holders[0].piece->compile;
@@ -125,10 +124,9 @@ Finding defined_twice(Scene& scene, const Sighted& line) {
              holders[0].piece->name)});
   } else if (finding.at && other != holders.end()) {
     finding.notes.push_back(
-        {other->at(),
-         formatted("{} has this other definition.{}\nRemove one, or make each static "
-                   "if they are meant to differ.",
-                   other->piece->name, scene.quote(other->at().value_or(Location{})))});
+        {other->at(), formatted("{} has this other definition.\nRemove one, or make each static "
+                                "if they are meant to differ.",
+                                other->piece->name)});
   } else if (const auto& declaration = holders[0].declaration; declaration && holders[1].at()) {
     tell_of_header(scene, scene.arch_or(line.arch), holders, *declaration, finding);
   }
@@ -153,9 +151,8 @@ Finding mismatch(Scene& scene, const Sighted& line) {
     const bool defines = holder.declaration ? holder.declaration->defines : defined.has_value();
     finding.notes.push_back(
         {holder.at(),
-         formatted("{} {} it{}.{}", described(*holder.piece), defines ? "defines" : "declares",
-                   size > 0U ? " with " + counted(size.value_or(0), "byte") : "",
-                   holder.declaration ? scene.quote(holder.declaration->at) : "")});
+         formatted("{} {} it{}.", described(*holder.piece), defines ? "defines" : "declares",
+                   size > 0U ? " with " + counted(size.value_or(0), "byte") : "")});
   }
   const bool is_one_line =
       seen.size() > 1 && seen.begin()->first && seen.begin()->first == seen.rbegin()->first;

@@ -96,7 +96,7 @@ std::vector<std::pair<Explainer, Lines>> sight(const Words& lines) {
 Findings diagnose(const Measured& measured, ProbeRunner& probes) {
   Findings all;
   for (const Failure& failure : measured.failures) {
-    Scene scene(measured, failure, probes);
+    Scene scene(failure, probes);
     for (Finding& finding : explain_failure(scene, failure)) {
       finding.headline = measured.target + ": " + finding.headline;
       if (finding.at) finding.at = measured.roots.stored(*finding.at);

@@ -96,7 +96,6 @@ void trace_to_source(Scene& scene, const Recurrence& recurrence, Finding& findin
                   shortened(readable(function.mangled).name));
     if (places.empty()) return;
     finding.at = places.front();
-    finding.summary += scene.quote(places.front());
     for (std::size_t i = 1; i < places.size(); ++i) {
       if (i < 3 || i + 1 == places.size())
         finding.notes.push_back({places[i], "it is inlined from here."});

@@ -61,11 +61,10 @@ std::optional<Size> Participant::built_size_of(const std::string& symbol, bool d
   return std::nullopt;
 }
 
-Scene::Scene(const Measured& measured, const Failure& failure, ProbeRunner& probes)
+Scene::Scene(const Failure& failure, ProbeRunner& probes)
     : failure_(&failure),
       probes_(&probes),
-      target_(target_of(failure.command, failure.build->targets())),
-      sources_(measured) {}
+      target_(target_of(failure.command, failure.build->targets())) {}
 
 const BuildTarget* Scene::target_named(const std::optional<std::string>& name) const {
   for (const BuildTarget& each : build().targets()) {
@@ -240,11 +239,6 @@ std::optional<Location> Scene::line_of(const BuildTarget* target) const {
       return Location{lists, number};
   }
   return std::nullopt;
-}
-
-std::string Scene::quote(const Location& at) {
-  const std::optional<std::string> text = sources_.text_of(at);
-  return text ? "\n  " + *text : "";
 }
 
 }  // namespace cuda_budget

@@ -32,7 +32,7 @@ std::optional<Size> size_in(const Image& image, const std::string& symbol, bool 
 
 class Scene {
  public:
-  Scene(const Measured& measured, const Failure& failure, ProbeRunner& probes);
+  Scene(const Failure& failure, ProbeRunner& probes);
 
   [[nodiscard]] const Invocation& command() const { return failure_->command; }
   [[nodiscard]] const Build& build() const { return *failure_->build; }
@@ -65,8 +65,6 @@ class Scene {
                                                 const Compile& compile) const;
   /// Returns the line of the target's `add_library` or `add_executable`, if it is plain to see.
   [[nodiscard]] std::optional<Location> line_of(const BuildTarget* target) const;
-  /// Returns the text of a line, ready to follow a sentence, or "".
-  std::string quote(const Location& at);
   /// Says why something could not be looked into, if that has happened.
   [[nodiscard]] std::optional<Obstacle> obstacle() const { return obstacle_; }
 
@@ -81,7 +79,6 @@ class Scene {
   const Failure* failure_;
   ProbeRunner* probes_;
   const BuildTarget* target_ = nullptr;
-  SourceFiles sources_;
   std::optional<std::vector<Participant>> inputs_;
   std::map<std::tuple<Path, Path, Arch, bool, DeviceProduct>, std::string> texts_;
   std::optional<Obstacle> obstacle_;

@@ -100,7 +100,6 @@ class UndefinedSymbol {
                                    shortened(readable(function.mangled).name), described(piece));
       if (lines.empty()) return true;
       finding_.at = lines.front();
-      finding_.summary += scene_->quote(lines.front());
       return true;
     }
     return false;
@@ -395,7 +394,7 @@ class UndefinedSymbol {
   void tell_of_nothing() {
     const auto all = user_ != nullptr ? scene_->declarations_in(*user_, arch_, name_.name)
                                       : std::vector<NamedDeclaration>{};
-    if (!all.empty()) note(all.front().at, "it is declared here." + scene_->quote(all.front().at));
+    if (!all.empty()) note(all.front().at, "it is declared here.");
     if (const std::optional<Obstacle> obstacle = scene_->obstacle()) {
       note({}, "the search for its definition is not complete, because " +
                    obstacle_text(*obstacle, Compiler::nvcc));

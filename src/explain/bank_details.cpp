@@ -35,7 +35,7 @@ std::string symbol_cell(const SymbolGroup& group, const SymbolChange* change) {
   if (change != nullptr && change->change != Change::more_copies) {
     marks.push_back(describe(*change));
   }
-  const std::string name = shortened(group.first().name, 48);
+  const std::string name = shortened(group.first().name);
   return marks.empty() ? name : formatted("{} ({})", name, join(marks, ", "));
 }
 
@@ -104,6 +104,15 @@ Table bank_table(const Report& report, const Module& module, Resource resource, 
   add_remainder(bank.unattributed, "(unattributed)");
   table.rows.push_back({commas(total), "total", "", "", ""});
   return table;
+}
+
+std::optional<Location> leading_symbol_place(const Report& report, const Module& module,
+                                             Resource resource) {
+  if (const auto change = bank_change_note(report, module, resource)) return change->at;
+  const std::vector<SymbolGroup> largest = shown_groups(module, resource, nullptr, 1);
+  if (largest.empty()) return std::nullopt;
+  const std::optional<Location>& include = largest.front().first().included_at;
+  return include ? include : largest.front().declared_at();
 }
 
 std::vector<Note> bank_notes(const Report& report, const Module& module, Resource resource) {

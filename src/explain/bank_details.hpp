@@ -17,4 +17,9 @@ std::vector<Note> bank_notes(const Report& report, const Module& module, Resourc
 /// Gives "physics: fluid.cu", or "libvendor.a(vendor.o)" for what the project did not compile.
 std::string describe_origin(const Origin& origin);
 
+/// Returns the line of the symbol that has grown most, or else of the largest. For a symbol of the
+/// toolkit, that is the line which includes its header.
+std::optional<Location> leading_symbol_place(const Report& report, const Module& module,
+                                             Resource resource);
+
 }  // namespace cuda_budget

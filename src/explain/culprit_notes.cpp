@@ -96,7 +96,7 @@ Note hunk_note(const Violation& violation, const StepCulprits& step, const Culpr
       text += formatted(" Without the rest of it, that is {}.",
                         amount_text(violation.resource, *culprit.alone));
   }
-  return {culprit.at, text + hunk_text(culprit)};
+  return {culprit.at, text + hunk_text(culprit), {}, Topic::cause};
 }
 
 std::string why_no_culprit(const Violation& violation, const Blame& blame) {

@@ -6,6 +6,7 @@
 #include "explain/advice.hpp"
 #include "explain/baseline_findings.hpp"
 #include "explain/findings.hpp"
+#include "explain/quotes.hpp"
 #include "figures/occupancy.hpp"
 #include "figures/symbol_groups.hpp"
 #include "support/parallel.hpp"
@@ -102,6 +103,7 @@ Report explain(Measured measured, Judgement judgement, const Evidence& evidence)
     report.modules[i] = std::move(module);
   });
   report.findings = findings_of(report, evidence);
+  if (evidence.line_at) add_quotes(report.findings, evidence.line_at);
   return report;
 }
 

@@ -267,6 +267,24 @@ void add_details(const Report& report, const Case& lead, const Inquiry& inquiry,
   if (violation.reason) finding.notes.push_back({{}, *violation.reason});
 }
 
+/// Returns the line of the kernel or symbol. If the figure is not known, the code is not at fault.
+std::optional<Location> place_in_code(const Report& report, const Case& lead,
+                                      const Inquiry& inquiry) {
+  const Violation& violation = *lead.violation;
+  if (lead.module == nullptr || (violation.breach == Breach::not_measured && violation.rule))
+    return std::nullopt;
+  std::optional<Location> place;
+  if (lead.kernel != nullptr) {
+    const KernelCase subject{*lead.module, *lead.kernel, violation, inquiry};
+    // In a library's kernel, the user's part is the functor that the rows point at.
+    const WhereRow* row = inquiry.in_library ? subject.leading_row() : nullptr;
+    place = row != nullptr && row->text ? subject.at_row(*row, "").at : subject.at_kernel("").at;
+  } else if (info(violation.resource).bank != nullptr) {
+    place = leading_symbol_place(report, *lead.module, violation.resource);
+  }
+  return place && place->line ? place : std::nullopt;
+}
+
 Finding finding_for(const Report& report, const Cause& cause, const Evidence& evidence,
                     bool detailed) {
   const Case& lead = cause.lead();
@@ -275,8 +293,9 @@ Finding finding_for(const Report& report, const Cause& cause, const Evidence& ev
   const Inquiry inquiry = found != evidence.inquiries.end() ? found->second : Inquiry{};
   Finding finding;
   finding.severity = violation.severity;
-  finding.at = violation.rule ? violation.rule : report.declared_at;
-  if (!finding.at && lead.kernel != nullptr) finding.at = lead.kernel->declared_at;
+  finding.rule = violation.rule;
+  finding.at = place_in_code(report, lead, inquiry);
+  if (!finding.at) finding.at = violation.rule ? violation.rule : report.declared_at;
   finding.resource = violation.resource;
   finding.module = violation.module;
   finding.mangled = violation.mangled;

@@ -50,7 +50,7 @@ std::string price_text(const KernelCase& subject, const Fix& fix) {
   const Price before = fix.before.value_or(Price{});
   const Price& after = fix.after;
   Words figures;
-  const auto add = [&](const char* noun, std::optional<Size> Price::* figure, const char* unit,
+  const auto add = [&](const char* noun, std::optional<Size> Price::*figure, const char* unit,
                        bool is_always_told) {
     if (const auto& now = after.*figure; now && (is_always_told || before.*figure != now))
       figures.push_back(formatted("{} {}{}", noun, from_to(before.*figure, *now, commas), unit));
@@ -71,15 +71,22 @@ std::string price_text(const KernelCase& subject, const Fix& fix) {
   return text + ".";
 }
 
-/// Returns the first few lines that the patch removes and adds.
+/// Returns the first few lines that the patch removes and adds. An insertion is shown with the line
+/// that it goes in front of.
 std::string changed_lines_text(const Fix& fix) {
-  constexpr std::size_t most_lines = 4;
+  constexpr std::size_t most_lines = 6;
   constexpr std::size_t longest = 110;
   Words lines;
-  for (const ChangedLines& change : changes_in(fix.patch)) {
-    for (const std::string_view line : split(change.after, '\n')) {
-      if (!trim(line).empty()) lines.push_back("+ " + without_middle(trim(line), longest));
+  const auto add = [&](const char* sign, const std::string& text) {
+    for (const std::string_view line : split(text, '\n')) {
+      if (!trim(line).empty())
+        lines.push_back(sign + without_middle(replace_all(trim(line), "\t", " "), longest));
     }
+  };
+  for (const ChangedLines& change : changes_in(fix.patch)) {
+    add("- ", change.before);
+    add("+ ", change.after);
+    if (change.before.empty()) add("| ", change.following);
   }
   if (lines.size() > most_lines) {
     lines[most_lines - 1] =
@@ -111,8 +118,7 @@ Note fix_note(const KernelCase& subject, const Fix& fix) {
                                change_text(subject, fix), outcome_text(violation));
   if (const auto& spills = fix.after.spill_stores)
     text += formatted(", and spills {}", *spills == 0 ? "nothing" : counted(*spills, "byte"));
-  text += "." + (fix.kind == FixKind::edit ? changed_lines_text(fix) : "") + "\n" +
-          price_text(subject, fix) + effect_text(fix);
+  text += "." + changed_lines_text(fix) + "\n" + price_text(subject, fix) + effect_text(fix);
   if (fix.archs.size() > 1) text += formatted(" It was tried on {}.", join(fix.archs, " "));
   if (fix.estimated) text += " In the source it may spill more or less.";
   if (fix.judged_alone) text += " Other kernels that it reaches were not tried.";
@@ -123,7 +129,7 @@ Note fix_note(const KernelCase& subject, const Fix& fix) {
                         amount_with_unit(violation.resource, *violation.used));
   }
   text += breaks_text(fix);
-  return fix.at ? Note{fix.at, text} : subject.at_kernel(text);
+  return {fix.at ? fix.at : subject.at_kernel("").at, text, {}, Topic::fix};
 }
 
 std::string_view failure_text(Ending ending) {

@@ -57,21 +57,6 @@ std::string context_cell(const WhereRow& row, const std::vector<WhereRow>& rows)
   return join(parts, ", ");
 }
 
-std::string touches_cell(const LineActivity& line) {
-  Words parts;
-  for (const LineActivity::Accesses& accesses : line.memory) {
-    if (accesses.loads > 0) parts.push_back(counted(accesses.loads, accesses.space + " load"));
-    if (accesses.stores > 0) parts.push_back(counted(accesses.stores, accesses.space + " store"));
-    if (accesses.atomics > 0)
-      parts.push_back(counted(accesses.atomics, accesses.space + " atomic"));
-  }
-  if (line.double_precision > 0) {
-    parts.push_back(commas(line.double_precision) + " in double precision");
-  }
-  if (!line.constants.empty()) parts.push_back("reads " + join(line.constants, " and "));
-  return join(parts, ", ");
-}
-
 std::vector<WhereRow> rows_with_totals(const std::vector<WhereRow>& rows, Resource resource,
                                        std::size_t most) {
   // Each role has registers of its own, and so a total of its own.
@@ -136,24 +121,6 @@ Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::siz
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     const std::optional<Size> before = shown[i].before;
     table.rows[i].insert(table.rows[i].begin() + 1, before ? commas(*before) : "");
-  }
-  return table;
-}
-
-Table lines_table(const std::vector<LineActivity>& lines) {
-  constexpr auto number = Table::Kind::number;
-  Table table{{{"line", Table::Kind::location},
-               {"registers", number},
-               {"spills", number},
-               {"stack", number},
-               {"touches"},
-               {"source", Table::Kind::name}},
-              {}};
-  const auto cell = [](Size amount) { return amount > 0 ? commas(amount) : ""; };
-  for (const LineActivity& line : lines) {
-    table.rows.push_back({to_text(line.at), cell(line.registers), cell(line.spill_stores),
-                          cell(line.stack), touches_cell(line),
-                          replace_all(line.text.value_or(""), "\t", " ")});
   }
   return table;
 }

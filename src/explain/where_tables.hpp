@@ -13,9 +13,6 @@ namespace cuda_budget {
 /// the amounts count.
 Table where_table(const std::vector<WhereRow>& rows, Resource resource, std::size_t most);
 
-/// Returns a table of what each line takes and touches, beside its text.
-Table lines_table(const std::vector<LineActivity>& lines);
-
 /// Gives "k.cu:12", for a place within a sentence.
 std::string brief_place(const Location& at);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "names/names.hpp"
 
@@ -13,7 +14,7 @@ using Accesses = LineActivity::Accesses;
 struct MemoryOperation {
   std::string_view operation;  ///< It may end in the first of its modifiers.
   std::string_view space;
-  Size Accesses::* count;
+  Size Accesses::*count;
 
   [[nodiscard]] bool matches(std::string_view opcode) const {
     return opcode.starts_with(operation) &&
@@ -49,7 +50,7 @@ constexpr auto memory_operations = std::to_array<MemoryOperation>({
     {"STTM", "tensor", &Accesses::stores},
 });
 
-void count_access(LineActivity& line, std::string_view space, Size Accesses::* count) {
+void count_access(LineActivity& line, std::string_view space, Size Accesses::*count) {
   auto accesses = std::ranges::find(line.memory, space, &Accesses::space);
   if (accesses == line.memory.end()) accesses = line.memory.insert(accesses, {std::string(space)});
   ++((*accesses).*count);
@@ -75,6 +76,25 @@ std::optional<std::string> variable_at(std::string_view address,
     }
   }
   return std::nullopt;
+}
+
+/// For each routine, the registers that its callers hold during the busiest call of it.
+std::vector<RegisterSet> kept_by_callers(const Liveness& liveness) {
+  const MachineCode& code = liveness.flow().code();
+  std::vector<RegisterSet> kept(code.routines.size());
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (Index i = 0; i < code.instructions.size(); ++i) {
+      const Call* call = liveness.flow().call_at(i);
+      if (call == nullptr) continue;
+      const RegisterSet held = liveness.live_through(i) | kept[liveness.flow().routine_of(i)];
+      for (const Index callee : call->routines) {
+        if (callee == 0 || held.count() <= kept[callee].count()) continue;
+        kept[callee] = held;
+        has_grown = true;
+      }
+    }
+  }
+  return kept;
 }
 
 }  // namespace
@@ -108,6 +128,23 @@ void LineTally::add_instructions(const ControlFlow& flow, const FunctionContext&
   }
 }
 
+void LineTally::add_live_registers(const Liveness& liveness) {
+  const ControlFlow& flow = liveness.flow();
+  const std::vector<SourceChain> call_sites = routine_call_sites(flow);
+  const std::vector<RegisterSet> kept = kept_by_callers(liveness);
+  for (Index i = 0; i < flow.code().instructions.size(); ++i) {
+    const Size live =
+        (liveness.live_before(i) | kept[flow.routine_of(i)]).reset(stack_pointer).count();
+    const SourceChain chain = chain_in_section(flow, call_sites, i);
+    const std::size_t innermost = chain.empty() ? 0 : leading_frame(chain, owner_of_);
+    for (std::size_t frame = innermost; frame < chain.size(); ++frame) {
+      if (frame > innermost && owner_of_(chain[frame].at.file) != Owner::user) continue;
+      LineActivity& line = *line_of({chain[frame]});
+      line.live = std::max(line.live, live);
+    }
+  }
+}
+
 void LineTally::add_constants(const PtxBody& body) {
   for (const Mention& read : body.constant_reads) {
     LineActivity* line =
@@ -129,7 +166,7 @@ bool LineTally::add_constants(const ControlFlow& flow, const std::vector<Variabl
   return all_named;
 }
 
-void LineTally::add_rows(const std::vector<WhereRow>& rows, Size LineActivity::* figure) {
+void LineTally::add_rows(const std::vector<WhereRow>& rows, Size LineActivity::*figure) {
   for (const WhereRow& row : rows) {
     if (row.at.empty()) continue;
     line_of({{row.at.front(), row.functions.empty() ? "" : row.functions.front()}})->*figure +=
@@ -143,6 +180,37 @@ std::vector<LineActivity> LineTally::lines() const {
     std::ranges::sort(lines.emplace_back(line).memory, {}, &Accesses::space);
   }
   return lines;
+}
+
+std::vector<LineActivity> with_source(const std::vector<LineActivity>& lines,
+                                      const LineReader& line_at) {
+  constexpr Size longest_gap = 12;
+  constexpr Size lead_in = 2;
+  constexpr Size tab_width = 4;
+  constexpr std::size_t longest_text = 160;
+  std::vector<LineActivity> all;
+  const auto add = [&](LineActivity line) {
+    if (const auto text = line_at(line.at)) {
+      line.text = start_of(trim(*text), longest_text);
+      for (const char c : text->substr(0, text->find_first_not_of(" \t")))
+        line.indent += c == '\t' ? tab_width : 1;
+    }
+    all.push_back(std::move(line));
+  };
+  for (const LineActivity& line : lines) {
+    const Size number = line.at.line.value_or(0);
+    const bool is_same_file = !all.empty() && all.back().at.file == line.at.file;
+    const Size next = is_same_file ? all.back().at.line.value_or(0) + 1 : 1;
+    const bool goes_on = is_same_file && number <= next + longest_gap;
+    const Size first = goes_on ? next : std::max(number, lead_in + 1) - lead_in;
+    for (Size before = first; before < number && line_at(line.at); ++before) {
+      LineActivity plain;
+      plain.at = {line.at.file, before};
+      add(std::move(plain));
+    }
+    add(line);
+  }
+  return all;
 }
 
 bool is_double_precision(const Instruction& instruction) {

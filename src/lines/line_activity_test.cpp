@@ -36,5 +36,20 @@ TEST(LineActivity, BulkCopiesAndClusterAndTensorAccessesAreCounted) {
   EXPECT_EQ(accesses_of("LDGDEPBAR"), Words{});
 }
 
+TEST(LineActivity, ShortGapsAreFilledAndIndentationIsKept) {
+  std::vector<LineActivity> lines;
+  for (const Location& at : {Location{"k.cu", 2}, {"k.cu", 5}, {"k.cu", 40}, {"lib.h", 9}})
+    lines.emplace_back().at = at;
+  const auto read = [](const Location& at) {
+    return at.file == "k.cu" ? std::optional<std::string>("\t  x;") : std::nullopt;
+  };
+  lines = with_source(lines, read);
+  std::vector<Size> numbers;
+  for (const LineActivity& line : lines) numbers.push_back(line.at.line.value_or(0));
+  EXPECT_EQ(numbers, (std::vector<Size>{1, 2, 3, 4, 5, 38, 39, 40, 9}));
+  EXPECT_EQ(lines.front().text, "x;");
+  EXPECT_EQ(lines.front().indent, 6U);
+}
+
 }  // namespace
 }  // namespace cuda_budget

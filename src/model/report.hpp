@@ -27,7 +27,9 @@ struct Table {
 /// One cause, however many violations it leads to, worded for people.
 struct Finding {
   Severity severity = Severity::error;
-  std::optional<Location> at;
+  std::optional<Location> at;  ///< It is the kernel or symbol if that has a line, or else the rule.
+  std::optional<Quote> quote;
+  std::optional<Location> rule;
   std::optional<Resource> resource;
   Words archs;
   std::optional<ModuleKey> module;

@@ -89,10 +89,22 @@ struct Gap {
   std::string reason;
 };
 
+/// The source line that a message stands at.
+struct Quote {
+  std::string text;
+  Size column = 1;  ///< It counts bytes from 1, as Clang's does.
+  Size length = 0;  ///< The bytes of the name that starts there. It is 0 if no name was found.
+};
+
+/// The HTML summary shows fixes and causes in places of their own.
+enum class Topic : std::uint8_t { other, fix, cause };
+
 /// A sentence for the user, and the place that it is about.
 struct Note {
   std::optional<Location> at;
   std::string text;
+  std::optional<Quote> quote = std::nullopt;
+  Topic topic = Topic::other;
 };
 
 /// What one part of the judge has to say against a target.

@@ -124,6 +124,7 @@ struct Fix {
 struct LineActivity {
   Location at;
   std::string function;
+  Size live = 0;  ///< The most registers that are live while it, or what is inlined into it, runs.
   Size registers = 0;  ///< How many of those that are live at the peak it filled.
   Size spill_stores = 0;
   Size stack = 0;
@@ -137,7 +138,8 @@ struct LineActivity {
   };
   std::vector<Accesses> memory;
   Size double_precision = 0;
-  std::optional<std::string> text;
+  std::optional<std::string> text;  ///< It lacks the line's indentation.
+  Size indent = 0;
 };
 
 /// Why source lines or trials are missing.
@@ -159,6 +161,7 @@ struct SourceProfile {
   std::vector<WhereRow> registers;
   std::vector<WhereRow> spills;
   std::vector<WhereRow> stack;
+  /// By file and line. Short stretches with no code are included, so that the source reads on.
   std::vector<LineActivity> lines;
   std::optional<Obstacle> obstacle;
 

@@ -22,6 +22,9 @@ ReadableName readable_of_demangled(std::string_view text);
 Words parameter_types(std::string_view signature);
 /// `ops::gemm<128>` gives `ops::gemm`.
 std::string without_template_arguments(std::string_view name);
+/// A name of up to this many bytes is always shown whole.
+constexpr std::size_t longest_ordinary_name = 56;
+
 /// At most `width` bytes. Casts, version tags and namespaces go first, and the user's functor or
 /// lambda last. A checksum of the whole name keeps short names distinct.
 std::string shortened(std::string_view name, std::size_t width = 72);

@@ -27,7 +27,44 @@ struct Term {
   std::vector<Term> arguments;
   std::string suffix;
   bool is_lambda = false;
+  /// For a lambda, the lambdas and functors among the template arguments of the function that holds
+  /// it. A library's launcher wraps the user's lambda in one of its own, and only these tell whose.
+  std::vector<Term> wrapped = {};
 };
+
+/// A library's kernel runs what comes from outside that library: the user's functor or lambda.
+void find_guests(const std::vector<Term>& arguments, const std::string& host,
+                 std::vector<const Term*>& guests) {
+  constexpr auto built_in = std::to_array<std::string_view>(
+      {"bool", "char", "const", "double", "false", "float", "int", "long", "short", "signed",
+       "true", "uint", "unsigned", "void"});
+  for (const Term& argument : arguments) {
+    const std::string& first = argument.scopes.empty() ? argument.name : argument.scopes.front();
+    std::string_view word = std::string_view(first).substr(0, first.find_first_of(" *&"));
+    while (!word.empty() && is_digit(word.back())) word.remove_suffix(1);  // As in float4.
+    const bool is_named =
+        !word.empty() &&
+        (word.starts_with("(anon") || (is_name_char(word.front()) && !is_digit(word.front())));
+    const bool is_foreign = first != host && !is_library_namespace(first) &&
+                            !is_among(word, built_in) && !first.starts_with("__");
+    if (is_named && is_foreign) {
+      guests.push_back(&argument);
+    } else {
+      find_guests(argument.arguments, host, guests);
+      find_guests(argument.wrapped, host, guests);
+    }
+  }
+}
+
+std::vector<Term> wrapped_by(const Term& lambda, const std::vector<Term>& arguments) {
+  std::vector<Term> wrapped;
+  std::ranges::copy_if(arguments, std::back_inserter(wrapped), &Term::is_lambda);
+  if (!wrapped.empty()) return wrapped;
+  std::vector<const Term*> guests;
+  find_guests(arguments, lambda.scopes.front(), guests);
+  for (const Term* guest : guests) wrapped.push_back(*guest);
+  return wrapped;
+}
 
 std::string_view bare(std::string_view part) { return part.substr(0, part.find_first_of("<(", 1)); }
 
@@ -44,9 +81,11 @@ Term parse_term(std::string_view text, int level) {
   }
   const std::vector<std::string_view> parts = split_top_level(text, "::");
   Term term;
+  std::string_view owner;
   for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
-    if (!parts[i].starts_with('{') && bare(parts[i]) != "operator")
-      term.scopes.emplace_back(bare(parts[i]));
+    if (parts[i].starts_with('{') || bare(parts[i]) == "operator") continue;
+    owner = parts[i];
+    term.scopes.emplace_back(bare(owner));
   }
   const std::string_view last = parts.back();
   const std::string top = top_level_of(last);
@@ -57,6 +96,8 @@ Term parse_term(std::string_view text, int level) {
     term.name = formatted(
         "lambda{}",
         between(last.substr(std::min(last.rfind('#'), last.size())), "", "}").value_or(""));
+    if (!owner.empty() && level < deepest_level)
+      term.wrapped = wrapped_by(term, parse_term(owner, level + 1).arguments);
   } else if (close != std::string::npos && open < top.find('(')) {
     term.name = last.substr(0, open);
     term.suffix = level == 0 ? "" : last.substr(close + 1);
@@ -77,56 +118,32 @@ struct Detail {
 };
 
 std::string spelled(const Term& term, const Detail& detail) {
+  const auto list_of = [&](const std::vector<Term>& terms) {
+    Words words;
+    for (std::size_t i = 0; i < terms.size() && detail.levels > 0; ++i)
+      words.push_back(
+          spelled(terms[i], {detail.argument_scopes, detail.argument_scopes, detail.levels - 1}));
+    return formatted("<{}>", detail.levels > 0 ? join(words, ", ") : "...");
+  };
   // A lambda or a call operator is known only by what it belongs to.
-  const bool needs_owner =
-      (term.is_lambda || term.name.starts_with("operator")) && !term.scopes.empty();
+  const bool needs_owner = term.is_lambda || term.name.starts_with("operator");
   std::string text;
-  if (detail.own_scopes && !term.scopes.empty()) {
-    text = join(term.scopes, "::") + "::";
-  } else if (needs_owner) {
-    text = term.scopes.back() + "::";
+  if (!term.scopes.empty() && (detail.own_scopes || needs_owner)) {
+    text = detail.own_scopes ? join(term.scopes, "::") : term.scopes.back();
+    text += (term.wrapped.empty() || detail.levels <= 0 ? "" : list_of(term.wrapped)) + "::";
   }
   text += term.name;
-  if (term.arguments.empty()) return text;
-  Words arguments;
-  for (const Term& argument : term.arguments) {
-    if (detail.levels > 0)
-      arguments.push_back(
-          spelled(argument, {detail.argument_scopes, detail.argument_scopes, detail.levels - 1}));
-  }
-  return formatted("{}<{}>{}", text, detail.levels > 0 ? join(arguments, ", ") : "...",
-                   term.suffix);
-}
-
-/// A library's kernel runs what comes from outside that library: the user's functor or lambda.
-void find_guests(const Term& term, const std::string& host, std::vector<const Term*>& guests) {
-  constexpr auto built_in = std::to_array<std::string_view>(
-      {"bool", "char", "const", "double", "false", "float", "int", "long", "short", "signed",
-       "true", "uint", "unsigned", "void"});
-  for (const Term& argument : term.arguments) {
-    const std::string& first = argument.scopes.empty() ? argument.name : argument.scopes.front();
-    std::string_view word = std::string_view(first).substr(0, first.find_first_of(" *&"));
-    while (!word.empty() && is_digit(word.back())) word.remove_suffix(1);  // As in float4.
-    const bool is_named =
-        !word.empty() &&
-        (word.starts_with("(anon") || (is_name_char(word.front()) && !is_digit(word.front())));
-    const bool is_foreign = first != host && !is_library_namespace(first) &&
-                            !is_among(word, built_in) && !first.starts_with("__");
-    if (is_named && is_foreign) {
-      guests.push_back(&argument);
-    } else {
-      find_guests(argument, host, guests);
-    }
-  }
+  return term.arguments.empty() ? text : text + list_of(term.arguments) + term.suffix;
 }
 
 std::vector<const Term*> guests_of(const Term& kernel) {
   std::vector<const Term*> guests;
-  if (!kernel.scopes.empty()) find_guests(kernel, kernel.scopes.front(), guests);
+  if (!kernel.scopes.empty()) find_guests(kernel.arguments, kernel.scopes.front(), guests);
   return guests;
 }
 
-/// The user's functors tell a library's kernels apart, so the kernel's own name is cut before them.
+/// Every launch of a library has the same kernel, and differs in the user's functor. So where room
+/// is short, the kernel's name is cut and the functor's is kept.
 std::string with_guests_only(const Term& kernel, const std::vector<const Term*>& guests,
                              std::size_t width) {
   constexpr std::size_t least_of_own_name = 8;
@@ -145,7 +162,9 @@ std::string with_guests_only(const Term& kernel, const std::vector<const Term*>&
 std::string with_first_arguments(Term kernel, std::size_t width) {
   const Detail unscoped{false, false, deepest_level};
   if (kernel.arguments.empty()) return without_middle(spelled(kernel, unscoped), width);
-  kernel.name = without_middle(kernel.name, width * 2 / 5);
+  constexpr std::size_t least_of_arguments = 12;
+  kernel.name =
+      without_middle(kernel.name, std::max(width, 2 * least_of_arguments) - least_of_arguments);
   return without_middle(spelled(kernel, unscoped), width, 1);
 }
 
@@ -172,8 +191,7 @@ std::string without_middle(std::string_view text, std::size_t width,
                            std::optional<std::size_t> end_bytes) {
   if (text.size() <= width) return std::string(text);
   const auto whole_letter = [&](std::size_t at) {
-    while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80)
-      --at;
+    while (at > 0 && at < text.size() && continues_letter(text[at])) --at;
     return at;
   };
   const std::size_t kept = width - 3;
@@ -189,7 +207,7 @@ std::string cut_to(std::string_view text, std::size_t width) {
 }
 
 std::string shortened(std::string_view name, std::size_t width) {
-  if (name.size() <= width) return std::string(name);
+  if (name.size() <= std::max(width, longest_ordinary_name)) return std::string(name);
   const std::size_t room = width - checksum_bytes;
   const Term term = parse_term(without_version_tags(name), 0);
   std::string text;

@@ -32,6 +32,25 @@ TEST(ShortNames, TheUsersFunctorOrLambdaGoesLast) {
   EXPECT_TRUE(contains(shortened(launch_of("flow::Advect<double>"), 40), "Advect"));
 }
 
+TEST(ShortNames, ALaunchersOwnLambdaShowsWhatItWraps) {
+  const auto launch = [](const std::string& body) {
+    return "grid::launch_global<256, grid::ParallelFor<256, " + body +
+           ", 3>(grid::KernelInfo const&, grid::Box<3> const&, " + body + " const&)::{lambda()#1}>";
+  };
+  EXPECT_EQ(without_checksum(shortened(launch("react(float*)::{lambda(int)#2}"))),
+            "launch_global<256, ParallelFor<react::lambda#2>::lambda#1>");
+  EXPECT_EQ(without_checksum(
+                shortened(launch("Hydro::compute_fluxes_at_faces(int) const::{lambda(int)#3}"))),
+            "launch_global<..compute_fluxes_at_faces::lambda#3..>");
+  EXPECT_TRUE(contains(shortened(launch("flow::Advect")), "Advect"));
+}
+
+TEST(ShortNames, AnOrdinaryNameIsNeverCut) {
+  const std::string own(50, 'k');
+  EXPECT_EQ(shortened(own, 32), own);
+  EXPECT_TRUE(shortened(own + "<Tile<128, 64, 16>, Tile<32, 32, 8>, true>").starts_with(own + "<"));
+}
+
 TEST(ShortNames, ADeepNameWithNoFunctorShowsItsFirstArguments) {
   const std::string name =
       "mm::Kernel<mm::Gemm<mm::Stages<mm::Shape<128, 64, 16>, mm::TileIterator<float, 4> >, "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace cuda_budget {
@@ -20,6 +21,8 @@ void print_warning(std::string_view text);
 void print_error(std::string_view text);
 
 bool is_terminal(Stream stream);
+/// Returns nothing if the stream is no terminal.
+std::optional<std::size_t> terminal_columns(Stream stream);
 /// Whether the stream is a terminal that can show colour, and `NO_COLOR` is unset.
 bool wants_colour(Stream stream);
 

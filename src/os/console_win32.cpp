@@ -36,6 +36,12 @@ bool is_terminal(Stream stream) {
          ::SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
+std::optional<std::size_t> terminal_columns(Stream stream) {
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  if (!::GetConsoleScreenBufferInfo(handle_of(stream), &screen)) return std::nullopt;
+  return static_cast<std::size_t>(screen.dwSize.X);
+}
+
 bool wants_colour(Stream stream) { return environment("NO_COLOR").empty() && is_terminal(stream); }
 
 }  // namespace cuda_budget

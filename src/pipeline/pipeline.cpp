@@ -5,6 +5,7 @@
 #include "diagnose/messages.hpp"
 #include "explain/explain.hpp"
 #include "explain/findings.hpp"
+#include "os/command.hpp"
 #include "os/console.hpp"
 #include "os/system.hpp"
 #include "probe/causes.hpp"
@@ -63,11 +64,18 @@ TextStyle style_for(const Roots& roots, bool colour) {
   return {locate, colour, on_windows};
 }
 
+std::size_t width_for(Stream stream) {
+  constexpr std::size_t narrowest = 60;
+  return std::clamp(terminal_columns(stream).value_or(screen_width), narrowest, screen_width);
+}
+
 void print_findings(const Report& report) {
   std::vector<Finding> findings = report.findings;
   std::erase_if(findings, [](const Finding& finding) { return finding.quotes_toolchain; });
-  print(Stream::error, findings_text(findings, style_for(report.roots, wants_colour(Stream::error)),
-                                     causes_in_full));
+  TextStyle style = style_for(report.roots, wants_colour(Stream::error));
+  style.width = width_for(Stream::error);
+  if (!report.roots.build.empty()) style.build_folder = shell_word(report.roots.build.string());
+  print(Stream::error, findings_text(findings, style, causes_in_full));
 }
 
 }  // namespace cuda_budget

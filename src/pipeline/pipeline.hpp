@@ -6,6 +6,7 @@
 
 #include "budget/judge.hpp"
 #include "compiler/probe.hpp"
+#include "os/console.hpp"
 #include "probe/search.hpp"
 #include "render/text.hpp"
 
@@ -20,6 +21,8 @@ Report assess(Measured measured, const Criteria& criteria, ProbeRunner& probes,
 
 /// Returns the style in which locations that exist on this machine are shown by their full path.
 TextStyle style_for(const Roots& roots, bool colour);
+/// Returns the number of columns that tables on this stream should fit.
+std::size_t width_for(Stream stream);
 /// Prints a report's findings to standard error, below the toolchain's own output.
 void print_findings(const Report& report);
 

@@ -1,6 +1,7 @@
 // The result of the third stage: what probes found out about the code behind the violations.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -59,6 +60,8 @@ struct Evidence {
   /// Why a file that would have shown a declaration was not preprocessed.
   std::optional<Obstacle> barred = std::nullopt;
   bool blame_was_asked_for = false;
+  /// Returns the text of a source line. It is null if the sources are not at hand.
+  std::function<std::optional<std::string>(const Location&)> line_at = nullptr;
 };
 
 /// Returns the kernel with the lines that were found for it and for its shares.

@@ -1,6 +1,7 @@
 #include "probe/investigate.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <set>
 #include <span>
 
@@ -220,6 +221,14 @@ Evidence investigate(const Measured& measured, const Judgement& judgement, const
     }
     if (search.blame) find_culprits(causes, search, inquirer);
     evidence.blame_was_asked_for = search.blames_all();
+    for (const Cause& cause : causes) {
+      for (const Case& subject : cause.cases) inquirer.annotate_source(subject);
+    }
+  }
+  if (!measured.saved && (!causes.empty() || !measured.failures.empty())) {
+    evidence.line_at = [files = std::make_shared<SourceFiles>(measured)](const Location& at) {
+      return files->line_at(at);
+    };
   }
   if (!search.blames_all()) evidence.savings = savings_for(measured, judgement, probes);
   return evidence;
@@ -230,7 +239,8 @@ void profile_kernels(const Measured& measured, ProbeRunner& probes, Evidence& ev
   for (const Module& module : measured.modules) {
     for (const Kernel& kernel : module.kernels) {
       if (module.code == Code::machine)
-        evidence.profiles[{module.id, key_of(kernel)}] = inquirer.profile_of(module, kernel);
+        evidence.profiles[{module.id, key_of(kernel)}] =
+            inquirer.profile_of(module, kernel, CalleeFiles::all);
     }
   }
 }

@@ -294,6 +294,7 @@ void KernelBreakdown::add_activity(LinedFunction& function, const AnalysedCode& 
   FunctionContext context;
   context.is_kernel = function.id.mangled == kernel_->mangled;
   tally.add_instructions(analysed.flow, context);
+  tally.add_live_registers(analysed.liveness);
   // A read at an offset that is known only at run time names its variable only in the PTX.
   if (function.bodies.empty() &&
       !tally.add_constants(analysed.flow, read_cubin(function.cubin).variables)) {
@@ -302,9 +303,20 @@ void KernelBreakdown::add_activity(LinedFunction& function, const AnalysedCode& 
   for (const PtxBody& body : function.bodies) tally.add_constants(body);
 }
 
-SourceProfile KernelBreakdown::everything() {
+SourceProfile KernelBreakdown::profile(CalleeFiles callees) {
   constexpr std::size_t most_sections = 16;
-  SourceProfile profile{registers(), spills(), stack(), {}, {}};
+  const auto may_read = [&](const FunctionId& function) {
+    return callees == CalleeFiles::all || finder_->has_seen(*module_, function.unit);
+  };
+  const auto may_follow = [&](const std::vector<Share>& functions) {
+    return std::ranges::all_of(functions, [&](const Share& function) {
+      return is_kernel(function) || may_read(id_of(*module_, function));
+    });
+  };
+  SourceProfile profile;
+  if (may_follow(kernel_->register_chain)) profile.registers = registers();
+  if (may_follow(kernel_->spill_functions)) profile.spills = spills();
+  if (may_follow(kernel_->stack_path)) profile.stack = stack();
   LineTally tally(owner_of_);
   std::vector<LinedFunction*> functions{&own_code()};
   Words seen{"", kernel_->mangled};
@@ -316,9 +328,9 @@ SourceProfile KernelBreakdown::everything() {
       if (is_among(name, seen) || is_toolkit_name(name) || functions.size() == most_sections)
         continue;
       seen.push_back(name);
-      if (const auto callee = find_callee(finder_->measured(), functions[i]->id, name)) {
+      if (const auto callee = find_callee(finder_->measured(), functions[i]->id, name);
+          callee && may_read(*callee))
         functions.push_back(&finder_->find(*callee));
-      }
     }
   }
   tally.add_rows(profile.registers, &LineActivity::registers);
@@ -329,7 +341,8 @@ SourceProfile KernelBreakdown::everything() {
   const bool lacks_rows = profile.registers.empty() ||
                           (profile.spills.empty() && kernel_->spill_stores > 0U) ||
                           (profile.stack.empty() && kernel_->stack > 0U);
-  if (lacks_rows && !obstacle_) profile.obstacle = Obstacle::not_traced;
+  if (lacks_rows && !obstacle_ && callees == CalleeFiles::all)
+    profile.obstacle = Obstacle::not_traced;
   return profile;
 }
 

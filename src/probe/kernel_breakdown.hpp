@@ -10,6 +10,10 @@
 
 namespace cuda_budget {
 
+/// How far a profile follows calls: into any file, or only into files that were compiled again
+/// already.
+enum class CalleeFiles : std::uint8_t { all, at_hand };
+
 /// The locations in its results are absolute. Rows add up to the kernel's figure, or there are
 /// none.
 class KernelBreakdown {
@@ -31,7 +35,7 @@ class KernelBreakdown {
   /// There are rows only if the variables can be named.
   std::vector<WhereRow> shared_memory();
   /// Its lines cover the kernel and the first few functions that it calls by name.
-  SourceProfile everything();
+  SourceProfile profile(CalleeFiles callees);
   /// The line of the last call through a pointer on the path of the kernel's stack.
   std::optional<Location> call_through_pointer();
 

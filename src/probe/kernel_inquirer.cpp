@@ -180,7 +180,7 @@ void KernelInquirer::read_code(KernelBreakdown& breakdown, const Kernel& kernel,
   inquiry.in_library = !own.starts_at || breakdown.owner_of()(own.starts_at->file) != Owner::user;
   if (!inquiry.defined_at && own.starts_at) inquiry.defined_at = files_.stored(*own.starts_at);
   const auto first_line =
-      [&](std::optional<SourceChain> PtxBody::* feature) -> std::optional<Location> {
+      [&](std::optional<SourceChain> PtxBody::*feature) -> std::optional<Location> {
     for (const PtxBody& body : code.bodies) {
       const SourceChain chain = (body.*feature).value_or(SourceChain{});
       if (!chain.empty())
@@ -340,19 +340,29 @@ void KernelInquirer::add_earlier_amounts(const Case& subject, const Blame& blame
     add_amounts_before(rows, earlier);
 }
 
-SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& kernel) {
+void KernelInquirer::annotate_source(const Case& subject) {
+  const auto inquiry = evidence_->inquiries.find(inquiry_key(*subject.violation));
+  if (subject.kernel == nullptr || inquiry == evidence_->inquiries.end() ||
+      inquiry->second.where.empty() || !is_at_hand(subject))
+    return;
+  const std::pair key(subject.module->id, key_of(*subject.kernel));
+  if (evidence_->profiles.contains(key)) return;
+  SourceProfile profile = profile_of(*subject.module, *subject.kernel, CalleeFiles::at_hand);
+  if (!profile.lines.empty()) evidence_->profiles[key] = std::move(profile);
+}
+
+SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& kernel,
+                                         CalleeFiles callees) {
   SourceProfile whole;
   with_errors_as_obstacle(whole.obstacle, [&] {
     const Kernel located = with_lines(kernel, *evidence_);
-    whole = KernelBreakdown(finder_, files_.variables(), module, located).everything();
+    whole = KernelBreakdown(finder_, files_.variables(), module, located).profile(callees);
   });
   whole.registers = finished(whole.registers, Resource::regs, files_);
   whole.spills = finished(whole.spills, Resource::spills, files_);
   whole.stack = finished(whole.stack, Resource::stack, files_);
-  for (LineActivity& line : whole.lines) {
-    line.text = files_.text_of(line.at);
-    line.at = files_.stored(line.at);
-  }
+  whole.lines = with_source(whole.lines, [&](const Location& at) { return files_.line_at(at); });
+  for (LineActivity& line : whole.lines) line.at = files_.stored(line.at);
   return whole;
 }
 

@@ -37,7 +37,9 @@ class KernelInquirer {
   /// Whether breaking down this kernel needs no further file to be compiled.
   [[nodiscard]] bool is_at_hand(const Case& subject) const;
 
-  SourceProfile profile_of(const Module& module, const Kernel& kernel);
+  /// Gives a kernel that has been broken down its figures for each source line.
+  void annotate_source(const Case& subject);
+  SourceProfile profile_of(const Module& module, const Kernel& kernel, CalleeFiles callees);
 
  private:
   Inquiry& inquiry_of(const Case& subject) {

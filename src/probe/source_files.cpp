@@ -122,18 +122,24 @@ bool SourceFiles::is_editable(const std::string& file) {
          !lies_in_any(file, roots_.vendored) && outline_of(file) != nullptr;
 }
 
+std::optional<std::string> SourceFiles::line_at(const Location& at) {
+  constexpr std::size_t longest = 400;
+  const Outline* outline = outline_of(roots_.absolute(at).string());
+  if (outline == nullptr || !at.line) return std::nullopt;
+  std::vector<std::string_view>& lines = lines_[outline];
+  if (lines.empty()) lines = split(outline->text(), '\n');
+  if (*at.line - 1 >= lines.size()) return std::nullopt;
+  std::string_view line = lines[*at.line - 1];
+  if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+      line.starts_with(byte_order_mark))
+    line.remove_prefix(byte_order_mark.size());
+  return start_of(line.substr(0, line.find_last_not_of(" \t\r") + 1), longest);
+}
+
 std::optional<std::string> SourceFiles::text_of(const Location& at) {
   constexpr std::size_t longest = 160;
-  const Outline* outline = outline_of(at.file);
-  const auto lines =
-      outline != nullptr ? split(outline->text(), '\n') : std::vector<std::string_view>{};
-  if (!at.line || *at.line - 1 >= lines.size()) return std::nullopt;
-  std::string line(trim(lines[*at.line - 1]));
-  if (line.size() <= longest) return line;
-  std::size_t end = longest;
-  while (end > 0 && (static_cast<unsigned char>(line[end]) & 0xC0U) == 0x80)
-    --end;  // This keeps UTF-8 letters whole.
-  return line.substr(0, end) + "...";
+  const std::optional<std::string> line = line_at(at);
+  return line ? std::optional(start_of(trim(*line), longest)) : std::nullopt;
 }
 
 void SourceFiles::finish(WhereRow& row) {

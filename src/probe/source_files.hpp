@@ -30,8 +30,10 @@ class SourceFiles {
   ~SourceFiles() = default;
 
   [[nodiscard]] Location stored(const Location& at) const { return roots_.stored(at); }
-  /// Returns the line without its indentation, and cut short if it is very long. Only the
-  /// project's own sources are read.
+  /// Returns the line as it is written, but cut short if it is very long. Only the project's own
+  /// sources are read.
+  std::optional<std::string> line_at(const Location& at);
+  /// Returns the line without its indentation.
   std::optional<std::string> text_of(const Location& at);
 
   /// Returns null for a file that is not the project's, or that cannot be read.
@@ -48,6 +50,7 @@ class SourceFiles {
   FileTexts changed_;
   std::vector<Path> readable_;
   std::map<std::string, std::optional<Outline>> outlines_;
+  std::map<const Outline*, std::vector<std::string_view>> lines_;
   VariableFinder variables_{[this](const std::string& file) { return outline_of(file); }};
 };
 

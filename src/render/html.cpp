@@ -5,6 +5,7 @@
 #include "names/short_names.hpp"
 #include "render/page_text.hpp"
 #include "stored/json.hpp"
+#include "stored/json_pack.hpp"
 #include "stored/json_tree.hpp"
 #include "support/text.hpp"
 
@@ -54,22 +55,22 @@ std::string short_names_json(const PageData& data) {
   return "[" + join(pairs, ", ") + "]";
 }
 
-void append_data(std::string& page, const PageData& data) {
-  page += R"({"reports": [)";
-  for (std::size_t i = 0; i < data.reports.size(); ++i) {
-    if (i > 0) page += ',';
-    append_json(page, data.reports[i]);
-  }
+std::string data_json(const PageData& data) {
+  std::string json = R"({"reports": [)";
+  for (std::size_t i = 0; i < data.reports.size(); ++i)
+    json.append(i > 0 ? "," : "").append(data.reports[i]);
   Words pending;
   for (const PendingTarget& entry : data.pending) {
     pending.push_back(formatted(
         R"({{"target": {}, "config": {}, "reason": {}}})", json_string(entry.target),
         entry.config.empty() ? "null" : json_string(entry.config), json_string(entry.reason)));
   }
-  append_json(page,
-              formatted(R"(], "pending": [{}], "diff": {}, "resources": {}, "short_names": {}}})",
-                        join(pending, ","), data.diff.value_or("null"), resource_table_json(),
-                        short_names_json(data)));
+  json += formatted(R"(], "pending": [{}], "diff": {}, "resources": {}, "short_names": {}}})",
+                    join(pending, ","), data.diff.value_or("null"), resource_table_json(),
+                    short_names_json(data));
+  // Packing takes longer than all the rest, so it is kept for pages that would be slow to open.
+  constexpr std::size_t largest_plain = 16'000'000;
+  return json.size() > largest_plain ? packed_json(json) : std::move(json);
 }
 
 }  // namespace
@@ -79,7 +80,7 @@ std::string to_html(const PageData& data) {
   const std::string_view frame = page_text();
   const auto gap = frame.find(placeholder);
   std::string page(frame.substr(0, gap));
-  append_data(page, data);
+  append_json(page, data_json(data));
   return page.append(frame.substr(gap + placeholder.size()));
 }
 

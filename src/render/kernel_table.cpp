@@ -82,7 +82,7 @@ Words make_room(Table& table, std::size_t name_width, const View& view) {
   const std::vector<ResourceInfo> figures = columns_of(true);
   Words titles;
   for (std::size_t i = figures.size(); is_for_a_screen && i-- > always_shown;) {
-    if (width_of(table) + name_width <= screen_width) break;
+    if (width_of(table) + name_width <= view.width) break;
     if (figures[i].at_least || figures[i].sort_key == view.sort) continue;
     const auto place = static_cast<std::ptrdiff_t>(i);
     titles.emplace(titles.begin(), figures[i].column);
@@ -112,8 +112,6 @@ std::vector<PlacedKernel> all_kernels(const Report& report) {
 
 Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& view,
                         Folding folding) {
-  constexpr std::size_t least_name_width = 32;
-  constexpr std::size_t good_name_width = 56;
   const std::vector<KernelRow> rows = kernel_rows(kernels, view, folding);
   Section section{"Kernels by " + view.sort, {}, {}, {}};
   Table& table = section.table;
@@ -132,11 +130,12 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
     append(cells, {occupancy_cell(row), arch_cell(row)});
     signatures[row.kernels.front().kernel->name].insert(row.kernels.front().kernel->signature);
     shown += row.kernels.size();
-    longest_name = std::max(longest_name, name_cell(row, false, good_name_width).size());
+    longest_name = std::max(longest_name, name_cell(row, false, longest_ordinary_name).size());
   }
   const Words left_out = make_room(table, longest_name, view);
+  const std::size_t room = view.width - std::min(view.width, width_of(table));
   const std::size_t width =
-      std::max(screen_width - std::min(screen_width, width_of(table)), least_name_width);
+      view.top == View::all_rows ? screen_width : std::max(room, longest_ordinary_name);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     table.rows[i].push_back(
         name_cell(rows[i], signatures[rows[i].kernels.front().kernel->name].size() > 1, width));

@@ -7,9 +7,6 @@
 
 namespace cuda_budget {
 
-/// Tables are made to fit a terminal of this many columns.
-constexpr std::size_t screen_width = 120;
-
 struct PlacedKernel {
   const Kernel* kernel;
   const Module* module;

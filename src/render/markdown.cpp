@@ -1,5 +1,7 @@
 #include "render/markdown.hpp"
 
+#include <algorithm>
+
 #include "render/text.hpp"
 #include "stored/json.hpp"
 
@@ -56,7 +58,7 @@ std::string note_markdown(std::string_view note) {
   std::string text;
   bool after_code = false;
   for (const std::string_view line : split(note, '\n')) {
-    const bool is_code = line.starts_with("+ ") || line.starts_with("- ");
+    const bool is_code = is_line_of_edit(line);
     if (!text.empty()) text += is_code || after_code ? "  \n  " : " ";
     text += is_code ? code_span(line, false) : prose(line);
     after_code = is_code;
@@ -94,8 +96,11 @@ std::string sections_markdown(const Sections& sections) {
     for (const std::string& line : section.lines) text += prose(line) + "\n\n";
     text += table_markdown(section.table);
     for (const Note& note : section.notes) {
-      text += formatted("- {}: {}\n", escaped(note.at ? to_text(*note.at) : "note"),
-                        note_markdown(note.text));
+      const bool is_quoted =
+          note.quote && std::ranges::none_of(split(note.text, '\n'), is_line_of_edit);
+      text += formatted("- {}: {}{}\n", escaped(note.at ? to_text(*note.at) : "note"),
+                        note_markdown(note.text),
+                        is_quoted ? "  \n  " + code_span(trim(note.quote->text), false) : "");
     }
     if (!section.notes.empty()) text += "\n";
   }
@@ -127,11 +132,11 @@ std::string findings_markdown(const Report& report, std::size_t most,
     Section section{formatted("{}: {}", name_of(finding.severity), tagged_headline(finding)),
                     {},
                     finding.table,
-                    finding.notes};
+                    notes_with_rule(finding)};
     for (const auto line : split(finding.summary, '\n')) {
       if (!line.empty()) section.lines.emplace_back(line);
     }
-    if (finding.at) section.notes.push_back({finding.at, "reported here."});
+    if (finding.at) section.notes.push_back({finding.at, "reported here.", finding.quote});
     sections.push_back(std::move(section));
   }
   return formatted("## CudaBudget: {}: {}\n\n{}", escaped(report.target), name_of(report.verdict),

@@ -203,7 +203,7 @@ class AlertMaker {
     Words lines{tagged_headline(finding), finding.summary};
     for (const Note& note : finding.notes) lines.push_back(replace_all(note.text, "\n", " "));
     for (const Words& row : finding.table.rows) lines.emplace_back(trim(join(row, "  ")));
-    std::vector<Note> related = finding.notes;
+    std::vector<Note> related = notes_with_rule(finding);
     if (finding.at) related.push_back({finding.at, "reported here."});
     std::string rule = newcomers_.contains({finding.module, finding.mangled}) ? "NO_NEW" : "NOTICE";
     if (finding.resource) rule = info(*finding.resource).keyword;
@@ -260,7 +260,7 @@ class AlertMaker {
         places.push_back(largest->origin.source);
       }
     }
-    places.insert(places.end(), {finding.at, report_->declared_at});
+    places.insert(places.end(), {finding.at, finding.rule, report_->declared_at});
     if (module != modules_.end() && !module->second->units.empty()) {
       const Origin& origin = module->second->units.front().origin;
       places.emplace_back(origin.source.value_or(Location{to_text(origin.object)}));

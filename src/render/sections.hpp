@@ -12,6 +12,9 @@
 
 namespace cuda_budget {
 
+/// Tables fit this many columns, or fewer in a narrower terminal.
+constexpr std::size_t screen_width = 120;
+
 struct Section {
   std::string title;
   Words lines;
@@ -28,6 +31,7 @@ struct View {
   /// Spells out long names, by mangled name. That starts a program, so it is asked only for rows.
   std::function<std::map<std::string, std::string>(const std::vector<const Kernel*>&)>
       whole_names_of = {};
+  std::size_t width = screen_width;
 };
 Words sort_keys();
 

@@ -10,9 +10,11 @@ constexpr auto no_slash = std::string_view::npos;
 
 std::string short_path(std::string_view path, std::size_t folders) {
   std::size_t start = path.rfind('/');
-  for (std::size_t i = 0; i < folders && start != 0; ++i) start = path.rfind('/', start - 1);
+  for (std::size_t i = 0; i < folders && start != 0 && start != no_slash; ++i)
+    start = path.rfind('/', start - 1);
   constexpr std::string_view dots = "...";
-  return start > dots.size() ? std::string(dots).append(path.substr(start)) : std::string(path);
+  return start != no_slash && start > dots.size() ? std::string(dots).append(path.substr(start))
+                                                  : std::string(path);
 }
 
 }  // namespace
@@ -22,13 +24,13 @@ std::optional<Table> with_short_paths(Table table, std::size_t folders) {
   std::map<std::string, std::string> originals;
   for (Words& row : table.rows) {
     for (std::string& cell : row) {
-      for (auto at = cell.find('/'); at != no_slash; at = cell.find('/', at + 1)) {
-        if (at > 0 && separators.find(cell[at - 1]) == no_slash) continue;
-        const std::string path = cell.substr(at, cell.find_first_of(separators, at) - at);
+      for (auto slash = cell.find('/'); slash != no_slash;) {
+        const std::size_t start = cell.find_last_of(separators, slash) + 1;
+        const std::string path = cell.substr(start, cell.find_first_of(separators, slash) - start);
         const std::string shown = short_path(path, folders);
         if (originals.try_emplace(shown, path).first->second != path) return std::nullopt;
-        cell.replace(at, path.size(), shown);
-        at += shown.size() - 1;
+        cell.replace(start, path.size(), shown);
+        slash = cell.find('/', start + shown.size());
       }
     }
   }

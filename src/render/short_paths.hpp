@@ -1,4 +1,4 @@
-// Shortens the absolute paths in a table that is too wide, such as those of a library's headers.
+// Shortens the paths in a table that is too wide, such as those of a library's headers.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 namespace cuda_budget {
 
-/// Returns the table with `.../` in place of all but the last `folders` folders of each absolute
+/// Returns the table with `.../` in place of all but the last `folders` folders of each
 /// path. Returns nothing if no path is that long, or if two would then read the same.
 std::optional<Table> with_short_paths(Table table, std::size_t folders);
 

@@ -1,62 +1,68 @@
+// A table that is too wide gives up the folders of its paths first. Then its last columns go under
+// their rows, one by one.
 #include "render/table_lines.hpp"
 
 #include <algorithm>
 
 #include "names/brackets.hpp"
-#include "render/kernel_table.hpp"
 #include "render/short_paths.hpp"
 #include "stored/spelling.hpp"
 
 namespace cuda_budget {
 namespace {
 
-std::size_t letters_in(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }));
-}
-
-/// Goes on under the last column, after a comma or semicolon that is in no name's brackets.
-std::string wrapped(std::string line, std::size_t last_column) {
+/// Goes on at `column` of a new line, after a comma or semicolon that is in no name's brackets.
+std::string wrapped(std::string line, std::size_t column, std::size_t width) {
   constexpr std::size_t least_room = 24;
-  if (letters_in(line) <= screen_width || last_column + least_room > screen_width) return line;
+  if (letters_in(line) <= width || column + least_room > width) return line;
   std::size_t end = 0;
-  const std::string top = line.substr(0, last_column) + top_level_of(line.substr(last_column));
-  for (std::size_t i = last_column; i + 1 < top.size() && (i < screen_width || end == 0); ++i) {
+  const std::string top = line.substr(0, column) + top_level_of(line.substr(column));
+  for (std::size_t i = column; i + 1 < top.size() && (i < width || end == 0); ++i) {
     if ((top[i] == ',' || top[i] == ';') && top[i + 1] == ' ') end = i + 1;
   }
   if (end == 0) return line;
   return line.substr(0, end) + "\n" +
-         wrapped(std::string(last_column, ' ') + line.substr(end + 1), last_column);
+         wrapped(std::string(column, ' ') + line.substr(end + 1), column, width);
 }
 
-struct TableLines {
-  Words lines;
-  std::size_t last_column = 0;  ///< Where the last column starts.
-
-  [[nodiscard]] bool fits() const {
-    const std::string text = join(lines, "\n");
-    return std::ranges::all_of(
-        split(text, '\n'), [](std::string_view line) { return letters_in(line) <= screen_width; });
-  }
+struct PrintedColumn {
+  Table::Kind kind;
+  Words cells;  ///< The title comes first.
 };
 
-TableLines lines_of(const Table& table, const TextStyle& style) {
-  std::size_t last_column = 0;
-  std::vector<std::string> lines(table.rows.size() + 1, "  ");
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    const Table::Kind kind = table.columns[column].kind;
-    Words cells{table.columns[column].title};
+/// Leaves out the columns that are empty in every row.
+std::vector<PrintedColumn> printed_columns(const Table& table, const TextStyle& style) {
+  const TextStyle as_stored{{}, false, style.visual_studio};
+  std::vector<PrintedColumn> columns;
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    PrintedColumn column{table.columns[i].kind, {table.columns[i].title}};
+    bool has_text = false;
     for (const Words& row : table.rows) {
-      const std::string cell = column < row.size() ? row[column] : "";
-      cells.push_back(printable(kind == Table::Kind::location && !cell.empty()
-                                    ? jumpable(parse_location(cell), style)
-                                    : cell));
+      const std::string cell = i < row.size() ? row[i] : "";
+      has_text |= !cell.empty();
+      column.cells.push_back(printable(column.kind == Table::Kind::location && !cell.empty()
+                                           ? jumpable(parse_location(cell), as_stored)
+                                           : cell));
     }
-    if (std::all_of(cells.begin() + 1, cells.end(),
-                    [](const std::string& cell) { return cell.empty(); })) {
-      continue;
-    }
-    last_column = letters_in(lines.front());
+    if (has_text) columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+struct Layout {
+  std::size_t side_by_side = 0;  ///< The columns past this many go under their rows.
+  std::size_t width = 0;
+  bool may_wrap = true;
+};
+
+Words lines_of(const std::vector<PrintedColumn>& columns, const Layout& layout) {
+  Words lines(columns.empty() ? 1 : columns.front().cells.size(), "  ");
+  std::size_t last_start = 0;
+  std::optional<std::size_t> text_start;
+  for (std::size_t at = 0; at < layout.side_by_side; ++at) {
+    const auto& [kind, cells] = columns[at];
+    last_start = letters_in(lines.front());
+    if (!text_start && kind != Table::Kind::number) text_start = last_start;
     std::size_t width = 0;
     for (const std::string& cell : cells) width = std::max(width, letters_in(cell));
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -64,51 +70,48 @@ TableLines lines_of(const Table& table, const TextStyle& style) {
       lines[i] += (kind == Table::Kind::number ? gap + cells[i] : cells[i] + gap) + "  ";
     }
   }
-  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
-  return {std::move(lines), last_column};
-}
-
-/// Files are shown by their full paths only where there is room.
-TableLines narrowed_lines(const Table& table, const TextStyle& style) {
-  TableLines shown = lines_of(table, style);
-  const TextStyle as_stored{{}, false, style.visual_studio};
-  if (!shown.fits()) shown = lines_of(table, as_stored);
-  for (const std::size_t folders : {4U, 2U, 1U}) {
-    const auto shorter = shown.fits() ? std::nullopt : with_short_paths(table, folders);
-    if (shorter) shown = lines_of(*shorter, as_stored);
-  }
-  for (std::string& line : shown.lines) line = wrapped(std::move(line), shown.last_column);
-  return shown;
-}
-
-/// Puts each cell of the last column, after its title, in a row of its own under the cell before
-/// it.
-std::optional<Table> with_last_column_below(const Table& table) {
-  const std::size_t count = table.columns.size();
-  const auto is_text = [&](std::size_t i) {
-    return table.columns[i].kind == Table::Kind::text || table.columns[i].kind == Table::Kind::name;
-  };
-  if (count < 3 || !is_text(count - 2) || !is_text(count - 1)) return std::nullopt;
-  Table result{{table.columns.begin(), table.columns.end() - 1}, {}};
-  for (const Words& row : table.rows) {
-    result.rows.push_back(row);
-    result.rows.back().resize(count - 1);
-    if (row.size() == count && !row.back().empty()) {
-      result.rows.emplace_back(count - 1).back() =
-          "  " + table.columns.back().title + ": " + row.back();
+  const std::size_t indent = text_start.value_or(0) + 2;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    lines[i].erase(lines[i].find_last_not_of(' ') + 1);
+    if (layout.may_wrap) lines[i] = wrapped(lines[i], last_start, layout.width);
+    for (std::size_t at = layout.side_by_side; at < columns.size() && i > 0; ++at) {
+      const Words& cells = columns[at].cells;
+      if (!cells[i].empty())
+        lines[i] += "\n" + wrapped(std::string(indent, ' ') + cells.front() + ": " + cells[i],
+                                   indent + 2, layout.width);
     }
   }
-  return result;
+  return lines;
+}
+
+bool fits(const Words& lines, std::size_t width) {
+  return std::ranges::all_of(lines, [&](const std::string& row) {
+    return std::ranges::all_of(split(row, '\n'),
+                               [&](std::string_view line) { return letters_in(line) <= width; });
+  });
 }
 
 }  // namespace
 
 Words table_lines(const Table& table, const TextStyle& style) {
-  TableLines shown = narrowed_lines(table, style);
-  if (const auto taller = shown.fits() ? std::nullopt : with_last_column_below(table)) {
-    if (TableLines other = narrowed_lines(*taller, style); other.fits()) shown = std::move(other);
+  std::vector<PrintedColumn> columns = printed_columns(table, style);
+  const Layout plain{columns.size(), style.width, false};
+  Words lines = lines_of(columns, plain);
+  for (const std::size_t folders : {4U, 2U, 1U}) {
+    const auto shorter = fits(lines, style.width) ? std::nullopt : with_short_paths(table, folders);
+    if (!shorter) continue;
+    columns = printed_columns(*shorter, style);
+    lines = lines_of(columns, plain);
   }
-  return std::move(shown.lines);
+  if (fits(lines, style.width)) return lines;
+  // A row's name stays on its first line, where a search of the output finds it with its figures.
+  const auto can_go_below = [&](std::size_t i) {
+    return i > 1 && columns[i].kind != Table::Kind::name && columns[i].kind != Table::Kind::number;
+  };
+  for (std::size_t count = columns.size();; --count) {
+    lines = lines_of(columns, {count, style.width});
+    if (fits(lines, style.width) || !can_go_below(count - 1)) return lines;
+  }
 }
 
 }  // namespace cuda_budget

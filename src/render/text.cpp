@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "render/baseline_line.hpp"
 #include "render/table_lines.hpp"
@@ -30,21 +31,62 @@ std::string table_text(const Table& table, const TextStyle& style) {
   return join(lines, "\n") + "\n";
 }
 
-std::string place_text(const std::optional<Location>& at, const TextStyle& style) {
-  return at ? painted(printable(jumpable(*at, style)) + ":", "1", style) + " " : "";
+std::string place_text(const std::optional<Location>& at, const std::optional<Quote>& quote,
+                       const TextStyle& style) {
+  return at ? painted(printable(jumpable(*at, style, quote)) + ":", "1", style) + " " : "";
 }
 
-std::string notes_text(const std::vector<Note>& notes, const TextStyle& style) {
+/// Shows the line after its number, and marks the name in it. A line that is too long keeps the
+/// part around that name.
+std::string quote_text(const Location& at, const Quote& quote, const TextStyle& style) {
+  const std::string line = replace_all(quote.text, "\t", " ");
+  const std::string number = formatted("{:5}", at.line.value_or(0));
+  const std::size_t room = style.width - std::min(style.width / 2, number.size() + 9);
+  const std::size_t name = std::min<std::size_t>(quote.column - 1, line.size());
+  std::size_t first = std::min(line.find_first_not_of(' '), name);
+  const bool is_far = name + quote.length > first + room;
+  if (is_far) first = name - std::min(name - first, room / 3);
+  while (first < name && continues_letter(line[first])) ++first;
+  const std::string dots = is_far ? "..." : "";
+  std::string text =
+      formatted("{} | {}{}\n", number, dots, printable(start_of(line.substr(first), room)));
+  if (quote.length == 0 || name == line.size()) return text;
+  const std::string before = dots + printable(line.substr(first, name - first));
+  const std::size_t letters = std::max<std::size_t>(
+      letters_in(line.substr(name, std::min<std::size_t>(quote.length, room / 2))), 1);
+  return text + formatted("{} | {}{}\n", std::string(number.size(), ' '),
+                          std::string(letters_in(before), ' '),
+                          painted("^" + std::string(letters - 1, '~'), "1;32", style));
+}
+
+/// `quoted` has the lines that the reader has seen already.
+std::string notes_text(const std::vector<Note>& notes, const TextStyle& style,
+                       std::set<std::optional<Location>> quoted = {}) {
   std::string text;
   for (const Note& note : notes) {
-    text += place_text(note.at, style) + painted("note:", "1;36", style) + " " +
-            std::string(trim(indented(note.text))) + "\n";
+    const std::string words = style.build_folder.empty()
+                                  ? note.text
+                                  : replace_all(note.text, "BUILD_FOLDER", style.build_folder);
+    const std::vector<std::string_view> lines = split(words, '\n');
+    text += place_text(note.at, note.quote, style) + painted("note:", "1;36", style) + " " +
+            printable(lines.front()) + "\n";
+    if (note.at && note.quote && std::ranges::none_of(lines, is_line_of_edit) &&
+        quoted.insert(note.at).second)
+      text += quote_text(*note.at, *note.quote, style);
+    for (const std::string_view line : std::span(lines).subspan(1)) {
+      if (line.starts_with("+ ") || line.starts_with("- ")) {
+        text += "  " + painted(printable(line), line.front() == '+' ? "32" : "31", style) + "\n";
+      } else {
+        text += indented(line);
+      }
+    }
   }
   return text;
 }
 
 std::string headline_text(const Finding& finding, const TextStyle& style) {
-  return formatted("{}{} {}\n", finding.at ? place_text(finding.at, style) : "cuda-budget: ",
+  return formatted("{}{} {}\n",
+                   finding.at ? place_text(finding.at, finding.quote, style) : "cuda-budget: ",
                    painted(std::string(name_of(finding.severity)) + ":",
                            finding.severity == Severity::error ? "1;31" : "1;35", style),
                    painted(printable(tagged_headline(finding)), "1", style));
@@ -52,8 +94,22 @@ std::string headline_text(const Finding& finding, const TextStyle& style) {
 
 std::string details_text(const Finding& finding, const TextStyle& style) {
   const std::string table = table_text(finding.table, style);
-  return indented(finding.summary) + (table.empty() ? "" : "\n" + table + "\n") +
-         notes_text(finding.notes, style);
+  return (finding.at && finding.quote ? quote_text(*finding.at, *finding.quote, style) : "") +
+         indented(finding.summary) + (table.empty() ? "" : "\n" + table + "\n") +
+         notes_text(notes_with_rule(finding), style, {finding.at});
+}
+
+std::string how_to_see_the_rest(std::size_t cut, std::size_t hidden, const TextStyle& style) {
+  if (cut + hidden == 0) return {};
+  Words parts;
+  if (cut > 0) parts.push_back("the details of " + counted(cut, "finding") + " above");
+  if (hidden > 0) parts.push_back(counted(hidden, "more finding") + " of these kinds");
+  return notes_text(
+      {{{},
+        formatted("to see {}, {}.", join(parts, ", and "),
+                  style.build_folder.empty() ? "give cuda-budget --top 0"
+                                             : "run `cuda-budget check BUILD_FOLDER --top 0`")}},
+      style);
 }
 
 const Gauge* fullest_gauge(const Report& report, Resource resource) {
@@ -75,12 +131,26 @@ const Gauge* fullest_gauge(const Report& report, Resource resource) {
 
 }  // namespace
 
-std::string jumpable(const Location& location, const TextStyle& style) {
+std::string jumpable(const Location& location, const TextStyle& style,
+                     const std::optional<Quote>& quote) {
   const Location shown = style.locate ? style.locate(location) : location;
-  if (!style.visual_studio) return to_text(shown);
+  const std::string column =
+      quote && shown.line ? formatted("{}{}", style.visual_studio ? ',' : ':', quote->column) : "";
+  if (!style.visual_studio) return to_text(shown) + column;
   const std::string file =
       replace_all(to_text(Location{shown.file, {}, shown.generated}), "/", "\\");
-  return shown.line ? formatted("{}({})", file, *shown.line) : file;
+  return shown.line ? formatted("{}({}{})", file, *shown.line, column) : file;
+}
+
+bool is_line_of_edit(std::string_view line) {
+  return line.starts_with("+ ") || line.starts_with("- ") || line.starts_with("| ");
+}
+
+std::vector<Note> notes_with_rule(const Finding& finding) {
+  std::vector<Note> notes = finding.notes;
+  if (finding.rule && finding.rule != finding.at)
+    notes.push_back({finding.rule, "the rule is here."});
+  return notes;
 }
 
 std::string tagged_headline(const Finding& finding) {
@@ -92,9 +162,10 @@ std::string tagged_headline(const Finding& finding) {
 std::string findings_text(const std::vector<Finding>& findings, const TextStyle& style,
                           std::size_t in_full) {
   constexpr std::size_t most_headlines = 5;
-  const std::size_t most_lines = in_full * 12;  // Three findings fit one screen.
+  const std::size_t most_lines = in_full * 16;  // Three findings fit one screen.
   std::string text;
   std::size_t detailed = 0;
+  std::size_t cut = 0;
   std::size_t hidden = 0;
   std::set<std::pair<std::optional<Resource>, Severity>> kinds;
   for (std::size_t i = 0; i < findings.size(); ++i) {
@@ -113,12 +184,11 @@ std::string findings_text(const std::vector<Finding>& findings, const TextStyle&
     if (i == detailed && i < in_full && (i == 0 || lines <= most_lines)) {
       text += details;
       ++detailed;
+    } else if (!findings[i].summary.empty() || !findings[i].notes.empty()) {
+      ++cut;
     }
   }
-  if (hidden > 0)
-    text += formatted("and {} of these kinds; cuda-budget lists all with --top 0\n",
-                      counted(hidden, "more finding"));
-  return text;
+  return text + how_to_see_the_rest(cut, hidden, style);
 }
 
 std::string sections_text(const Sections& sections, const TextStyle& style) {

@@ -1,4 +1,5 @@
-// For the terminal. Locations are absolute, so that editors can jump to them from the build folder.
+// For the terminal. A message starts with an absolute path, so that an editor can jump to it from
+// the build folder. Tables have short paths.
 #pragma once
 
 #include <functional>
@@ -14,10 +15,17 @@ struct TextStyle {
   bool colour = false;
   /// Writes `C:\src\k.cu(12)`, which Visual Studio jumps to, in place of `C:/src/k.cu:12`.
   bool visual_studio = false;
+  std::size_t width = screen_width;
+  /// The build folder as a word of a command. Advice names it, so that its commands can be pasted.
+  std::string build_folder = {};
 };
 
 /// Returns the place in the form that editors jump to.
-std::string jumpable(const Location& location, const TextStyle& style);
+std::string jumpable(const Location& location, const TextStyle& style,
+                     const std::optional<Quote>& quote = {});
+
+/// Whether a line of a note shows an edit: what it removes, what it adds, or a line beside that.
+bool is_line_of_edit(std::string_view line);
 
 /// The first `in_full` findings with their details, then headlines, then a count.
 std::string findings_text(const std::vector<Finding>& findings, const TextStyle& style,
@@ -27,6 +35,9 @@ std::string sections_text(const Sections& sections, const TextStyle& style);
 std::string main_figures(const Report& report);
 /// The one line of a passing build.
 std::string summary_line(const Report& report);
+
+/// Returns the notes, and last a note at the rule, unless the finding itself stands there.
+std::vector<Note> notes_with_rule(const Finding& finding);
 
 /// "app: constant memory is ... [CMEM, sm_80 sm_90]".
 std::string tagged_headline(const Finding& finding);

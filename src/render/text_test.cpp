@@ -48,6 +48,65 @@ TEST(TerminalText, VisualStudioGetsTheFormThatItJumpsTo) {
             "C:\\My Work\\k.cu(12): error: too large\nk.cuh(3): note: here\n");
 }
 
+Finding finding_at_name(const std::string& line, Size column) {
+  Finding finding;
+  finding.at = Location{"k.cu", 12};
+  finding.quote = Quote{line, column, 4};
+  finding.rule = Location{"CMakeLists.txt", 3};
+  finding.headline = "too large";
+  return finding;
+}
+
+TEST(TerminalText, TheSourceLineIsShownOnceWithItsNameMarked) {
+  Finding finding = finding_at_name("\t\tvoid\t/*é*/ blur(int n) {", 15);
+  finding.notes = {
+      {finding.at, "here.", finding.quote},
+      {Location{"k.cu", 14}, "edit.\n+ #pragma unroll\n| for (;;)", Quote{"for (;;)"}}};
+  EXPECT_EQ(findings_text({finding}, {}, 1),
+            "k.cu:12:15: error: too large\n"
+            "   12 | void /*é*/ blur(int n) {\n"
+            "      |            ^~~~\n"
+            "k.cu:12:15: note: here.\n"
+            "k.cu:14:1: note: edit.\n"
+            "  + #pragma unroll\n"
+            "  | for (;;)\n"
+            "CMakeLists.txt:3: note: the rule is here.\n");
+}
+
+TEST(TerminalText, ALongSourceLineKeepsThePartAroundItsName) {
+  const std::string half(150, 'x');
+  const std::string text = findings_text({finding_at_name(half + " blur " + half, 152)}, {}, 1);
+  const auto lines = split(text, '\n');
+  EXPECT_EQ(lines.at(1).find("blur"), lines.at(2).find("^~~~"));
+  EXPECT_LE(lines.at(1).size(), 120U);
+}
+
+TEST(TerminalText, AFindingThatGetsOnlyAHeadlineSaysHowToSeeTheRest) {
+  Finding finding;
+  finding.summary = "details";
+  TextStyle in_a_build;
+  in_a_build.build_folder = "/b";
+  EXPECT_FALSE(contains(findings_text({finding}, in_a_build, 1), "--top"));
+  EXPECT_TRUE(findings_text({finding, finding}, in_a_build, 1)
+                  .ends_with("1 finding above, run `cuda-budget check /b --top 0`.\n"));
+}
+
+TEST(TerminalText, ATableOfDeepPathsFitsANarrowTerminal) {
+  const std::string file = "source/solvers/hydrodynamics/riemann/exact/details/flux_limiter.cuh:12";
+  Table table;
+  table.columns = {{"registers", Table::Kind::number},
+                   {"declared at", Table::Kind::location},
+                   {"filled at", Table::Kind::location},
+                   {"what"},
+                   {"held across"}};
+  table.rows = {{"8", file, file, "state[5], in reconstruct, from k.cu:3", "a loop at k.cu:12"}};
+  for (const std::size_t width : {60U, 80U, 120U}) {
+    const std::string text = sections_text({{"", {}, table, {}}}, {{}, false, false, width});
+    for (const auto line : split(text, '\n')) EXPECT_LE(line.size(), width) << text;
+    EXPECT_TRUE(contains(text, "flux_limiter.cuh:12") && contains(text, "a loop")) << text;
+  }
+}
+
 std::string table_of_files(const Words& files) {
   Table table;
   table.columns = {{"symbol"}, {"declared at", Table::Kind::location}};

@@ -9,6 +9,7 @@
 #include "names/brackets.hpp"
 #include "names/names.hpp"
 #include "names/short_names.hpp"
+#include "render/annotated_source.hpp"
 #include "render/kernel_table.hpp"
 #include "render/sections.hpp"
 #include "render/text.hpp"
@@ -58,23 +59,19 @@ Table figure_table(const Kernel& kernel, Resource resource) {
   return kernel_table(kernel, resource, all_rows);
 }
 
-Section lines_section(const SourceProfile& profile, Compiler compiler) {
-  Section section;
-  section.table = lines_table(profile.lines);
-  if (!profile.lines.empty())
-    section.lines = {
-        "by source line; what a line touches is counted in instructions, not in executions:"};
-  if (profile.obstacle) {
-    section.notes.push_back({{},
-                             formatted("{}, because {}",
-                                       profile.lines.empty() ? "no source lines are shown"
-                                                             : "some lines may be missing",
-                                       obstacle_text(*profile.obstacle, compiler))});
-  }
-  return section;
+void add_line_sections(const SourceProfile& profile, Compiler compiler, const View& view,
+                       Sections& sections) {
+  append(sections, annotated_source(profile.lines, view.width));
+  if (!profile.obstacle) return;
+  sections.back().notes.push_back(
+      {{},
+       formatted("{}, because {}",
+                 profile.lines.empty() ? "no source lines are shown" : "some lines may be missing",
+                 obstacle_text(*profile.obstacle, compiler))});
 }
 
-void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& sections) {
+void add_kernel_sections(const Module& module, const Kernel& kernel, const View& view,
+                         Sections& sections) {
   Section head{kernel.name + kernel.signature, {}, {}, {}};
   head.lines = {"mangled " + kernel.mangled, "from " + describe_origin(kernel.origin),
                 describe_block(kernel)};
@@ -112,7 +109,7 @@ void add_kernel_sections(const Module& module, const Kernel& kernel, Sections& s
     sections.back().notes.push_back(
         {kernel.declared_at, formatted("ptxas says: {}.", warning.text)});
   }
-  if (!kernel.profile.empty()) sections.push_back(lines_section(kernel.profile, module.compiler));
+  add_line_sections(kernel.profile, module.compiler, view, sections);
 }
 
 /// Gathers accounts, and tells those that differ only in their module once.
@@ -142,10 +139,6 @@ class Accounts {
   std::map<std::string, std::size_t> places_;
   std::vector<std::pair<Sections, Words>> accounts_;
 };
-
-}  // namespace
-
-namespace {
 
 /// Whether `wanted` is `name` without some of its namespaces.
 bool ends_in_scope(std::string_view name, std::string_view wanted) {
@@ -189,7 +182,7 @@ Sections why_sections(const Report& report, const std::string& wanted, const Vie
     names.insert(kernel->mangled);
     if (accounts.size() > most && !has_lines) continue;
     Sections account;
-    add_kernel_sections(*module, *kernel, account);
+    add_kernel_sections(*module, *kernel, view, account);
     accounts.add(std::move(account), *module);
   }
   if (accounts.size() <= most || has_lines) {

@@ -162,6 +162,7 @@ std::vector<ChangedLines> changes_in(std::string_view patch) {
       if (last != ' ') side_of(changes.back(), last).pop_back();
     } else if (sign == '+' || old_lines_left > 0) {
       if (sign != ' ' && last == ' ') changes.push_back({file, line, {}, {}});
+      if (sign == ' ' && last != ' ') changes.back().following = text.substr(1);
       if (sign != ' ') side_of(changes.back(), sign) += text.substr(1);
       if (sign != '+') std::tie(line, old_lines_left) = std::pair(line + 1, old_lines_left - 1);
       last = sign;

@@ -25,6 +25,7 @@ struct ChangedLines {
       1;  ///< The first line of `before`, or the one that `after` goes in front of.
   std::string before;
   std::string after;
+  std::string following = {};  ///< The unchanged line that comes next.
   bool operator==(const ChangedLines&) const = default;
 };
 

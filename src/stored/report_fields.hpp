@@ -199,9 +199,17 @@ void fields(auto& v, Is<Violation> auto& x) {
   v.sparse("causes", x.culprits);
 }
 
+void fields(auto& v, Is<Quote> auto& x) {
+  v("text", x.text);
+  v("column", x.column);
+  v.sparse("length", x.length);
+}
+
 void fields(auto& v, Is<Note> auto& x) {
   v("at", x.at);
   v("text", x.text);
+  v.sparse("quote", x.quote);
+  v.sparse("topic", x.topic);
 }
 
 void fields(auto& v, Is<Table::Column> auto& x) {
@@ -212,6 +220,8 @@ void fields(auto& v, Is<Table::Column> auto& x) {
 void fields(auto& v, Is<Finding> auto& x) {
   v("severity", x.severity);
   v("at", x.at);
+  v.sparse("quote", x.quote);
+  v.sparse("rule", x.rule);
   v("resource", x.resource);
   v("archs", x.archs);
   v("module", x.module);

@@ -118,6 +118,15 @@ constexpr std::string_view name_of(Excuse value) {
   return {};
 }
 
+constexpr std::string_view name_of(Topic value) {
+  switch (value) {
+    case Topic::other: return "other";
+    case Topic::fix: return "fix";
+    case Topic::cause: return "cause";
+  }
+  return {};
+}
+
 // clang-format on
 
 namespace stored {
@@ -220,12 +229,14 @@ void fields(auto& v, Is<LineActivity::Accesses> auto& x) {
 void fields(auto& v, Is<LineActivity> auto& x) {
   v("at", x.at);
   v.sparse("function", x.function);
+  v.sparse("live", x.live);
   v.sparse("registers", x.registers);
   v.sparse("spill_stores", x.spill_stores);
   v.sparse("stack", x.stack);
   v.sparse("constants", x.constants);
   v.sparse("memory", x.memory);
   v.sparse("double_precision", x.double_precision);
+  v.sparse("indent", x.indent);
   v.sparse("text", x.text);
 }
 

@@ -38,6 +38,11 @@ inline bool is_name_char(char c) {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
          static_cast<unsigned char>(c) >= 0x80;
 }
+/// Whether the byte is part of a UTF-8 letter, and not its first.
+inline bool continues_letter(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80; }
+std::size_t letters_in(std::string_view text);
+/// Returns the start of the text, in whole letters, with "..." if it had more than `bytes`.
+std::string start_of(std::string_view text, std::size_t bytes);
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);

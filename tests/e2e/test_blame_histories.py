@@ -48,7 +48,12 @@ def test_a_planted_cause_is_found_exactly(tmp_path, registers, seed):
     planted = random_history(tmp_path / "repo", seed)
     found = causes(tmp_path / "repo", "--since", planted.start)
     assert {(cause["before"], cause["after"]) for cause in found} == {(registers[3], registers[6])}
-    assert set(places(found)) == {(planted.commit, place) for place in planted.places}
+    assert {cause.get("commit") for cause in found} == {planted.commit}
+    blamed = set()
+    for cause in found:
+        file, first = cause["at"].split(":")
+        blamed |= {f"{file}:{int(first) + i}" for i in range(cause["added"].count("\n"))}
+    assert blamed == planted.places
 
 
 def test_renames_and_a_new_signature_hide_nothing(repo, registers):

@@ -35,20 +35,30 @@ function symbolRoute(module, symbol) {
   return { view: currentView(currentRoute()), module: module.id, symbol };
 }
 
-/** @param {TargetReport} report @param {Module} module @param {BankModel} model @param {string} name */
-function symbolCard(report, module, { bank }, name) {
-  const copies = bank.symbols.filter(isChosenSymbol);
-  if (copies.length === 0) return notice(`No symbol '${name}' in ${moduleName(report, module)}.`);
+/** Unrelated statics can share a name, and each gets a card. @param {TargetReport} report @param {Module} module @param {BankModel} model @param {string} name */
+function symbolCards(report, module, { bank }, name) {
+  const namesakes = [...groupBy(bank.symbols.filter(isChosenSymbol), identityOf).values()];
+  if (namesakes.length === 0)
+    return notice(`No symbol '${name}' in ${moduleName(report, module)}.`);
+  const cards = namesakes.map((copies) => symbolCard(report, module, copies, namesakes.length > 1));
+  return el("div", { class: "stack linked", id: "symbol" }, cards);
+}
+
+/** @param {TargetReport} report @param {Module} module @param {BankSymbol[]} copies @param {boolean} hasNamesake */
+function symbolCard(report, module, copies, hasNamesake) {
   const [first] = copies;
-  const advice =
-    bank.advice?.filter(
-      ({ subject }) => subject === first.name || copies.some(({ object }) => object === subject),
-    ) ?? [];
+  const advice = [module.constant, module.global]
+    .flatMap((bank) => (bank.symbols.includes(first) ? (bank.advice ?? []) : []))
+    .filter(
+      ({ subject, at }) =>
+        (subject === first.name && (!hasNamesake || (at !== null && at === first.declared_at))) ||
+        copies.some(({ object }) => object === subject),
+    );
   const places = [...new Set(copies.map(({ declared_at }) => declared_at ?? ""))].filter(Boolean);
   const objects = copies.map(originText);
   return el(
     "article",
-    { class: "card linked", id: "symbol" },
+    "card",
     el(
       "header",
       "",
@@ -188,6 +198,7 @@ function bankView(report, resource) {
           (symbol, control) => {
             symbolOpener = control;
             adjust(symbolRoute(module, symbol.name));
+            byId("symbol").scrollIntoView({ block: "nearest" });
           },
           (symbols, element) => {
             const isChosen = symbols.some(isChosenSymbol);
@@ -196,7 +207,7 @@ function bankView(report, resource) {
           },
         ),
     ),
-    route.symbol && symbolCard(report, module, model, route.symbol),
+    route.symbol && symbolCards(report, module, model, route.symbol),
     Boolean(bank.used || bank.symbols.length) && symbolTable(report, module, model, tie),
     !route.symbol &&
       bank.advice &&

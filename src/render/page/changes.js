@@ -14,11 +14,13 @@ function changeNode(figure, change) {
   );
 }
 
-/** @param {string} change @param {number} before @param {number} after */
-function copiesText(change, before, after) {
-  if (change.endsWith("copies")) return `${before} → ${after} copies`;
-  const copies = change === "removed" ? before : after;
-  return copies > 1 ? `${change}, ${commas(copies)} copies` : change;
+/** @param {SymbolChange} symbol */
+function copiesText({ change, copies_before, copies_after, bytes_before, bytes_after }) {
+  const [copies, bytes] =
+    change === "removed" ? [copies_before, bytes_before] : [copies_after, bytes_after];
+  const each = bytes % copies === 0 ? ` of ${counted(bytes / copies, "byte")}` : "";
+  if (change.endsWith("copies")) return `${copies_before} → ${copies_after} copies${each}`;
+  return copies > 1 ? `${change}, ${commas(copies)} copies${each}` : change;
 }
 
 /** Orders changes with the largest growth, in proportion, first. @param {{change: string, figures: FigureChange[]}} entry */
@@ -153,8 +155,7 @@ function symbolChanges(diff, report) {
     textColumn(
       "Change",
       ({ change }) => change,
-      ({ change, copies_before, copies_after }) =>
-        chip(copiesText(change, copies_before, copies_after)),
+      (row) => chip(copiesText(row)),
     ),
     figureColumn("Before", ({ bytes_before }) => bytes_before),
     figureColumn("After", ({ bytes_after }) => bytes_after),

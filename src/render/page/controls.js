@@ -36,13 +36,13 @@ function picker(label, options, chosen, choose) {
   return list;
 }
 
-/** @param {TargetReport} report @param {Route} [alongside] what else a new choice changes */
+/** @param {TargetReport} report @param {() => Route} [alongside] what else a new choice changes */
 function archChoice(report, alongside) {
   const archs = archsOf(report);
   return (
     archs.length > 1 &&
     choice("Architecture", ["all", ...archs], chosenArch(report) ?? "all", (arch) =>
-      adjust({ ...alongside, arch: arch === "all" ? null : arch, page: null }),
+      adjust({ page: null, ...alongside?.(), arch: arch === "all" ? null : arch }),
     )
   );
 }
@@ -105,6 +105,16 @@ function copyWithoutClipboardObject(text) {
   return isCopied;
 }
 
+/** @param {string} text */
+async function copyToClipboard(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    return copyWithoutClipboardObject(text);
+  }
+}
+
 /** @param {string} name @param {Content} label @param {() => string} textOf @param {string} hintText */
 function copyButton(name, label, textOf, hintText = "") {
   const hint = el("span", { class: "hint", "aria-live": "polite" }, hintText);
@@ -112,12 +122,10 @@ function copyButton(name, label, textOf, hintText = "") {
     { class: "copy", "data-control": name },
     [el("span", "", label), hint],
     async () => {
-      try {
-        await navigator.clipboard.writeText(textOf());
-        fill(hint, "copied");
-      } catch {
-        fill(hint, copyWithoutClipboardObject(textOf()) ? "copied" : textOf());
-      }
+      const isCopied = await copyToClipboard(textOf());
+      // Text that could not be copied stays, so that it can be selected by hand.
+      fill(hint, isCopied ? "copied" : textOf());
+      if (isCopied) setTimeout(() => fill(hint, hintText), 1500);
     },
   );
 }

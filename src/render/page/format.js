@@ -1,10 +1,5 @@
 // Figures, verdicts and locations, as every view shows them.
 
-/** @type {PageData} */
-const DATA = JSON.parse(byId("data").textContent ?? "");
-const RESOURCES = DATA.resources;
-const SHORT_NAMES = new Map(DATA.short_names);
-
 /** Whether the figure is a sum of symbols. @param {Resource | null} resource */
 function isBank(resource) {
   return resource !== null && RESOURCES[resource].isBank;
@@ -105,14 +100,33 @@ function place(at) {
   return at ? el("code", "place", at) : null;
 }
 
-/** A note's first line is the cause, and the rest is the remedy. @param {Note} note */
-function noteNode({ at, text }) {
-  const [cause, ...remedy] = text.split("\n");
+/** Lines that start with `+` are added, and those with `-` are removed. @param {string[]} lines */
+function diffNode(lines) {
+  /** @param {string} line */
+  const kind = (line) => ({ "+": "added", "-": "removed", "@": "muted" })[line[0]] ?? "";
+  return el(
+    "pre",
+    { class: "diff", tabindex: 0 },
+    lines.map((line) => el("span", kind(line), `${line}\n`)),
+  );
+}
+
+/** @param {Quote | undefined} quote */
+function quoteNode(quote) {
+  return quote && el("code", "source", quote.text.trim());
+}
+
+/** A note's first line is the cause, and the rest is an edit or the remedy. @param {Note} note */
+function noteNode({ at, text, quote }) {
+  const [cause, ...rest] = text.split("\n");
+  const edit = rest.filter((line) => /^[-+|] /.test(line));
+  const remedy = rest.filter((line) => !edit.includes(line));
   return el(
     "div",
     "note",
     at && copyablePlace(at),
     el("p", "", cause),
+    edit.length > 0 ? diffNode(edit.map((line) => line.replace(/^\|/, " "))) : quoteNode(quote),
     remedy.length > 0 && el("p", "remedy", remedy.join("\n")),
   );
 }

@@ -12,7 +12,7 @@ function breachWord({ breach, authority, resource, severity }) {
   return authority === "baseline" ? "grown" : "over";
 }
 
-/** @param {Reading} reading */
+/** @param {Omit<Reading, "module">} reading */
 function gaugeBar(reading) {
   const { used, hardware_limit: hardware } = reading.gauge;
   if (used === null) return el("div", "bar void");
@@ -96,6 +96,45 @@ function gaugeTile(report, reading) {
   );
   const kind = status || (budget ? "pass" : "free");
   return withAttributes(tile, { class: `gauge ${kind}`, "data-resource": resource });
+}
+
+/** A limit such as FATBIN is on the target's file, and belongs to no architecture. @param {TargetReport} report */
+function wholeTargetGauges(report) {
+  const tiles = (report.gauges ?? []).map((gauge) => {
+    const { resource, used, limit } = gauge;
+    const violation = report.violations.find(
+      (each) => each.resource === resource && each.used === used && each.limit === limit,
+    );
+    const tile = linkTo(
+      report,
+      { view: "size" },
+      el(
+        "div",
+        "label",
+        RESOURCES[resource].noun,
+        violation && badge(statusOf(violation), breachWord(violation)),
+      ),
+      el(
+        "div",
+        "value",
+        el("strong", "", figureNode(used)),
+        el("span", "muted", RESOURCES[resource].unit),
+      ),
+      gaugeBar({ gauge, violation }),
+      el("div", "limits", el("span", "", `budget ${figureText(limit)}`)),
+    );
+    const kind = violation ? statusOf(violation) : "pass";
+    return withAttributes(tile, { class: `gauge ${kind}`, "data-resource": resource });
+  });
+  return (
+    tiles.length > 0 &&
+    el(
+      "div",
+      "arch",
+      el("div", "arch-name", el("strong", "", "Whole file")),
+      el("div", "gauges", tiles),
+    )
+  );
 }
 
 /** @param {TargetReport} report @param {boolean} everything */

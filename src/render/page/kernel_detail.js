@@ -54,7 +54,7 @@ function breakdown(build, resource, figure, shares, remark) {
       violation && breachBadge(violation),
     ),
     shares && el("ol", "", shares.map(step)),
-    traced(build, resource),
+    !(shares && resource === "SMEM") && traced(build, resource),
     !shares &&
       tracedRows(build, resource).length === 0 &&
       Boolean(figure) &&
@@ -64,14 +64,17 @@ function breakdown(build, resource, figure, shares, remark) {
   );
 }
 
-/** @param {Occupancy} occupancy */
-function nextStepText({ next_percent, shed_registers, shed_shared }) {
+/** @param {Occupancy} occupancy @param {number | null} [wanted] */
+function nextStepText({ next_percent, shed_registers, shed_shared }, wanted = null) {
   if (next_percent === undefined) return "There is no higher step at this block size.";
   const shed = [
     shed_registers && counted(shed_registers, "register"),
     shed_shared && `${counted(shed_shared, "byte")} of shared memory`,
   ];
-  return `Shed ${shed.filter(Boolean).join(" and ")} to reach ${commas(next_percent)}%.`;
+  const step = `${shed.filter(Boolean).join(" and ")} to reach ${commas(next_percent)}%`;
+  return wanted !== null && next_percent < wanted
+    ? `The next step is not enough for ${commas(wanted)}%: it sheds ${step}.`
+    : `Shed ${step}.`;
 }
 
 /** @param {OccupancyCurve} curve @param {number} registers @param {Occupancy} occupancy */
@@ -132,6 +135,7 @@ function occupancyPlot(curve, registers, occupancy) {
 /** @param {Build} build */
 function occupancySection(build) {
   const { occupancy, registers, max_threads_per_block: largest, block_limited_by } = build.kernel;
+  const missed = build.violations.find(({ resource }) => resource === "OCCUPANCY");
   const curve = build.module.occupancy_curves?.find(
     ({ threads }) => threads === occupancy?.threads,
   );
@@ -139,10 +143,8 @@ function occupancySection(build) {
     "section",
     { class: "breakdown", "data-resource": "OCCUPANCY" },
     el("h4", "", "Occupancy", el("strong", "", rangeNodes([build], "OCCUPANCY"))),
-    traced(build, "THREADS"),
-    traced(build, "OCCUPANCY"),
     occupancy && [
-      el("p", "remedy", nextStepText(occupancy)),
+      el("p", "remedy", nextStepText(occupancy, missed?.limit)),
       curve && registers !== null && occupancyPlot(curve, registers, occupancy),
       el(
         "p",
@@ -166,7 +168,6 @@ function warningsSection(build) {
     { class: "breakdown", "data-resource": "PERF_WARNINGS" },
     el("h4", "", RESOURCES.PERF_WARNINGS.noun, el("strong", "", commas(warnings.length))),
     warnings.map(({ text }) => el("p", "muted", text)),
-    traced(build, "PERF_WARNINGS"),
   );
 }
 
@@ -183,7 +184,7 @@ function launchText({ block, dynamic_shared: shared, occupancy, resident_blocks,
     : occupancy === null
       ? ""
       : `: occupancy ${commas(occupancy)}%, ${counted(resident_blocks ?? 0, "block")} per multiprocessor`;
-  return `${launch.function} launches ${sizes.filter(Boolean).join(" and ")}${outcome}.`;
+  return `${launch.function ? `${shortName(launch.function)} launches` : "It is launched with"} ${sizes.filter(Boolean).join(" and ")}${outcome}.`;
 }
 
 /** @param {Build} build */
@@ -198,49 +199,71 @@ function launchesSection(build) {
   );
 }
 
+/** A finding covers several architectures, but its words hold for the one that leads it. @param {TargetReport} report @param {Build} build */
+function findingsOn(report, { kernel, module }) {
+  const all = report.findings.filter(
+    ({ mangled, archs }) => mangled === kernel.mangled && archs.includes(module.arch),
+  );
+  const own = all.filter((finding) => finding.module === module.id);
+  const other = report.modules.find(({ id }) => id === all[0]?.module);
+  const notes = own.flatMap((finding) => finding.notes);
+  return [
+    own.map(({ summary }) => el("p", "summary", summary)),
+    own.length === 0 &&
+      other && [notice(`The advice for this kernel is under ${moduleName(report, other)}.`)],
+    [
+      adviceBox(
+        "The change that caused it",
+        notes.filter(({ topic }) => topic === "cause"),
+      ),
+      adviceBox(
+        "What to do",
+        notes.filter(({ topic }) => !topic),
+      ),
+    ],
+  ].flat();
+}
+
 /** @param {TargetReport} report @param {Build} build */
 function buildDetail(report, build) {
-  const { kernel, module } = build;
-  const notes = report.findings
-    .filter(({ mangled, archs }) => mangled === kernel.mangled && archs.includes(module.arch))
-    .flatMap((finding) => finding.notes);
+  const { kernel } = build;
   const stackRemark = [
     kernel.stack_state === "may be low" && "The true figure may be higher.",
     kernel.uses_alloca && "It also takes stack with alloca.",
   ]
     .filter(Boolean)
     .join(" ");
-  return el(
-    "div",
-    "split",
-    el(
-      "div",
-      "stack",
-      adviceBox("What to do", notes),
+  const causes = [
+    ...findingsOn(report, build),
+    fixesSection(build),
+    breakdown(
+      build,
+      "REGS",
+      kernel.registers,
+      kernel.register_chain,
+      kernel.register_cap !== undefined && `Capped at ${kernel.register_cap}.`,
+    ),
+    breakdown(build, "STACK", stackOf(kernel), kernel.stack_path, stackRemark),
+    breakdown(build, "SMEM", kernel.shared, kernel.shared_variables),
+    kernel.spill_stores !== 0 &&
       breakdown(
         build,
-        "REGS",
-        kernel.registers,
-        kernel.register_chain,
-        kernel.register_cap !== undefined && `Capped at ${kernel.register_cap}.`,
+        "SPILLS",
+        kernel.spill_stores,
+        kernel.spill_functions,
+        kernel.spill_loads !== null && `Spill loads: ${commas(kernel.spill_loads)}.`,
       ),
-      breakdown(build, "STACK", stackOf(kernel), kernel.stack_path, stackRemark),
-      breakdown(build, "SMEM", kernel.shared, kernel.shared_variables),
-      kernel.spill_stores !== 0 &&
-        breakdown(
-          build,
-          "SPILLS",
-          kernel.spill_stores,
-          kernel.spill_functions,
-          kernel.spill_loads !== null && `Spill loads: ${commas(kernel.spill_loads)}.`,
-        ),
-      kernel.literals !== 0 &&
-        breakdown(build, "LITERALS", kernel.literals, kernel.literal_functions),
-      warningsSection(build),
-      launchesSection(build),
-    ),
-    occupancySection(build),
-  );
+    kernel.literals !== 0 &&
+      breakdown(build, "LITERALS", kernel.literals, kernel.literal_functions),
+    tracedRows(build, "CODE").length > 0 &&
+      breakdown(build, "CODE", kernel.code ?? null, undefined),
+    warningsSection(build),
+    launchesSection(build),
+  ];
+  const source = sourceSection(kernel);
+  return source
+    ? el("div", "split", source, el("div", "stack", causes, occupancySection(build)))
+    : el("div", "split", el("div", "stack", causes), occupancySection(build));
 }
 
 /** Every figure on every architecture. Its rows choose the one that the detail is for. @param {TargetReport} report @param {KernelRow} row @param {Build} shown @param {(arch: string) => void} choose */
@@ -305,6 +328,5 @@ function kernelDetail(report, row, build, choose) {
       violations.map((each) => breachBadge(each, `${RESOURCES[each.resource].noun}: `)),
     ),
     buildDetail(report, build),
-    linesSection(kernel),
   );
 }

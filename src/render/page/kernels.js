@@ -76,10 +76,13 @@ const kernelColumns = cached((/** @type {TargetReport} */ report) => {
   const builds = kernelRows(report).flatMap((row) => [...row.builds.values()]);
   const violated = new Set(report.violations.map(({ resource }) => resource));
   const resources = kernelResources().filter((resource) => !violated.has(resource));
-  const zero = resources.filter((resource) =>
-    builds.every(
-      (build) => kernelFigure(build.kernel, resource) === 0 && !isBound(build, resource),
-    ),
+  // An occupancy of 0 is the worst news in the table, so it is never left out.
+  const zero = resources.filter(
+    (resource) =>
+      !RESOURCES[resource].atLeast &&
+      builds.every(
+        (build) => kernelFigure(build.kernel, resource) === 0 && !isBound(build, resource),
+      ),
   );
   const unknown = resources.filter((resource) =>
     builds.every(({ kernel }) => kernelFigure(kernel, resource) === null),
@@ -200,7 +203,7 @@ function kernelsView(report) {
       const next = new Map(opened);
       if (open) next.set(row.id, arch);
       else next.delete(row.id);
-      const changes = { ...routeOpening(next), page: page === "1" ? null : page };
+      const changes = { ...routeOpening(next), page: page === "1" ? null : page, row: null };
       adjust(changes, ...(open && isOpen ? [] : [`kernel:${row.id}`]));
     };
     line.querySelector("button")?.setAttribute("aria-expanded", String(isOpen));
@@ -220,6 +223,12 @@ function kernelsView(report) {
   const spreads = resources.map((key) => [key, `${RESOURCES[key].noun} by architecture`]);
   // A choice for the whole table overrides those for single rows.
   const unpinned = routeOpening(new Map([...opened.keys()].map((id) => [id, undefined])));
+  /** Another architecture may order the rows anew, so the page follows a row that is open. */
+  const keepingThePlace = () => {
+    const [open] = all(".kernel [aria-expanded=true]");
+    const row = open?.dataset.control?.replace("kernel:", "");
+    return { ...unpinned, row, page: row ? null : route.page };
+  };
   return el(
     "div",
     "stack",
@@ -231,7 +240,7 @@ function kernelsView(report) {
       noun: "kernel",
       rows,
       expand,
-      reveal: linked,
+      reveal: linked ?? rows.find(({ id }) => id === route.row),
       words: (row) => detailWords(row, archs),
       columns: [kernelNameColumn(archs), ...figures],
       controls: [
@@ -240,7 +249,7 @@ function kernelsView(report) {
           picker("Columns", [["none", "All figures"], ...spreads], spread ?? "none", (value) =>
             adjust({ spread: value }),
           ),
-        archChoice(report, unpinned),
+        archChoice(report, keepingThePlace),
       ],
     }),
     el(

@@ -23,8 +23,7 @@ const VIEWS = new Map([
 
 /** @param {TargetReport} report */
 function historyView(report) {
-  if (!report.history)
-    return notice("There is no baseline or earlier passing build to compare with.");
+  if (!report.history) return notice(noHistoryText(report));
   return [
     el("p", "muted", `Since ${sinceText(report.history)}.`),
     ...changesView(report.history, report),

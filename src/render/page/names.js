@@ -5,6 +5,17 @@ function shortName(name) {
   return SHORT_NAMES.get(name) ?? name;
 }
 
+/** A name can be shortened to several widths, and all end in one checksum. @param {string} text */
+function checksumIn(text) {
+  return text.match(/#[0-9a-f]{7}\b/)?.[0];
+}
+
+/** @param {string} shown @param {string} name */
+function isShownFor(shown, name) {
+  const checksum = checksumIn(shown);
+  return shown === name || Boolean(checksum && shortName(name).endsWith(checksum));
+}
+
 /** The whole name is in its tooltip. @param {string} name */
 function nameNode(name) {
   const shown = shortName(name);

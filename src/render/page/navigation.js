@@ -76,6 +76,7 @@ function show(route, kept = null) {
   replaceChildrenAround(byId("bar"), el("div", "", ...bar), kept);
   replaceChildrenAround(byId("main"), el("div", "", ...main), kept);
   stackWideTables();
+  scrollListingsToTheirCause();
 }
 
 /**
@@ -95,9 +96,9 @@ function adjust(changes, ...focus) {
   savePlace();
 }
 
-/** Goes to what a new route is about. @param {boolean} takeFocus */
-function arrive(takeFocus) {
-  scrollTo(0, 0);
+/** Goes to what a new route is about. @param {boolean} takeFocus @param {number} top */
+function arrive(takeFocus, top = 0) {
+  scrollTo(0, top);
   const [subject] = all(".linked");
   subject?.scrollIntoView({ block: subject.matches("tr") ? "start" : "nearest" });
   // The link that was followed is gone, so the keyboard needs a new place to go on from.
@@ -115,8 +116,15 @@ function visit(address) {
   savePlace();
   history.pushState(null, "", address);
   const kept = document.querySelector("#bar select:focus");
-  show(routeOf(address), kept);
-  arrive(!kept);
+  const [from, to] = [shownRoute, routeOf(address)];
+  const isZoom =
+    all(".trail").length > 0 &&
+    to.view === "size" &&
+    [to.target, undefined].includes(from.target) &&
+    [to.config, undefined].includes(from.config);
+  const top = isZoom ? scrollY : 0;
+  show(to, kept);
+  arrive(!kept, top);
   savePlace();
 }
 

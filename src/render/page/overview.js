@@ -3,18 +3,16 @@
 /** @param {TargetReport} report @param {Finding} finding @param {Module | undefined} module */
 function findingTable(report, { columns, rows, resource }, module) {
   const view = resource === "GMEM" ? "data" : "bank";
-  const names = new Set(
-    (view === "data" ? module?.global : module?.constant)?.symbols.map(({ name }) => name),
-  );
+  const symbols = (view === "data" ? module?.global : module?.constant)?.symbols ?? [];
   /** @param {string} text @param {number} i */
   const cell = (text, i) => {
     const { kind, title } = columns[i];
     // The cell may go on to count the copies: "gain (3 x 24,000)".
-    const symbol =
-      title === "symbol" && [text, text.replace(/ \([^(]*\)$/, "")].find((name) => names.has(name));
-    if (symbol) {
-      const link = linkTo(report, { view, module: module?.id, symbol }, symbol);
-      return el("td", "name", link, text !== symbol && chip(text.slice(symbol.length + 2, -1)));
+    for (const shown of title === "symbol" ? [text, text.replace(/ \([^(]*\)$/, "")] : []) {
+      const symbol = symbols.find(({ name }) => isShownFor(shown, name))?.name;
+      if (!symbol) continue;
+      const link = linkTo(report, { view, module: module?.id, symbol }, shown);
+      return el("td", "name", link, text !== shown && chip(text.slice(shown.length + 2, -1)));
     }
     return el(
       "td",
@@ -92,6 +90,9 @@ function findingCard(report, finding) {
         [report.config, resource, ...finding.archs].map((text) => text && chip(text)),
       ),
     ),
+    finding.at &&
+      finding.quote &&
+      el("p", "stands-at", place(finding.at), quoteNode(finding.quote)),
     el("p", "summary", finding.summary),
     module && resource === "CMEM" && linkedMap(report, module),
     el(
@@ -100,8 +101,29 @@ function findingCard(report, finding) {
       adviceBox("What to do", notes),
       rows.length > 0 && findingTable(report, finding, module),
     ),
-    el("footer", "", onward, finding.at && el("span", "muted", "reported at ", place(finding.at))),
+    el(
+      "footer",
+      "",
+      onward,
+      finding.at &&
+        !finding.quote &&
+        finding.at !== finding.rule &&
+        el("span", "muted", "reported at ", place(finding.at)),
+      finding.rule && el("span", "muted", "rule at ", place(finding.rule)),
+    ),
   );
+}
+
+/** A target that did not even build is worse off than one that is over a budget. @param {TargetReport} a @param {TargetReport} b */
+function brokenFirst(a, b) {
+  return Number(a.complete) - Number(b.complete);
+}
+
+/** @param {TargetReport} report */
+function noHistoryText({ complete }) {
+  return complete
+    ? "There is no baseline or earlier passing build to compare with."
+    : "The build stopped, so nothing was compared.";
 }
 
 /** @param {TargetReport[]} reports */
@@ -109,7 +131,11 @@ function findingsSection(reports) {
   const found = reports.flatMap((report) =>
     report.findings.map((finding) => ({ report, finding })),
   );
-  found.sort((a, b) => STATUSES[statusOf(b.finding)].rank - STATUSES[statusOf(a.finding)].rank);
+  found.sort(
+    (a, b) =>
+      STATUSES[statusOf(b.finding)].rank - STATUSES[statusOf(a.finding)].rank ||
+      brokenFirst(a.report, b.report),
+  );
   return (
     found.length > 0 &&
     el(
@@ -124,7 +150,7 @@ function findingsSection(reports) {
 /** @param {TargetReport} report */
 function historyLine(report) {
   const diff = report.history;
-  if (!diff) return el("span", "muted", "No baseline or earlier passing build to compare with");
+  if (!diff) return el("span", "muted", noHistoryText(report));
   const symbols = new Set(diff.modules.flatMap((module) => module.symbols.map(({ name }) => name)));
   const kernels = new Set(diff.kernels.map(({ name, signature }) => name + signature));
   const changed =
@@ -134,10 +160,11 @@ function historyLine(report) {
     ]
       .filter(Boolean)
       .join(" and ") ||
-    (diff.modules.length > 0 && counted(diff.modules.length, "module"));
+    (diff.modules.length > 0 && counted(diff.modules.length, "module")) ||
+    (diff.size && "The size of the device code");
   return changed
     ? linkTo(report, { view: "changes" }, `${changed} changed since ${sinceText(diff)}`)
-    : el("span", "muted", `No change since ${sinceText(diff)}`);
+    : el("span", "muted", `No figure changed since ${sinceText(diff)}`);
 }
 
 /** @param {TargetReport} report @param {boolean} everything */
@@ -172,6 +199,7 @@ function targetCard(report, everything) {
         linkTo(report, { view: "size" }, "Size"),
       ),
     archRows(report, everything),
+    wholeTargetGauges(report),
     fullestBank(report),
   );
 }
@@ -255,6 +283,8 @@ function sortWorstFirst(reports) {
   );
   reports.sort(
     (a, b) =>
-      STATUSES[reportStatus(b)].rank - STATUSES[reportStatus(a)].rank || nearest(b) - nearest(a),
+      STATUSES[reportStatus(b)].rank - STATUSES[reportStatus(a)].rank ||
+      brokenFirst(a, b) ||
+      nearest(b) - nearest(a),
   );
 }

@@ -83,7 +83,7 @@ function readingOf(report, modules, resource) {
   return readings.sort(worstReadingFirst)[0];
 }
 
-/** The limit that someone set, if any, and what to call it. @param {Reading | undefined} reading */
+/** The limit that someone set, if any, and what to call it. @param {Omit<Reading, "module"> | undefined} reading */
 function budgetOf(reading) {
   if (!reading || reading.gauge.limit === null) return null;
   const { resource, limit, hardware_limit } = reading.gauge;

@@ -117,13 +117,14 @@ function sizeMap(groups, measure, inner, addressFor) {
 /**
  * @template {Bytes & {name: string}} Row
  * @param {string} noun @param {Row[]} rows @param {(row: Row) => Content} label @param {boolean} isStored
- * @param {Pick<TableSpec<Row>, "prefix" | "words">} options
+ * @param {Pick<TableSpec<Row>, "prefix" | "words">} options @param {"stored" | "unpacked"} measure
+ * @returns {TableSpec<Row>}
  */
-function sizeTable(noun, rows, label, isStored, options) {
-  const total = rows.reduce((sum, { stored }) => sum + stored, 0);
-  /** @param {string} title @param {(row: Row) => string} text @returns {Column<Row>} */
-  const byStored = (title, text) => ({
-    ...figureColumn(title, (/** @type {Row} */ row) => row.stored),
+function sizeTable(noun, rows, label, isStored, options, measure = "stored") {
+  const total = rows.reduce((sum, row) => sum + row[measure], 0);
+  /** @param {string} title @param {"stored" | "unpacked"} key @param {(row: Row) => string} text @returns {Column<Row>} */
+  const column = (title, key, text) => ({
+    ...figureColumn(title, (/** @type {Row} */ row) => row[key]),
     cell: (row) => el("td", "number", text(row)),
   });
   /** @type {Column<Row>[]} */
@@ -136,12 +137,12 @@ function sizeTable(noun, rows, label, isStored, options) {
       ),
       key: "name",
     },
-    byStored(isStored ? "Stored" : "Machine code", storedText),
-    byStored("Share", ({ stored }) => shareText(stored, total)),
+    column(isStored ? "Stored" : "Machine code", "stored", storedText),
+    column("Share", measure, (row) => shareText(row[measure], total)),
   ];
   if (isStored) columns.push(figureColumn("Unpacked", ({ unpacked }) => unpacked));
   // A row such as "(fatbin headers)" is not one of the table's nouns.
-  return dataTable({ noun, counts: "row", rows, columns, ...options });
+  return { noun, counts: "row", rows, columns, ...options };
 }
 
 /** All that is inside a row, so that a search for a kernel finds the way to it. @param {SizeGroup} group */
@@ -192,6 +193,10 @@ function sizeExplorer(report) {
     el("span", "name", zoom(group) ?? label(level, group.name)),
     subline(distinction(group)),
   ];
+  const table = sizeTable(level, groups, nameCell, isStored, { words: wordsWithin }, measure);
+  const found = foundRows(table).sort((a, b) => b[measure] - a[measure]);
+  /** @param {SizeGroup[]} some */
+  const bytesOfGroups = (some) => commas(some.reduce((sum, group) => sum + group[measure], 0));
   const outside = { architecture: null, file: null, template: null, page: null };
   return el(
     "section",
@@ -205,10 +210,17 @@ function sizeExplorer(report) {
       isStored &&
         choice("Area", ["stored", "unpacked"], measure, (option) => adjust({ measure: option })),
     ),
-    sizeMap(groups, measure, inner, (group) => zoom(group)?.hash),
+    el(
+      "p",
+      "level-total",
+      found.length < groups.length && `The search finds ${bytesOfGroups(found)} of `,
+      groups.some(({ estimated }) => estimated) && measure === "stored" && "~",
+      `${bytesOfGroups(groups)} bytes${isStored ? ` ${measure}` : ""}`,
+    ),
+    sizeMap(found, measure, inner, (group) => zoom(group)?.hash),
     groups.some(({ estimated }) => estimated) &&
       el("p", "muted", "~ marks a sum of shares of compressed images, which are estimates."),
-    sizeTable(level, groups, nameCell, isStored, { words: wordsWithin }),
+    dataTable(table),
   );
 }
 
@@ -248,7 +260,9 @@ function sizeView(report) {
   /** @param {string} noun @param {SizeRow[]} rows */
   const view = (noun, rows) =>
     rows.length > 0 &&
-    sizeTable(noun, rows, ({ name }) => el("span", "name", name), true, { prefix: `${noun}-` });
+    dataTable(
+      sizeTable(noun, rows, ({ name }) => el("span", "name", name), true, { prefix: `${noun}-` }),
+    );
   const hasNoCells = size.cells.length === 0;
   const budgets = gauges.map(({ used, limit }) => `${figureText(used)} of ${figureText(limit)}`);
   return [
@@ -262,15 +276,15 @@ function sizeView(report) {
         ["With host code", counted(size.file_bytes, "byte")],
       ]),
     ),
+    section(
+      "Savings",
+      adviceBox("They overlap, and so do not add up", size.savings.map(savingNote)),
+    ),
     hasNoCells && section("Stored for each architecture", view("architecture", size.by_arch)),
     sizeExplorer(report),
     hasNoCells && notice("A FATBIN rule, or cuda-budget size, attributes every stored byte."),
     section("By kind", view("kind", size.by_kind)),
     section("Copies", size.copies.length > 0 && copiesTable(size)),
-    section(
-      "Savings",
-      adviceBox("They overlap, and so do not add up", size.savings.map(savingNote)),
-    ),
   ];
 }
 

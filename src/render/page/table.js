@@ -36,11 +36,13 @@ function scroller(label, table) {
   return el("div", { class: "scroller", role: "group", "aria-label": label, tabindex: 0 }, table);
 }
 
-/** Where its columns do not fit, a table puts each row's figures below its name, with their titles. */
+/** Where its columns do not fit, a table puts each row's figures below its name, with their titles. Other tables say that they scroll. */
 function stackWideTables() {
   const frames = all(".data-table > .frame");
   for (const frame of frames.filter((each) => each.scrollWidth > each.clientWidth + 1))
     frame.classList.add("stacked");
+  for (const box of all(".scroller").filter((each) => each.scrollWidth > each.clientWidth + 1))
+    box.classList.add("overflows");
 }
 
 /** What has no number sorts above every number: it needs attention first. @param {Figure} figure */
@@ -86,7 +88,7 @@ function foundRows({ rows, columns, words, prefix = "" }) {
   const route = currentRoute();
   // Which rows there are, and what they show, follows from the rest of the route.
   const basis = Object.entries(route)
-    .filter(([key, value]) => value && !/(^|-)(q|sort|page|open|theme)$/.test(key))
+    .filter(([key, value]) => value && !/(^|-)(q|sort|page|open|row|theme)$/.test(key))
     .sort();
   const leaves = columns.flatMap((column) => column.parts ?? [column]);
   const sort = route[`${prefix}sort`] ?? "";
@@ -101,7 +103,10 @@ function foundRows({ rows, columns, words, prefix = "" }) {
   const index = reused(`${prefix}words`, [basis, leaves.map(({ key }) => key)], () =>
     rows.map((row) => wordsOfRow(leaves, row, words?.(row) ?? "")),
   );
-  return order.filter((i) => matches(index[i])).map((i) => rows[i]);
+  const found = order.filter((i) => matches(index[i]));
+  const isNamed = nameMatcherFor(route[`${prefix}q`] ?? "");
+  const named = isNamed ? found.filter((i) => isNamed(index[i])) : [];
+  return (named.length > 0 ? named : found).map((i) => rows[i]);
 }
 
 /** @template Row @param {Column<Row>[]} columns @param {string} prefix @param {(changes: Route) => void} restart */

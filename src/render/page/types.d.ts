@@ -1,4 +1,4 @@
-// What the page reads of the stored formats; src/format/ is the authority.
+// What the page reads of the stored formats; src/stored/ is the authority.
 // An optional field is absent when empty. A null is a figure that is not known.
 
 /** A keyword of the resource table, such as "CMEM". */
@@ -35,9 +35,15 @@ interface BankSymbol extends Origin {
   included_header?: string;
 }
 
+interface Quote {
+  text: string;
+}
+
 interface Note {
   at: string | null;
   text: string;
+  quote?: Quote;
+  topic?: "fix" | "cause";
 }
 
 interface Bank {
@@ -73,6 +79,9 @@ interface Occupancy {
 
 interface WhereRow {
   amount: number;
+  before?: number;
+  kind?: string;
+  role?: number;
   at: string[];
   what?: string;
   functions?: string[];
@@ -94,6 +103,7 @@ interface Price {
   max_threads_per_block: number | null;
   occupancy: number | null;
   code?: number;
+  shared?: number;
 }
 
 interface Fix extends Price {
@@ -107,10 +117,13 @@ interface Fix extends Price {
   constant?: number;
   estimated?: boolean;
   breaks?: string[];
+  judged_alone?: boolean;
 }
 
 interface LineActivity {
   at: string;
+  live?: number;
+  indent?: number;
   registers?: number;
   spill_stores?: number;
   stack?: number;
@@ -216,6 +229,8 @@ interface Violation extends Gauge {
 interface Finding {
   severity: Severity;
   at: string | null;
+  quote?: Quote;
+  rule?: string;
   resource: Resource | null;
   archs: string[];
   module: string | null;
