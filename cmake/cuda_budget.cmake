@@ -28,7 +28,7 @@ Fails the build of <target> when its device code passes a limit.
                                         [TOLERANCE <p>%|<resource>:<amount>...] ])
 
 It may be called several times for one target; a later rule wins where it matches. With no limits it
-only reports, and explains the toolchain's errors. docs/cmake.md is the full reference.
+only reports, and explains the toolchain's errors. docs/reference/cmake.md is the full reference.
 ]]
 function(cuda_budget target)
   if(NOT TARGET "${target}")

@@ -64,7 +64,7 @@ function(_cuda_budget_add_check result name target folder_targets)
   else()
     _cuda_budget_exclusion(excluded "${target}")
     set_property(TARGET ${name}_budget_check PROPERTY EXCLUDE_FROM_ALL "${excluded}")
-    # The last command judges no baseline, and there is none where a link is spared.
+    # A target's last command judges no baseline, and does not run if nothing is linked again.
     get_property(skips_relinks TARGET "${target}" PROPERTY LINK_DEPENDS_NO_SHARED)
     if(baselines OR skips_relinks OR NOT hooks)
       _cuda_budget_may_be_in_all(possible "${target}")

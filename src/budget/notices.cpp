@@ -60,7 +60,7 @@ Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
           limits_warnings(rules, module, kernel))
         continue;
       if (has_doubtful_warning(kernel)) {
-        add_once(suspects[kernel.origin.source], shortened(kernel.name, 40));
+        add_once(suspects[kernel.origin.source], shortened(kernel.name));
       } else {
         objections.violations.push_back(notice_of(Resource::perf_warnings, module, kernel));
       }

@@ -82,7 +82,7 @@ std::vector<Note> dropped_kernel_warnings(const std::vector<Module>& modules,
   for (const auto& [key, entry] : archs_by_unit) {
     auto& [files, kernels] = alike[{entry.second, entry.first->carries}];
     files.push_back(key.source ? to_text(key.source) : to_text(key.object));
-    for (const std::string& name : entry.first->kernels) kernels.push_back(shortened(name, 40));
+    for (const std::string& name : entry.first->kernels) kernels.push_back(shortened(name));
   }
   std::vector<Note> warnings;
   for (const auto& [key, names] : alike) {
@@ -106,7 +106,7 @@ std::optional<Note> trap_warning(const std::vector<Module>& modules, const std::
   for (const auto& [module, kernel] : trapping_on(modules, gpu)) {
     const Rule* rule = rule_for(rules, {&kernel->origin, nullptr, kernel, kernel->name});
     if (rule == nullptr || !is_among(gpu, rule->runs_on)) continue;
-    names.push_back("'" + shortened(kernel->name, 40) + "'");
+    names.push_back("'" + shortened(kernel->name) + "'");
     if (first == nullptr)
       std::tie(first, note.at) =
           std::pair(module, kernel->declared_at ? kernel->declared_at : kernel->origin.source);

@@ -1,4 +1,4 @@
-// run_exec() of commands.hpp.
+// `cuda-budget exec`: runs a build with its nvcc watched, and checks what it made.
 #include "budget/size_limits.hpp"
 #include "cli/commands.hpp"
 #include "cli/criteria.hpp"

@@ -1,4 +1,4 @@
-// run_fix() and run_blame() of commands.hpp.
+// `cuda-budget fix` and `cuda-budget blame`: the two searches that the user asks for.
 #include "cli/commands.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// run_size() of commands.hpp.
+// `cuda-budget size`: where the bytes of device code go.
 #include <algorithm>
 
 #include "cli/commands.hpp"

@@ -1,4 +1,4 @@
-// run_why() of commands.hpp.
+// `cuda-budget why`: all that is known of one symbol or kernel.
 #include "cli/commands.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"

@@ -88,7 +88,7 @@ struct Likeness {
 /// Kernels are paired by ever looser likeness. A new argument, another file, other template
 /// arguments or another namespace must not hide growth.
 constexpr auto likenesses = std::to_array<Likeness>({
-    // Files that trade names would otherwise set their namesakes against each other.
+    // If two files swap names, their kernels of the same name must not be compared with each other.
     {.name = Likeness::Name::whole, .signature = true, .if_unchanged = true},
     {.name = Likeness::Name::whole, .signature = true, .source = true},
     {.name = Likeness::Name::whole, .signature = true},

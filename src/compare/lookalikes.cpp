@@ -42,7 +42,7 @@ std::vector<Shape> shapes_of(const std::vector<Lookalike>& list,
   for (const Lookalike& one : list) {
     Shape& shape = shapes.emplace_back();
     for (const Resource resource : known) {
-      // The first few bytes of anything weigh less than the first few registers.
+      // A difference of a few bytes counts for less than a difference of a few registers.
       const Size offset = info(resource).scale == Scale::bytes ? 32 : 1;
       const Size amount = (*one.figures)[resource].value.value_or(unbounded);
       shape.push_back(std::log2(static_cast<double>(amount + offset)));

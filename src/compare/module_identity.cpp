@@ -117,7 +117,7 @@ class ModuleMatcher {
         {before.module, after.module, std::move(before.symbols), std::move(after.symbols)});
   }
 
-  /// An empty key is like no other.
+  /// An empty key matches nothing, not even another empty key.
   template <class KeyOf>
   void pair_by(const KeyOf& key_of, Groups wanted) {
     std::map<std::pair<Arch, std::string>, std::pair<KnownModules, KnownModules>> groups;

@@ -1,4 +1,4 @@
-// The toolchain of toolchain.hpp for Clang.
+// Implements toolchain.hpp for Clang.
 #include <algorithm>
 
 #include "compiler/toolchain.hpp"

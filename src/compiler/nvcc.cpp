@@ -1,4 +1,4 @@
-// The toolchain of toolchain.hpp for nvcc.
+// Implements toolchain.hpp for nvcc.
 #include <set>
 
 #include <fmt/ranges.h>

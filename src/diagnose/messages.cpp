@@ -15,7 +15,7 @@ struct Row {
   Explainer explain;
 };
 
-/// The first row that matches a line takes it. docs/errors.md has a section for each.
+/// The first row that matches a line takes it. docs/reference/errors.md has a section for each.
 constexpr auto table = std::to_array<Row>({
     {"Undefined reference to '{}' in '{}'", explain_undefined},
     {"Unresolved extern function '{}'", explain_undefined},

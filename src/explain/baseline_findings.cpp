@@ -80,7 +80,7 @@ std::optional<Note> bank_change_note(const Report& report, const Module& module,
   return Note{
       place_of_change(bank_of(module, resource), *change),
       formatted("since the {}, '{}' adds {} ({}).", to_text(report.history->before),
-                shortened(change->name, 48),
+                shortened(change->name),
                 counted(change->bytes_after - change->bytes_before, "byte"), describe(*change))};
 }
 

@@ -222,7 +222,7 @@ Words other_cases(const Cause& cause) {
       add_once(archs, formatted("{} on {}", used_text(violation), violation.arch->name()));
       figures_differ |= violation.used != lead.used;
     } else if (seen.insert(violation.mangled).second) {
-      kernels.push_back(shortened(violation.kernel.value_or(""), 40) + brief_figure(violation));
+      kernels.push_back(shortened(violation.kernel.value_or("")) + brief_figure(violation));
     }
   }
   Words lines;
@@ -385,7 +385,7 @@ std::string early_verdict(const Measured& measured, const std::vector<Violation>
   const auto more =
       static_cast<Size>(std::ranges::count(violations, Severity::error, &Violation::severity) - 1);
   return formatted("{} fails on {} of {}{}; looking for the cause", measured.target,
-                   info(first->resource).keyword, shortened(name, 40),
+                   info(first->resource).keyword, shortened(name),
                    more > 0 ? formatted(" and {} more", commas(more)) : "");
 }
 

@@ -50,7 +50,7 @@ std::string price_text(const KernelCase& subject, const Fix& fix) {
   const Price before = fix.before.value_or(Price{});
   const Price& after = fix.after;
   Words figures;
-  const auto add = [&](const char* noun, std::optional<Size> Price::*figure, const char* unit,
+  const auto add = [&](const char* noun, std::optional<Size> Price::* figure, const char* unit,
                        bool is_always_told) {
     if (const auto& now = after.*figure; now && (is_always_told || before.*figure != now))
       figures.push_back(formatted("{} {}{}", noun, from_to(before.*figure, *now, commas), unit));

@@ -31,7 +31,7 @@ Note cycle_note(const KernelCase& subject) {
   const auto& call = subject.inquiry.pointer_call_at;
   return {call ? call : place_of(caller),
           formatted("{} makes {} call, which counts as a call of every function of that prototype\n"
-                    "whose address is taken. {} is one, so the cycle may exist only by prototype.\n"
+                    "whose address is taken. {} is one, so this recursion may never happen.\n"
                     "Call the function by its name, or size the stack with cudaLimitStackSize.",
                     quoted_name(caller.name),
                     through_pointer->call == CallKind::indirect ? "an indirect" : "a virtual",

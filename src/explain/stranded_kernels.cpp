@@ -19,7 +19,7 @@ Table table_of(std::vector<StrandedKernels> units) {
   for (std::size_t i = 0; i < std::min(units.size(), most_files); ++i) {
     const StrandedKernels& unit = units[i];
     Words names;
-    for (const std::string& name : unit.kernels) names.push_back(shortened(name, 40));
+    for (const std::string& name : unit.kernels) names.push_back(shortened(name));
     table.rows.push_back(
         {unit.origin.source ? to_text(unit.origin.source) : to_text(unit.origin.object),
          unit.carries.empty() ? "(not known)" : to_text(unit.carries),

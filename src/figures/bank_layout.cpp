@@ -14,7 +14,7 @@ BankLayout concatenate(const BankInputs& inputs, const std::vector<bool>& remove
     for (; end < inputs.pieces.size() && inputs.pieces[end].section == section; ++end) {
       changed |= !removed.empty() && removed[end];
     }
-    // Where a piece has gone, ptxas closes the gap.
+    // ptxas leaves no gap in the bank where it has dropped a variable.
     Extent extent = changed ? Extent{} : inputs.sections[section];
     for (std::size_t i = begin; i < end; ++i) {
       const BankPiece& piece = inputs.pieces[i];

@@ -124,8 +124,8 @@ class KernelAnalyser {
   }
 
  private:
-  /// A cycle through a pointer may exist only by prototype. So where a kernel also reaches a cycle
-  /// of direct calls, its path leads to that one.
+  /// A cycle through a pointer may never happen, since any function of that type counts. So where a
+  /// kernel also reaches a cycle of direct calls, its path leads to that one.
   void follow_direct_cycles(const std::vector<Size>& frames) {
     if (!is_among(true, stacks_.endless)) return;
     const Paths direct = CallGraph(direct_calls_of(*program_)).heaviest_path(frames);

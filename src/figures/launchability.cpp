@@ -37,7 +37,7 @@ class StrandedFinder {
     for (const Module* image : images) add_by_own_code(*image);
   }
 
-  /// Each unit stands or falls by the code that it carries.
+  /// Whether a unit runs on a GPU depends only on the code that it carries.
   void add_by_own_code(const Module& module) {
     static const std::vector<CodeFor> no_code;
     std::map<UnitKey, const UnitFigures*> units;

@@ -81,7 +81,7 @@ void report_failure(const Plan& plan, const Measured& failure, const Basis& basi
   prepare_for_globs(measured, criteria.rules, probes);
   const Report report = shown ? assess(measured, criteria, probes, {.blame = Blamer::Effort::quick})
                               : explain(measured, judge(measured, criteria), {});
-  // A build that gave no figures is none to compare the next one with.
+  // A build that gave no figures cannot be compared with the next one.
   publish(plan, report, basis, Finality::provisional, report.modules.empty() ? nullptr : &build);
   if (shown && !report.findings.empty()) announce(plan, report);
 }

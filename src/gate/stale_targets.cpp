@@ -50,7 +50,7 @@ std::optional<std::string> StaleTargets::work_left(const Report& report, const P
 }
 
 void StaleTargets::add_finding(Report& report, const Plan& plan) const {
-  // A failure says why the build stopped, and is no stale pass.
+  // Only a pass can be stale. A stored failure still says why the build stopped.
   if (report.verdict == Verdict::fail) return;
   const auto reason = work_left(report, plan);
   if (!reason && was_asked_) return;

@@ -159,7 +159,7 @@ class HostImage::Loader {
   HostImage* image_;
   std::vector<Address> starts_;
   std::unordered_map<std::string_view, Address> undefined_;
-  /// Sizes and counts lie below this, so none is taken for an address.
+  /// Sizes and counts are smaller than this, so they are never mistaken for an address.
   Address end_ = Address{1} << 26U;
   Address slots_ = 0;
 };

@@ -105,7 +105,8 @@ class LaunchReader {
       if (role == CallRole::unknown || role > CallRole::ask_for_kernel) continue;
       for (const Address site : image_->calls_of(function)) {
         const HostFunction* caller = image_->function_around(site);
-        // A program that holds the runtime has the runtime's own calls too.
+        // A program that links the CUDA runtime statically also has the calls that the runtime
+        // makes.
         if (caller != nullptr && role_of_call(caller->name) == CallRole::launch_by_handle) continue;
         if (role == CallRole::pop_launch) stubs_.insert(caller);
         if (role == CallRole::push_launch) pushing.insert(caller);

@@ -14,7 +14,7 @@ using Accesses = LineActivity::Accesses;
 struct MemoryOperation {
   std::string_view operation;  ///< It may end in the first of its modifiers.
   std::string_view space;
-  Size Accesses::*count;
+  Size Accesses::* count;
 
   [[nodiscard]] bool matches(std::string_view opcode) const {
     return opcode.starts_with(operation) &&
@@ -50,7 +50,7 @@ constexpr auto memory_operations = std::to_array<MemoryOperation>({
     {"STTM", "tensor", &Accesses::stores},
 });
 
-void count_access(LineActivity& line, std::string_view space, Size Accesses::*count) {
+void count_access(LineActivity& line, std::string_view space, Size Accesses::* count) {
   auto accesses = std::ranges::find(line.memory, space, &Accesses::space);
   if (accesses == line.memory.end()) accesses = line.memory.insert(accesses, {std::string(space)});
   ++((*accesses).*count);
@@ -166,7 +166,7 @@ bool LineTally::add_constants(const ControlFlow& flow, const std::vector<Variabl
   return all_named;
 }
 
-void LineTally::add_rows(const std::vector<WhereRow>& rows, Size LineActivity::*figure) {
+void LineTally::add_rows(const std::vector<WhereRow>& rows, Size LineActivity::* figure) {
   for (const WhereRow& row : rows) {
     if (row.at.empty()) continue;
     line_of({{row.at.front(), row.functions.empty() ? "" : row.functions.front()}})->*figure +=
@@ -185,7 +185,7 @@ std::vector<LineActivity> LineTally::lines() const {
 std::vector<LineActivity> with_source(const std::vector<LineActivity>& lines,
                                       const LineReader& line_at) {
   constexpr Size longest_gap = 12;
-  constexpr Size lead_in = 2;
+  constexpr Size margin = 2;
   constexpr Size tab_width = 4;
   constexpr std::size_t longest_text = 160;
   std::vector<LineActivity> all;
@@ -197,18 +197,22 @@ std::vector<LineActivity> with_source(const std::vector<LineActivity>& lines,
     }
     all.push_back(std::move(line));
   };
-  for (const LineActivity& line : lines) {
-    const Size number = line.at.line.value_or(0);
-    const bool is_same_file = !all.empty() && all.back().at.file == line.at.file;
-    const Size next = is_same_file ? all.back().at.line.value_or(0) + 1 : 1;
-    const bool goes_on = is_same_file && number <= next + longest_gap;
-    const Size first = goes_on ? next : std::max(number, lead_in + 1) - lead_in;
-    for (Size before = first; before < number && line_at(line.at); ++before) {
+  const auto add_plain = [&](const std::string& file, Size first, Size end) {
+    for (Size number = first; number < end && line_at({file, number}); ++number) {
       LineActivity plain;
-      plain.at = {line.at.file, before};
+      plain.at = {file, number};
       add(std::move(plain));
     }
-    add(line);
+  };
+  bool goes_on = false;
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    const std::string& file = line->at.file;
+    const Size number = line->at.line.value_or(0);
+    if (!goes_on) add_plain(file, std::max(number, margin + 1) - margin, number);
+    add(*line);
+    const auto next = std::next(line);
+    goes_on = next != lines.end() && next->at.file == file && next->at.line <= number + longest_gap;
+    add_plain(file, number + 1, goes_on ? next->at.line.value_or(0) : number + 1 + margin);
   }
   return all;
 }

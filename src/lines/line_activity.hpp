@@ -26,7 +26,7 @@ class LineTally {
   /// returns false if some read names no variable, as one at an offset from a register does not.
   bool add_constants(const ControlFlow& flow, const std::vector<Variable>& variables);
   /// Adds each row's amount to `figure` of its line.
-  void add_rows(const std::vector<WhereRow>& rows, Size LineActivity::*figure);
+  void add_rows(const std::vector<WhereRow>& rows, Size LineActivity::* figure);
 
   /// The lines that have anything to show, by file and line.
   [[nodiscard]] std::vector<LineActivity> lines() const;
@@ -41,7 +41,8 @@ class LineTally {
 
 using LineReader = std::function<std::optional<std::string>(const Location&)>;
 
-/// Gives the sorted `lines` their text, and adds the lines in short gaps between them.
+/// Gives the sorted `lines` their text, and adds the lines around them and in short gaps between
+/// them.
 std::vector<LineActivity> with_source(const std::vector<LineActivity>& lines,
                                       const LineReader& line_at);
 

@@ -46,7 +46,7 @@ TEST(LineActivity, ShortGapsAreFilledAndIndentationIsKept) {
   lines = with_source(lines, read);
   std::vector<Size> numbers;
   for (const LineActivity& line : lines) numbers.push_back(line.at.line.value_or(0));
-  EXPECT_EQ(numbers, (std::vector<Size>{1, 2, 3, 4, 5, 38, 39, 40, 9}));
+  EXPECT_EQ(numbers, (std::vector<Size>{1, 2, 3, 4, 5, 6, 7, 38, 39, 40, 41, 42, 9}));
   EXPECT_EQ(lines.front().text, "x;");
   EXPECT_EQ(lines.front().indent, 6U);
 }

@@ -37,7 +37,7 @@ class RegisterAttribution {
         tally_(owner_of),
         peaks_(code_->routines.size()) {}
 
-  /// Only the instructions that have this role count for the peak.
+  /// The peak is looked for only among the instructions of this warp role.
   std::vector<WhereRow> rows_of_role(const std::vector<Size>& roles, Size role) && {
     roles_ = &roles;
     role_ = role;

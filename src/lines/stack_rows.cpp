@@ -24,7 +24,7 @@ std::string label_of(const FrameSlot& slot) {
   if (slot.kind != RowKind::address_taken) return "a local variable";
   return slot.callee.empty()
              ? "a variable whose address is taken"
-             : "a variable whose address goes to " + shortened(readable(slot.callee).name, 48);
+             : "a variable whose address goes to " + shortened(readable(slot.callee).name);
 }
 
 /// The bodies along the path of calls whose frames add up to the most.

@@ -199,7 +199,8 @@ void add_launches(Measured& measured) {
     for (auto [symbol, launch] : file.found.launches) {
       const std::vector<Kernel*> kernels = index.find(symbol, file.object);
       count.read += !kernels.empty() && product_of(launch.block) ? 1U : 0U;
-      launch.function = readable(launch.function.substr(0, launch.function.find('.'))).name;
+      launch.function = replace_all(
+          readable(launch.function.substr(0, launch.function.find('.'))).name, "[abi:cxx11]", "");
       for (HostPlace& call : launch.calls)
         std::tie(call.file, call.member) = std::pair(file.object.path, file.object.member);
       for (Kernel* kernel : kernels)

@@ -10,7 +10,7 @@ Gap gap_of_lost_kernels(const std::string& what, const Words& kernels) {
   std::set<std::string> names;
   bool is_openmp = true;
   for (const std::string& kernel : kernels) {
-    names.insert(shortened(readable(kernel).name, 40));
+    names.insert(shortened(readable(kernel).name));
     is_openmp &= kernel.starts_with("__omp_offloading_");
   }
   const char* advice =

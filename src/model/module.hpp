@@ -1,4 +1,4 @@
-// The measured state of one module. docs/formats.md describes each field for users.
+// The measured state of one module. docs/reference/formats.md describes each field for users.
 #pragma once
 
 #include <functional>

@@ -202,7 +202,7 @@ const std::vector<Resource>& bank_resources() {
 
 double relative_growth(Resource resource, double before, double after) {
   const ResourceInfo& row = info(resource);
-  // A few bytes more than none are not an endless growth.
+  // Growth from 0 would be infinite as a share, however few bytes it is.
   const bool is_per_thread = resource == Resource::stack || resource == Resource::spills;
   const double bytes = is_per_thread ? 64 : 1024;
   return (row.at_least ? before - after : after - before) /

@@ -24,10 +24,11 @@ Words parameter_types(std::string_view signature);
 std::string without_template_arguments(std::string_view name);
 /// A name of up to this many bytes is always shown whole.
 constexpr std::size_t longest_ordinary_name = 56;
+constexpr std::size_t usual_name_width = 72;
 
 /// At most `width` bytes. Casts, version tags and namespaces go first, and the user's functor or
 /// lambda last. A checksum of the whole name keeps short names distinct.
-std::string shortened(std::string_view name, std::size_t width = 72);
+std::string shortened(std::string_view name, std::size_t width = usual_name_width);
 
 /// `__nv_static_<length>_<module id>_<name>`, or Clang's `<name>__static__<id>`, taken apart.
 /// Other names have no module id.

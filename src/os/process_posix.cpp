@@ -205,7 +205,7 @@ Captured run_child(const Command& command, bp::group* group, Deadline deadline,
   const auto program = contains(words.front(), "/") ? std::optional(command.folder / words.front())
                                                     : find_program(words.front());
   Captured result;
-  // Boost would run the command in our folder if it could not enter the command's.
+  // If Boost cannot enter the command's folder, it runs the command in ours.
   if (!program || (!command.folder.empty() && !is_folder(command.folder))) {
     on_output(cannot_run(words.front(), ENOENT));
     result.exit.code = shell_status_for(ENOENT);

@@ -84,7 +84,7 @@ void add_what_is_free(const std::vector<Cause>& causes, const Measured& measured
   }
 }
 
-/// The order is that of worth to the user, since the time may run out.
+/// The most useful steps come first, since the time may run out.
 void inquire_into_kernels(const std::vector<Cause>& causes, KernelInquirer& inquirer) {
   constexpr std::size_t most_further = 16;
   std::vector<const Case*> other_archs;

@@ -180,7 +180,7 @@ void KernelInquirer::read_code(KernelBreakdown& breakdown, const Kernel& kernel,
   inquiry.in_library = !own.starts_at || breakdown.owner_of()(own.starts_at->file) != Owner::user;
   if (!inquiry.defined_at && own.starts_at) inquiry.defined_at = files_.stored(*own.starts_at);
   const auto first_line =
-      [&](std::optional<SourceChain> PtxBody::*feature) -> std::optional<Location> {
+      [&](std::optional<SourceChain> PtxBody::* feature) -> std::optional<Location> {
     for (const PtxBody& body : code.bodies) {
       const SourceChain chain = (body.*feature).value_or(SourceChain{});
       if (!chain.empty())
@@ -361,6 +361,17 @@ SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& ker
   whole.registers = finished(whole.registers, Resource::regs, files_);
   whole.spills = finished(whole.spills, Resource::spills, files_);
   whole.stack = finished(whole.stack, Resource::stack, files_);
+  const auto show = [&](const std::optional<Location>& declared_at) {
+    if (!declared_at || !declared_at->line || whole.lines.empty()) return;
+    const Location at{finder_.measured().roots.absolute(*declared_at).string(), declared_at->line};
+    const auto next = std::ranges::lower_bound(whole.lines, at, {}, &LineActivity::at);
+    if ((next == whole.lines.end() || next->at != at) && files_.line_at(at))
+      whole.lines.emplace(next)->at = at;
+  };
+  show(with_lines(kernel, *evidence_).declared_at);
+  for (const auto* rows : {&whole.registers, &whole.spills, &whole.stack}) {
+    for (const WhereRow& row : *rows) show(row.declared_at);
+  }
   whole.lines = with_source(whole.lines, [&](const Location& at) { return files_.line_at(at); });
   for (LineActivity& line : whole.lines) line.at = files_.stored(line.at);
   return whole;

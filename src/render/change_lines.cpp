@@ -37,8 +37,7 @@ std::string change_lines(const Report& report) {
   for (const Entry& entry : entries) {
     if (!told.insert(entry.kernel->name).second) continue;
     (is_regression(*entry.figure) ? worse : better)
-        .push_back(
-            formatted("{} ({})", shortened(entry.kernel->name, 40), describe(*entry.figure)));
+        .push_back(formatted("{} ({})", shortened(entry.kernel->name), describe(*entry.figure)));
   }
   const auto line = [&](const char* verdict, const Words& kernels) {
     return kernels.empty() ? ""

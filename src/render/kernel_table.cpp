@@ -135,7 +135,7 @@ Section kernels_section(const std::vector<PlacedKernel>& kernels, const View& vi
   const Words left_out = make_room(table, longest_name, view);
   const std::size_t room = view.width - std::min(view.width, width_of(table));
   const std::size_t width =
-      view.top == View::all_rows ? screen_width : std::max(room, longest_ordinary_name);
+      std::max(room, view.top == View::all_rows ? usual_name_width : longest_ordinary_name);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     table.rows[i].push_back(
         name_cell(rows[i], signatures[rows[i].kernels.front().kernel->name].size() > 1, width));

@@ -10,6 +10,7 @@ constexpr auto no_slash = std::string_view::npos;
 
 std::string short_path(std::string_view path, std::size_t folders) {
   std::size_t start = path.rfind('/');
+  if (folders == 0) return std::string(path.substr(start + 1));
   for (std::size_t i = 0; i < folders && start != 0 && start != no_slash; ++i)
     start = path.rfind('/', start - 1);
   constexpr std::string_view dots = "...";
@@ -27,7 +28,8 @@ std::optional<Table> with_short_paths(Table table, std::size_t folders) {
       for (auto slash = cell.find('/'); slash != no_slash;) {
         const std::size_t start = cell.find_last_of(separators, slash) + 1;
         const std::string path = cell.substr(start, cell.find_first_of(separators, slash) - start);
-        const std::string shown = short_path(path, folders);
+        // `a/b` may be a division, unless it ends like a file.
+        const std::string shown = Path(path).extension().empty() ? path : short_path(path, folders);
         if (originals.try_emplace(shown, path).first->second != path) return std::nullopt;
         cell.replace(start, path.size(), shown);
         slash = cell.find('/', start + shown.size());

@@ -52,7 +52,6 @@ std::vector<PrintedColumn> printed_columns(const Table& table, const TextStyle& 
 struct Layout {
   std::size_t side_by_side = 0;  ///< The columns past this many go under their rows.
   std::size_t width = 0;
-  bool may_wrap = true;
 };
 
 Words lines_of(const std::vector<PrintedColumn>& columns, const Layout& layout) {
@@ -73,7 +72,7 @@ Words lines_of(const std::vector<PrintedColumn>& columns, const Layout& layout) 
   const std::size_t indent = text_start.value_or(0) + 2;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     lines[i].erase(lines[i].find_last_not_of(' ') + 1);
-    if (layout.may_wrap) lines[i] = wrapped(lines[i], last_start, layout.width);
+    lines[i] = wrapped(lines[i], last_start, layout.width);
     for (std::size_t at = layout.side_by_side; at < columns.size() && i > 0; ++at) {
       const Words& cells = columns[at].cells;
       if (!cells[i].empty())
@@ -95,9 +94,9 @@ bool fits(const Words& lines, std::size_t width) {
 
 Words table_lines(const Table& table, const TextStyle& style) {
   std::vector<PrintedColumn> columns = printed_columns(table, style);
-  const Layout plain{columns.size(), style.width, false};
+  const Layout plain{columns.size(), style.width};
   Words lines = lines_of(columns, plain);
-  for (const std::size_t folders : {4U, 2U, 1U}) {
+  for (const std::size_t folders : {4U, 2U, 1U, 0U}) {
     const auto shorter = fits(lines, style.width) ? std::nullopt : with_short_paths(table, folders);
     if (!shorter) continue;
     columns = printed_columns(*shorter, style);

@@ -1,4 +1,5 @@
-// What the readers refuse. Each limit lies well above real use, and docs/limits.md lists them.
+// What the readers refuse. Each limit lies well above real use, and docs/reference/limits.md lists
+// them.
 #pragma once
 
 #include <cstddef>

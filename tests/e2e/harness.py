@@ -206,6 +206,10 @@ def words_of(message: str) -> str:
     return " ".join(re.sub(r"\S*/", "", message).split())
 
 
+def without_columns(message: str) -> str:
+    return re.sub(r"(:\d+):\d+: ", r"\1: ", message)
+
+
 def toolkit(version: str) -> Path:
     return TOOLS / f"cuda-{version}/bin/nvcc"
 

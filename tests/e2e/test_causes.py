@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import cli, compile_files, report_of
+from harness import cli, compile_files, report_of, without_columns
 
 CLUSTER = "__global__ void __cluster_dims__(16, 1, 1) gather(float* v) { *v += 1; }\n"
 CLUSTER += "void run(float* v) { gather<<<16, 32>>>(v); }\n"
@@ -71,7 +71,7 @@ def test_a_pointer_is_not_to_be_passed_by_pointer(tmp_path):
 def test_an_ignored_launch_bound_names_the_limit_that_it_exceeds(tmp_path):
     source = "__global__ void calm() {}\n__global__ void __launch_bounds__(1024, 2) k(int* v) { *v = 1; }"
     said = checked(tmp_path, {"k.cu": source}, "--perf-warnings", "0", flags=["-arch=sm_86"])
-    assert "k.cu:2: note: ptxas says" in said
+    assert "k.cu:2: note: ptxas says" in without_columns(said)
     assert "asks for 2,048 threads in 2 blocks, but an SM of sm_86 holds 1,536 threads" in said
     kernels = report_of("k.o", cwd=tmp_path)["modules"][0]["kernels"]
     assert [len(kernel["perf_warnings"]) for kernel in kernels] == [0, 1]
@@ -88,7 +88,7 @@ def test_a_warning_that_names_no_kernel_goes_to_the_right_one(tmp_path):
         """
     flags = ["-gencode=arch=compute_90a,code=sm_90a", "-rdc=true"]
     said = checked(tmp_path, {"k.cu": source}, "--perf-warnings", "0", flags=flags)
-    assert "k.cu:1: note: ptxas says: 'setmaxnreg' ignored" in said
+    assert "k.cu:1: note: ptxas says: 'setmaxnreg' ignored" in without_columns(said)
     assert "in relocatable code" in said
     assert "tried: __maxnreg__(24) settles that" in said
 

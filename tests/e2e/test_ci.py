@@ -72,7 +72,7 @@ def test_the_recipe_from_a_pass_to_growth_to_a_build_that_stops_early(project: P
     def job() -> tuple[Result, str, list[Json]]:
         env = {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary.md"}
         (repository / "summary.md").unlink(missing_ok=True)
-        result = run("bash", "-ec", blocks("docs/baselines.md", "sh")[-1], cwd=repository, env=env)
+        result = run("bash", "-ec", blocks("docs/ci.md", "sh")[0], cwd=repository, env=env)
         return (
             result,
             (repository / "summary.md").read_text(),

@@ -19,7 +19,7 @@ from harness import (
     words_of,
 )
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def inline_examples(page, start):
@@ -33,7 +33,9 @@ def built(tmp_path_factory):
     project.binary = project.source / "build"
     gemm = "namespace ops { template <int N> __global__ void gemm(float* v, int n) { *v = churn<N>(v, n); }\ntemplate __global__ void gemm<20>(float*, int); }\n"
     lists = "add_executable(app main.cpp a.cu b.cu)\nadd_executable(tool main.cpp a.cu)\n"
-    lists += blocks("docs/cmake.md", "cmake")[0] + "".join(blocks("docs/baselines.md", "cmake"))
+    lists += blocks("docs/reference/cmake.md", "cmake")[0] + "".join(
+        blocks("docs/baselines.md", "cmake")
+    )
     files = {"a.cu": table("gain", 100), "b.cu": CHURN.replace("#pragma once", "") + gemm}
     project.define(lists, files, archs="90", find=False)
     compile_files(project.source, files, "-arch=sm_90", "-dc")
@@ -50,7 +52,7 @@ def test_cmake_examples(built):
 
 
 def test_command_examples(built):
-    script = blocks("docs/command-line.md", "sh")[0] + blocks("docs/baselines.md", "sh")[0]
+    script = blocks("docs/reference/command-line.md", "sh")[0] + blocks("docs/ci.md", "sh")[0]
     said = shell(script, built.source).ok().out
     assert "a.cu:1" in said
     assert "No change.\n" in said
@@ -97,11 +99,11 @@ def test_the_failure_in_the_readme_is_the_examples(new_project):
     project.source = ROOT / "example-project"
     assert blocks("README.md", "cmake")[0] in (project.source / "CMakeLists.txt").read_text()
     project.build().ok()
-    for index, option in enumerate(("-DOVER_BUDGET=ON", "-DOVER_REGISTERS=ON")):
-        project.configure("-DOVER_BUDGET=OFF", option).ok()
+    for index, option in enumerate(("-DOVER_REGISTERS=ON", "-DOVER_BUDGET=ON")):
+        project.configure("-DOVER_REGISTERS=OFF", option).ok()
         said = words_of(messages(project.build().failed()))
-        for paragraph in blocks("README.md", "text")[index].split("\n\n"):
-            assert words_of(paragraph) in said
+        for part in blocks("README.md", "text")[index].split("\n...\n"):
+            assert words_of(part) in said
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -7,7 +7,18 @@ from dataclasses import dataclass, field
 import pytest
 
 from clangs import CLANG_19
-from harness import LAUNCHER, NVCC, ROOT, cli, compile_files, messages, run, toolkit, write
+from harness import (
+    LAUNCHER,
+    NVCC,
+    ROOT,
+    cli,
+    compile_files,
+    messages,
+    run,
+    toolkit,
+    without_columns,
+    write,
+)
 
 USE = """
     #include "f.cuh"
@@ -215,7 +226,7 @@ def set_up(new_project, trouble, budget):
 
 
 def lacks(said, wanted):
-    return [text for text in wanted if text not in said]
+    return [text for text in wanted if text not in without_columns(said)]
 
 
 @pytest.mark.parametrize(

@@ -263,7 +263,7 @@ def test_a_call_by_name_ends_a_cycle_by_prototype(tmp_path):
         log = run(NVCC, "-arch=sm_80", "-dlink", "k.o", "-o", "link.o", cwd=tmp_path).ok().err
         assert ("cannot be statically determined" in log) == unbounded
         assert (
-            "only by prototype" in cli("check", "link.o", "--stack", "1K", cwd=tmp_path).out
+            "may never happen" in cli("check", "link.o", "--stack", "1K", cwd=tmp_path).out
         ) == unbounded
 
 

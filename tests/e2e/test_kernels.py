@@ -20,6 +20,7 @@ from harness import (
     run,
     table,
     toolkit,
+    without_columns,
 )
 
 CASES = ROOT / "tests/cases"
@@ -112,7 +113,7 @@ def test_rules_win_by_keyword_kernel_and_architecture(project):
         ("SMEM", "small", "sm_90", "warning", 4000, "CMakeLists.txt:8"),
     }
     assert 'CMakeLists.txt:9: warning: app: KERNELS "missing*" matches no kernel' in said
-    assert "k.cu:3: note: tried: __maxnreg__(63)" in said
+    assert "k.cu:3: note: tried: __maxnreg__(63)" in without_columns(said)
 
 
 def test_occupancy_and_dynamic_shared_memory(tmp_path):
@@ -392,7 +393,7 @@ def test_kernel_budgets_under_lto(project):
     assert (kernel["registers"], kernel["stack"]) == (int(linked["REG"]), int(linked["STACK"]))
     assert (kernel["registers_from"], kernel["declared_at"]) == (["k"], "k.cu:2")
     assert kernel["spill_stores"] > 0
-    assert "churn.cuh:4: note: 's' holds" in said
+    assert "churn.cuh:4: note: 's' holds" in without_columns(said)
 
 
 def test_device_runtime_kernels_are_listed_but_exempt(project):

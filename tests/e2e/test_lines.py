@@ -128,7 +128,7 @@ def test_without_nvdisasm_the_fix_is_still_tried(tmp_path, needs):
 def test_lines_after_a_device_link(new_project, lto):
     lists = f"set(CMAKE_INTERPROCEDURAL_OPTIMIZATION {lto})\nadd_executable(app main.cpp k.cu)\ncuda_budget(app REGS 64)"
     project = new_project().define(lists, {"k.cu": CARRY})
-    assert "k.cu:10: note: 'held' holds 48" in messages(project.build().failed())
+    assert "k.cu:10:9: note: 'held' holds 48" in messages(project.build().failed())
     assert leading(project.report()["violations"][0])[1] == ["k.cu:11"]
 
 
@@ -226,7 +226,8 @@ def test_what_each_line_touches(tmp_path):
     assert lines["k.cu:6"]["constants"] == ["table"]
     assert [at for at, line in lines.items() if "double_precision" in line] == ["k.cu:6"]
     said = cli("why", "probe", "k.o", "--lines", cwd=tmp_path).ok().out
-    assert re.search(r"k.cu:6 .* in double precision, reads table\n +source: atomicAdd", said)
+    assert re.search(r"k.cu:6 .* in double precision, reads table\n", said)
+    assert re.search(r"\n +\d+ .* 6    atomicAdd", said)
     assert max(map(len, said[said.index("by source line") :].splitlines())) <= 120
 
 

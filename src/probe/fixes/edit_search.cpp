@@ -79,7 +79,7 @@ class EditSearch {
         }
       }
       if (limits_->is_wide)
-        print_notice(formatted("{}: {} tried", shortened(kernel_->name, 40),
+        print_notice(formatted("{}: {} tried", shortened(kernel_->name),
                                counted(inquiry.edits_tried, "edit")));
       if (stops_at_a_winner && std::ranges::any_of(all, wins)) break;
     }
@@ -169,7 +169,7 @@ class EditSearch {
       if (is_among(kind, kinds) || failures == most_failures ||
           (!kinds.empty() && !limits_->is_wide))
         continue;
-      // What is cut down for one architecture may be too little for another.
+      // An edit that was cut down to suit one architecture may be too small for another.
       const Remedy least = cut_down(winner.remedy);
       if (trials_->offer(least) ||
           (least.changes != winner.remedy.changes && trials_->offer(winner.remedy))) {

@@ -51,7 +51,7 @@ void add_breaks(const BudgetedTarget& target, const std::map<ModuleKey, Module>&
       continue;
     const bool is_another = now.kernel && (kernel == nullptr || now.mangled != kernel->mangled);
     add_once(breaks, formatted("{}{}{}", prefix, info(now.resource).keyword,
-                               is_another ? " of " + shortened(now.kernel.value_or(""), 40) : ""));
+                               is_another ? " of " + shortened(now.kernel.value_or("")) : ""));
   }
 }
 

@@ -233,9 +233,7 @@ function buildDetail(report, build) {
   ]
     .filter(Boolean)
     .join(" ");
-  const causes = [
-    ...findingsOn(report, build),
-    fixesSection(build),
+  const figures = [
     breakdown(
       build,
       "REGS",
@@ -257,6 +255,13 @@ function buildDetail(report, build) {
       breakdown(build, "LITERALS", kernel.literals, kernel.literal_functions),
     tracedRows(build, "CODE").length > 0 &&
       breakdown(build, "CODE", kernel.code ?? null, undefined),
+  ].filter((section) => section !== false);
+  /** @param {HTMLElement} section */
+  const isAtFault = (section) => Number(section.querySelector("h4 .badge") !== null);
+  const causes = [
+    ...findingsOn(report, build),
+    fixesSection(build),
+    ...figures.sort((a, b) => isAtFault(b) - isAtFault(a)),
     warningsSection(build),
     launchesSection(build),
   ];

@@ -60,10 +60,10 @@ def test_a_failing_kernel_keeps_its_architecture_and_advice(
         tab.click(way_in)
         tab.reload()
         assert tab.texts(".kernel-detail h3") == ["On sm_90"]
-        assert "__maxnreg__(64)" in tab.texts(".kernel-detail .advice")[0]
+        assert "__maxnreg__(64)" in tab.texts(".fix header code")
     tab.click(".by-arch [data-arch=sm_75]")
     tab.reload()
-    assert tab.texts(".kernel-detail h3, .advice") == ["On sm_75"]
+    assert tab.texts(".kernel-detail h3, .advice, .fix") == ["On sm_75"]
 
 
 def test_the_search_order_page_and_open_rows_are_kept(tab: Tab, page: Path) -> None:

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from harness import NVCC, ROOT, compile_files
+from harness import NVCC, ROOT
 from page.sample import HOSTILE, SERVICES, VARIANTS, VIEWS, cuda_budget, expect, html_of, shown
 
 KERNEL_NAMES = ".kernel .name"
@@ -24,29 +24,6 @@ def test_the_watch_on_errors_and_requests_sees_them(tab, page, tmp_path):
     error, request = sorted(set(tab.take_problems()))
     assert "oops is not defined" in error
     assert request.startswith("refused script-src")
-
-
-def test_a_kernel_shows_its_source_lines_beside_their_figures(tab, tmp_path):
-    source = (
-        (ROOT / "tests/kernels/carry.cu")
-        .read_text()
-        .replace("+ i];\n  float b", "+ i]; // </script><b>\n  float b")
-    )
-    compile_files(tmp_path, {"k.cu": source}, "-arch=sm_80", "-c", recorded=True)
-    held = source.splitlines()[10].strip()
-    tab.open(
-        html_of(tmp_path, "check", tmp_path / "k.o", "--regs", "64", status=1),
-        "target=k.o&kernel=carry",
-    )
-    assert (tab.texts(".where .number")[0], tab.texts(".where .source")[0]) == ("48", held)
-    assert tab.texts(".traced .fix code") == ["__maxnreg__(64)"]
-    assert "not measured" not in tab.texts("main")[0]
-    tab.open(
-        html_of(tmp_path, "why", "carry", tmp_path / "k.o", "--lines"), "target=k.o&kernel=carry"
-    )
-    (row,) = [cells for cells in tab.each(".lines tr", CELLS) if cells[0].endswith("k.cu:11")]
-    assert row[1] == "48"
-    assert row[4].startswith(held)
 
 
 def test_violations_come_first_with_their_advice(tab, page, app):
@@ -313,8 +290,11 @@ def test_a_diff_of_symbols_counts_their_copies(tab, diff_page):
     symbols = [row[:6] for row in tab.each("[data-table=symbol] .row", CELLS)]
     archs = ("sm_80", "sm_90")
     assert symbols == [
-        *(["gain", arch, "grown, 2 copies", "8,000", "32,000", "+24,000"] for arch in archs),
-        *(["bias", arch, "new, 2 copies", "0", "800", "+800"] for arch in archs),
+        *(
+            ["gain", arch, "grown, 2 copies of 16,000 bytes", "8,000", "32,000", "+24,000"]
+            for arch in archs
+        ),
+        *(["bias", arch, "new, 2 copies of 400 bytes", "0", "800", "+800"] for arch in archs),
     ]
 
 
