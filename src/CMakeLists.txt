@@ -45,7 +45,7 @@ add_layer(blame USES compare compiler experiment model os size source stored sup
 add_layer(probe USES binary blame budget compare compiler edits experiment figures lines measure model names os size source stored support)
 add_layer(explain USES blame budget compare figures lines measure model names probe size source stored support)
 add_layer(diagnose USES binary compiler experiment explain measure names probe project source stored support)
-add_layer(render USES compare explain model names source stored support)
+add_layer(render USES compare explain model names os source stored support)
 add_layer(pipeline USES budget compiler diagnose explain os probe render support)
 add_layer(gate USES blame budget compare compiler diagnose explain measure model os pipeline probe project render stored support)
 add_layer(inputs USES budget compiler gate measure model os project stored support LIBRARIES dependency::tomlplusplus $<TARGET_NAME_IF_EXISTS:dependency::archive>)

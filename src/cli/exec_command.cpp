@@ -101,6 +101,7 @@ Report report_of_build(const Journal& journal, const std::string& name, const Re
 
 int run_exec(Request request, const std::vector<Words>& calls, const Words& command) {
   request.inputs.paths = {"."};
+  request.inputs.search.blame = Blamer::Effort::quick;
   // A mistake in the rules must not wait for the end of a long build.
   Criteria criteria = rules_for(request, calls).criteria;
   const Path kept = resolve(request.kept_folder);

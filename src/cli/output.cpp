@@ -111,13 +111,13 @@ void write_one_format(const Request& request, const Report& report, Sections sec
     const Repository repository = repository_for(request, report.roots);
     emit(request,
          fitted_markdown(
-             findings_markdown(report, request.view.top, repository) +
+             findings_markdown(report, request.view.top, repository, request.inputs.paths) +
              sections_markdown(relocated(sections, repository)) +
              (report.modules.empty() && report.findings.empty() ? "No device code seen.\n" : "")));
   } else {
     const TextStyle style = style_of(request, report.roots);
     const std::string findings = findings_text(
-        report.findings, style,
+        with_paths_in_advice(report.findings, request.inputs.paths), style,
         request.inputs.search.is_asked_for() ? View::all_rows
                                              : std::max(causes_in_full, request.view.top / 3));
     const std::string text = findings + (findings.empty() || sections.empty() ? "" : "\n") +

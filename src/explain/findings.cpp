@@ -393,6 +393,10 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
   std::vector<Finding> findings;
   bool toolkit_told = false;
   bool accepting_told = false;
+  // A target that is over a limit cannot be built, and so cannot be accepted.
+  const bool fails_a_limit = std::ranges::any_of(report.violations, [](const Violation& each) {
+    return each.authority == Authority::budget && each.severity == Severity::error;
+  });
   std::set<FigureKey> broken_down;
   std::set<const Kernel*> bounds_told;
   for (const Cause& cause : causes_of(report.modules, report.violations)) {
@@ -419,8 +423,9 @@ std::vector<Finding> findings_of(const Report& report, const Evidence& evidence)
         !std::exchange(accepting_told, true)) {
       finding.notes.push_back(
           {{},
-           formatted("if the {} is intended, {} and commit the baseline.",
+           formatted("if the {} is intended, {}{} and commit the baseline.",
                      lead.baseline ? "growth" : "addition",
+                     fails_a_limit ? "raise the limits that fail. Then " : "",
                      report.how_to_accept.empty() ? "accept it" : report.how_to_accept)});
     }
     findings.push_back(std::move(finding));

@@ -131,8 +131,8 @@ std::string obstacle_text(Obstacle obstacle, Compiler compiler) {
     case Obstacle::no_command:
       return formatted(
           "the command that compiled this code is not known.\n"
-          "Only a build folder or the launcher keeps it. For lines alone, compiling with {} is "
-          "enough.",
+          "Name the build folder, or the folder of objects that the launcher has compiled. For "
+          "lines alone, {} is enough.",
           line_info);
     case Obstacle::other_code:
       return formatted(

@@ -5,7 +5,6 @@
 #include "diagnose/messages.hpp"
 #include "explain/explain.hpp"
 #include "explain/findings.hpp"
-#include "os/command.hpp"
 #include "os/console.hpp"
 #include "os/system.hpp"
 #include "probe/causes.hpp"
@@ -74,8 +73,11 @@ void print_findings(const Report& report) {
   std::erase_if(findings, [](const Finding& finding) { return finding.quotes_toolchain; });
   TextStyle style = style_for(report.roots, wants_colour(Stream::error));
   style.width = width_for(Stream::error);
-  if (!report.roots.build.empty()) style.build_folder = shell_word(report.roots.build.string());
-  print(Stream::error, findings_text(findings, style, causes_in_full));
+  const Words build = report.roots.build.empty() ? Words{} : Words{report.roots.build.string()};
+  style.way_to_all = build.empty()
+                         ? "run cuda-budget with --top 0"
+                         : formatted("run `cuda-budget check {} --top 0`", as_arguments(build));
+  print(Stream::error, findings_text(with_paths_in_advice(findings, build), style, causes_in_full));
 }
 
 }  // namespace cuda_budget

@@ -127,7 +127,9 @@ std::optional<std::string> SourceFiles::line_at(const Location& at) {
   const Outline* outline = outline_of(roots_.absolute(at).string());
   if (outline == nullptr || !at.line) return std::nullopt;
   std::vector<std::string_view>& lines = lines_[outline];
-  if (lines.empty()) lines = split(outline->text(), '\n');
+  const std::string_view text = outline->text();
+  if (lines.empty())
+    lines = split(text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)), '\n');
   if (*at.line - 1 >= lines.size()) return std::nullopt;
   std::string_view line = lines[*at.line - 1];
   if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

@@ -120,10 +120,10 @@ std::string fitted_markdown(std::string text) {
                     counted(cut, "byte"));
 }
 
-std::string findings_markdown(const Report& report, std::size_t most,
-                              const Repository& repository) {
+std::string findings_markdown(const Report& report, std::size_t most, const Repository& repository,
+                              const Words& inputs) {
   Sections sections;
-  for (const Finding& finding : report.findings) {
+  for (const Finding& finding : with_paths_in_advice(report.findings, inputs)) {
     if (sections.size() == most) {
       sections.push_back(
           {"", {"And " + counted(report.findings.size() - most, "more finding") + "."}, {}, {}});

@@ -9,7 +9,7 @@ namespace cuda_budget {
 
 /// The verdict and the findings.
 std::string findings_markdown(const Report& report, std::size_t most,
-                              const Repository& repository = {});
+                              const Repository& repository = {}, const Words& inputs = {});
 std::string sections_markdown(const Sections& sections);
 
 /// Cuts the text after a whole line, and says so, if it would not fit in a comment on GitHub. That

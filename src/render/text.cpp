@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "os/command.hpp"
 #include "render/baseline_line.hpp"
 #include "render/table_lines.hpp"
 #include "stored/json.hpp"
@@ -64,15 +65,13 @@ std::string notes_text(const std::vector<Note>& notes, const TextStyle& style,
                        std::set<std::optional<Location>> quoted = {}) {
   std::string text;
   for (const Note& note : notes) {
-    const std::string words = style.build_folder.empty()
-                                  ? note.text
-                                  : replace_all(note.text, "BUILD_FOLDER", style.build_folder);
-    const std::vector<std::string_view> lines = split(words, '\n');
+    const std::vector<std::string_view> lines = split(note.text, '\n');
     text += place_text(note.at, note.quote, style) + painted("note:", "1;36", style) + " " +
             printable(lines.front()) + "\n";
-    if (note.at && note.quote && std::ranges::none_of(lines, is_line_of_edit) &&
-        quoted.insert(note.at).second)
-      text += quote_text(*note.at, *note.quote, style);
+    const bool is_quoted =
+        note.quote && std::ranges::none_of(lines, is_line_of_edit) && quoted.insert(note.at).second;
+    if (is_quoted)
+      text += quote_text(note.at.value_or(Location{}), note.quote.value_or(Quote{}), style);
     for (const std::string_view line : std::span(lines).subspan(1)) {
       if (line.starts_with("+ ") || line.starts_with("- ")) {
         text += "  " + painted(printable(line), line.front() == '+' ? "32" : "31", style) + "\n";
@@ -104,12 +103,8 @@ std::string how_to_see_the_rest(std::size_t cut, std::size_t hidden, const TextS
   Words parts;
   if (cut > 0) parts.push_back("the details of " + counted(cut, "finding") + " above");
   if (hidden > 0) parts.push_back(counted(hidden, "more finding") + " of these kinds");
-  return notes_text(
-      {{{},
-        formatted("to see {}, {}.", join(parts, ", and "),
-                  style.build_folder.empty() ? "give cuda-budget --top 0"
-                                             : "run `cuda-budget check BUILD_FOLDER --top 0`")}},
-      style);
+  return notes_text({{{}, formatted("to see {}, {}.", join(parts, ", and "), style.way_to_all)}},
+                    style);
 }
 
 const Gauge* fullest_gauge(const Report& report, Resource resource) {
@@ -144,6 +139,27 @@ std::string jumpable(const Location& location, const TextStyle& style,
 
 bool is_line_of_edit(std::string_view line) {
   return line.starts_with("+ ") || line.starts_with("- ") || line.starts_with("| ");
+}
+
+std::string as_arguments(const Words& paths) {
+  const auto is_plain = [](char c) {
+    return is_name_char(c) ? c != '$' : contains("/.-+:", {&c, 1});
+  };
+  Words words;
+  for (const std::string& path : paths)
+    words.push_back(std::ranges::all_of(path, is_plain) ? path : shell_word(path));
+  return join(words, " ");
+}
+
+std::vector<Finding> with_paths_in_advice(std::vector<Finding> findings, const Words& paths) {
+  constexpr std::size_t most_paths = 4;
+  const std::string arguments =
+      paths.empty() || paths.size() > most_paths ? "PATH..." : as_arguments(paths);
+  for (Finding& finding : findings) {
+    for (Note& note : finding.notes)
+      note.text = replace_all(note.text, " BUILD_FOLDER", " " + arguments);
+  }
+  return findings;
 }
 
 std::vector<Note> notes_with_rule(const Finding& finding) {

@@ -16,8 +16,8 @@ struct TextStyle {
   /// Writes `C:\src\k.cu(12)`, which Visual Studio jumps to, in place of `C:/src/k.cu:12`.
   bool visual_studio = false;
   std::size_t width = screen_width;
-  /// The build folder as a word of a command. Advice names it, so that its commands can be pasted.
-  std::string build_folder = {};
+  /// It completes "to see the details, ...".
+  std::string way_to_all = "add --top 0";
 };
 
 /// Returns the place in the form that editors jump to.
@@ -35,6 +35,12 @@ std::string sections_text(const Sections& sections, const TextStyle& style);
 std::string main_figures(const Report& report);
 /// The one line of a passing build.
 std::string summary_line(const Report& report);
+
+/// Advice has commands with the word BUILD_FOLDER. This puts `paths` there, so that they can be
+/// pasted.
+std::vector<Finding> with_paths_in_advice(std::vector<Finding> findings, const Words& paths);
+/// Returns the paths as words of a command.
+std::string as_arguments(const Words& paths);
 
 /// Returns the notes, and last a note at the rule, unless the finding itself stands there.
 std::vector<Note> notes_with_rule(const Finding& finding);

@@ -1,5 +1,6 @@
 #include "render/text.hpp"
 
+#include "os/command.hpp"
 #include "unit/samples.hpp"
 
 namespace cuda_budget {
@@ -85,10 +86,17 @@ TEST(TerminalText, AFindingThatGetsOnlyAHeadlineSaysHowToSeeTheRest) {
   Finding finding;
   finding.summary = "details";
   TextStyle in_a_build;
-  in_a_build.build_folder = "/b";
+  in_a_build.way_to_all = "run it again";
   EXPECT_FALSE(contains(findings_text({finding}, in_a_build, 1), "--top"));
   EXPECT_TRUE(findings_text({finding, finding}, in_a_build, 1)
-                  .ends_with("1 finding above, run `cuda-budget check /b --top 0`.\n"));
+                  .ends_with("1 finding above, run it again.\n"));
+}
+
+TEST(TerminalText, AdviceCanBePasted) {
+  Finding finding;
+  finding.notes = {{{}, "`cuda-budget fix BUILD_FOLDER` tries more."}};
+  EXPECT_EQ(with_paths_in_advice({finding}, {"out/k.o", "my $dir"}).at(0).notes.at(0).text,
+            "`cuda-budget fix out/k.o " + shell_word("my $dir") + "` tries more.");
 }
 
 TEST(TerminalText, ATableOfDeepPathsFitsANarrowTerminal) {

@@ -131,7 +131,7 @@ def test_copies_namesakes_and_changes_since_the_last_pass(project):
         assert "left (grown from 1,000)" in said
         assert "fresh (new)" in said
         assert "late (newly linked)" in said
-        assert len(said.splitlines()) <= 24
+        assert len(said[said.index(": error: ") :].splitlines()) <= 24
 
 
 def test_sizes_that_differ_by_architecture(project):

@@ -44,7 +44,7 @@ def test_the_daily_loop(project, tmp_path):
     widest = plain_registers(project.source)
     said = messages(project.build().failed())
     lead = f"your edit at config.h:5 took it from {wide} to {widest} registers"
-    assert f"[REGS, sm_80]\n  {lead}\n" in said
+    assert f"^~~~~\n  {lead}\n" in said
     row = project.report()["violations"][0]["where"][0]
     assert (row["variable"], row["before"] < row["amount"]) == ("s", True)
     assert lead in (project.binary / "cuda-budget/index.html").read_text()

@@ -191,7 +191,7 @@ def test_link_is_modelled_without_nvcc(built):
 
 def test_why(built):
     text = cli("why", "both", "--link", "a.o", "b.o", cwd=built).ok().out
-    assert re.search(rf"300 +0 +{built}/shared.cuh:2 +a.cu +a, b", text)
+    assert re.search(r"300 +0 +shared.cuh:2 +a.cu +a, b", text)
     assert "(a dead copy)" in text
     assert "that frees 300 bytes" in text
     text = cli("why", "read_l*", "a.o", cwd=built).ok().out

@@ -135,6 +135,5 @@ def test_message_cites_the_call_that_set_the_limit(project):
         cuda_budget(app SMEM 1K)
         """
     said = messages(project.define(lists, {"k.cu": table("a", 2000)}).build().failed())
-    assert said.startswith(
-        f"{project.source}/CMakeLists.txt:{FIRST_LINE + 4}: error: app: constant memory is 976 bytes"
-    )
+    assert said.startswith(f"{project.source}/k.cu:1:19: error: app: constant memory is 976 bytes")
+    assert f"{project.source}/CMakeLists.txt:{FIRST_LINE + 4}: note: the rule is here.\n" in said

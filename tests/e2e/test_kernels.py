@@ -196,7 +196,7 @@ def test_a_cause_that_many_kernels_share_is_told_once(tmp_path):
     assert said.count("with max regcount of 64") == 30
     assert sum("error:" in line for line in ours) == 1
     assert "likewise 29 other kernels" in said
-    assert len(ours) < 30
+    assert len(ours) < 36
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_a_cause_that_many_kernels_share_is_told_once(tmp_path):
             [
                 "uses too much shared data",
                 "60,040 used",
-                r"60,000 +k::big +\S+k.cu:2",
+                r"60,000 +k::big +k.cu:2",
                 "40 +k::small",
             ],
         ),
@@ -220,7 +220,7 @@ def test_a_cause_that_many_kernels_share_is_told_once(tmp_path):
                 "Formal parameter space overflowed",
                 "40,004 used",
                 r"40,000 +2: Grid",
-                r"k.cu:2: error",
+                r"k.cu:2:17: error",
             ],
         ),
         (

@@ -42,7 +42,7 @@ def test_a_launch_at_the_start_of_an_unoptimised_file_gets_its_line(tmp_path, ne
         tmp_path, {"k.cu": source}, "-arch=sm_80", "-g", "-c", nvcc=needs(toolkit("12.0"))
     )
     said = cli("check", "k.o", *CHECK, cwd=tmp_path).failed().out
-    assert "k.cu:3: error" in said
+    assert "k.cu:3:3: error" in said
     assert "cudaErrorInvalidConfiguration" in said
 
 
@@ -50,10 +50,10 @@ def test_with_no_rule_it_warns_and_the_advice_mends_it(project):
     source = TILE + "void run(float* v) {\n  tile<<<1, 128, 65536>>>(v);\n}\n"
     project.define("add_executable(app main.cpp k.cu)\ncuda_budget(app)", {"k.cu": source})
     said = messages(project.build().ok())
-    assert "k.cu:3: warning" in said
+    assert "k.cu:3:3: warning" in said
     assert OPT_IN.format(65536).replace("tile", "kernel") in said
     project.edit("CMakeLists.txt", "(app)", "(app LAUNCH_ERRORS 0)")
-    assert "k.cu:3: error" in messages(project.build().failed())
+    assert "k.cu:3:3: error" in messages(project.build().failed())
     project.edit("k.cu", "  tile<<<", f"  {OPT_IN.format(65536)};\n  tile<<<")
     project.build().ok()
     (launch,) = by_name(module(project.report())["kernels"])["tile"]["launches"]
@@ -117,7 +117,7 @@ def test_clangs_launches(tmp_path, level):
     )
     CLANG_19.compile(tmp_path, {"k.cu": source}, "--cuda-gpu-arch=sm_80", level, "-g")
     said = cli("check", "k.o", *CHECK, cwd=tmp_path).failed().out
-    assert "k.cu:4: error" in said
+    assert "k.cu:4:3: error" in said
     assert "k.cu:3" not in said
 
 

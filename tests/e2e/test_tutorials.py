@@ -2,7 +2,8 @@
 
 import re
 
-from harness import ROOT, messages, shell, words_of
+from harness import ROOT, blocks, messages, shell, words_of, write
+from histories import commit, config, sources
 
 FILE_NAME = re.compile(r"(?://|#) (\S+\.\w+)\n")
 
@@ -42,3 +43,22 @@ def test_tutorial(tmp_path):
 
 def test_page_on_libraries(tmp_path):
     assert follow("docs/libraries.md", tmp_path) == 1
+
+
+def test_the_steps_for_a_makefile_and_its_ci(tmp_path):
+    page = (ROOT / "docs/other-builds.md").read_text()
+    steps = page[page.index("\n1. ") : page.index("\n\nThe `.`")]
+    watch, suggest, build, fix, blame = re.findall(r"`(cuda-budget [^`]+)`", steps)
+    makefile = "k.o: k.cu config.h\n\tnvcc -arch=sm_80 -c k.cu\n"
+    ignored = "*.o\n*.budget.json\n*.sarif\nsummary.md\n"
+    commit(tmp_path, sources() | {"Makefile": makefile, ".gitignore": ignored})
+    shell(f"{watch}; {suggest}; {build}", tmp_path).ok()
+    commit(tmp_path)
+    write(tmp_path, {"config.h": config(5)})
+    said = shell(build, tmp_path).failed().text
+    assert "your edit at config.h:5 took it from" in said
+    assert f"`{fix}`" in said
+    culprit = commit(tmp_path)
+    assert f"commit {culprit[:10]}" in shell(blame, tmp_path).ok().text
+    assert shell(blocks("docs/ci.md", "sh")[1], tmp_path).code == 1
+    assert culprit[:10] in (tmp_path / "summary.md").read_text()

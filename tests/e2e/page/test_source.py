@@ -1,10 +1,11 @@
 """A failing kernel's source, and what stands beside it."""
 
 import json
+import re
 
 import pytest
 
-from harness import LAUNCHER, NVCC, ROOT, cli, resource_usage, run
+from harness import CUOBJDUMP, LAUNCHER, NVCC, ROOT, cli, run
 from histories import commit, git
 
 # Line 11 loads 48 values, which are used only at the end of the kernel.
@@ -46,9 +47,8 @@ def test_the_source_reads_on_with_the_registers_of_each_line(opened, folder):
     lines = SOURCE.splitlines()
     assert list(rows) == list(range(min(rows), max(rows) + 1))
     assert all(cells[3].startswith(lines[number - 1].strip()) for number, cells in rows.items())
-    most = max(
-        int(each["functions"]["_Z5carryPfi"]["REG"]) for each in resource_usage(folder / "k.o")
-    )
+    listing = run(CUOBJDUMP, "-res-usage", folder / "k.o").ok().out
+    most = max(map(int, re.findall(r"REG:(\d+)", listing)))
     assert rows[11][1] == "48"
     assert 48 < max(int(cells[0] or 0) for cells in rows.values()) < most
     opened.click(".where .to-source")

@@ -96,7 +96,7 @@ def test_a_broken_build_comes_first_and_is_compared_with_nothing(tab, page, app,
 
 def test_a_numbered_name_is_searched_for_as_one_word(tab, curand_page):
     tab.open(curand_page, "view=files&q=fatbin+9")
-    assert set(tab.texts(".row .name")) == {"fatbin 9"}
+    assert {name.split(" (")[1] for name in tab.texts(".row .name")} == {"fatbin 9)"}
 
 
 def test_choosing_an_architecture_keeps_the_page_and_the_open_kernel(tab, curand_page):
