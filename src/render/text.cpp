@@ -6,16 +6,13 @@
 
 #include "os/command.hpp"
 #include "render/baseline_line.hpp"
+#include "render/quote_text.hpp"
 #include "render/table_lines.hpp"
 #include "stored/json.hpp"
 #include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
-
-std::string painted(const std::string& text, std::string_view code, const TextStyle& style) {
-  return style.colour ? formatted("\033[{}m{}\033[0m", code, text) : text;
-}
 
 std::string indented(std::string_view text) {
   std::string result;
@@ -35,29 +32,6 @@ std::string table_text(const Table& table, const TextStyle& style) {
 std::string place_text(const std::optional<Location>& at, const std::optional<Quote>& quote,
                        const TextStyle& style) {
   return at ? painted(printable(jumpable(*at, style, quote)) + ":", "1", style) + " " : "";
-}
-
-/// Shows the line after its number, and marks the name in it. A line that is too long keeps the
-/// part around that name.
-std::string quote_text(const Location& at, const Quote& quote, const TextStyle& style) {
-  const std::string line = replace_all(quote.text, "\t", " ");
-  const std::string number = formatted("{:5}", at.line.value_or(0));
-  const std::size_t room = style.width - std::min(style.width / 2, number.size() + 9);
-  const std::size_t name = std::min<std::size_t>(quote.column - 1, line.size());
-  std::size_t first = std::min(line.find_first_not_of(' '), name);
-  const bool is_far = name + quote.length > first + room;
-  if (is_far) first = name - std::min(name - first, room / 3);
-  while (first < name && continues_letter(line[first])) ++first;
-  const std::string dots = is_far ? "..." : "";
-  std::string text =
-      formatted("{} | {}{}\n", number, dots, printable(start_of(line.substr(first), room)));
-  if (quote.length == 0 || name == line.size()) return text;
-  const std::string before = dots + printable(line.substr(first, name - first));
-  const std::size_t letters = std::max<std::size_t>(
-      letters_in(line.substr(name, std::min<std::size_t>(quote.length, room / 2))), 1);
-  return text + formatted("{} | {}{}\n", std::string(number.size(), ' '),
-                          std::string(letters_in(before), ' '),
-                          painted("^" + std::string(letters - 1, '~'), "1;32", style));
 }
 
 /// `quoted` has the lines that the reader has seen already.
@@ -125,6 +99,10 @@ const Gauge* fullest_gauge(const Report& report, Resource resource) {
 }
 
 }  // namespace
+
+std::string painted(const std::string& text, std::string_view code, const TextStyle& style) {
+  return style.colour ? formatted("\033[{}m{}\033[0m", code, text) : text;
+}
 
 std::string jumpable(const Location& location, const TextStyle& style,
                      const std::optional<Quote>& quote) {

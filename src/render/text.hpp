@@ -20,6 +20,9 @@ struct TextStyle {
   std::string way_to_all = "add --top 0";
 };
 
+/// Returns the text in the colour of an ANSI code, if the style has colours.
+std::string painted(const std::string& text, std::string_view code, const TextStyle& style);
+
 /// Returns the place in the form that editors jump to.
 std::string jumpable(const Location& location, const TextStyle& style,
                      const std::optional<Quote>& quote = {});
