@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/text.hpp"
+
 namespace cuda_budget {
 
 bool is_package(const Path& file) {
