@@ -39,6 +39,13 @@ TEST(Hunks, LinesThatActTogetherAreSingledOutOfOneHunk) {
   EXPECT_EQ(least_for({"B", "C"}), Words{"1:BC"});
 }
 
+TEST(Hunks, EditedLinesAreToldFromAddedOnesBesideThem) {
+  Hunk hunk{0, 3, 3, {"int a = 1;", "int width = 2;"}, {"// New.", "int a = 2;", "int width = 8;"}};
+  EXPECT_EQ(halves_of(hunk).at(1), (Hunk{0, 4, 5, {"int width = 2;"}, {"int width = 8;"}}));
+  hunk.added = {"all", "is", "rewritten"};
+  EXPECT_TRUE(halves_of(hunk).empty());
+}
+
 TEST(Hunks, ALineIsFollowedToWhereItStandsLater) {
   EXPECT_EQ(place_after(renamed_and_edited(), "/p/old.h", 3).second, 5U);
   EXPECT_EQ(place_after(renamed_and_edited(), "/p/old.h", 2).first, Path("/p/new.h"));

@@ -101,6 +101,29 @@ std::set<std::string> names_in(const Words& lines) {
   return names;
 }
 
+/// How many removed and added lines go to the first half of a hunk.
+using Cut = std::pair<std::size_t, std::size_t>;
+
+/// If a hunk both edits lines and adds some, its two sides are out of step. The two lines that
+/// start most alike are taken for one line, before and after, and the cut is made beside it.
+std::optional<Cut> cut_at_edited_line(const Hunk& hunk) {
+  constexpr std::size_t most_pairs = 10'000;
+  if (hunk.removed.size() * hunk.added.size() > most_pairs) return std::nullopt;
+  std::optional<Cut> best;
+  std::size_t longest = 0;
+  for (std::size_t i = 0; i < hunk.removed.size(); ++i) {
+    for (std::size_t k = 0; k < hunk.added.size(); ++k) {
+      const std::string_view before = trim(hunk.removed[i]);
+      const auto shared = static_cast<std::size_t>(
+          std::ranges::mismatch(before, trim(hunk.added[k])).in1 - before.begin());
+      if (shared <= longest || 2 * shared < before.size()) continue;
+      longest = shared;
+      best = i + k == 0 ? Cut{1, 1} : Cut{i, k};
+    }
+  }
+  return best;
+}
+
 std::vector<Hunk> with_neighbours_joined(const std::vector<Hunk>& hunks) {
   std::vector<Hunk> joined;
   for (const Hunk& hunk : hunks) {
@@ -150,14 +173,18 @@ FileTexts with_hunks(FileTexts before, const Changes& changes, const std::vector
 
 std::vector<Hunk> halves_of(const Hunk& hunk) {
   const std::size_t lines = std::max(hunk.removed.size(), hunk.added.size());
+  if (lines < 2) return {};
   const bool is_one_sided = hunk.removed.empty() || hunk.added.empty();
-  if (lines < 2 || (!is_one_sided && hunk.removed.size() != hunk.added.size())) return {};
-  const auto part = [&](std::size_t first, std::size_t count) {
-    return Hunk{hunk.file, hunk.old_line + std::min(first, hunk.removed.size()),
-                hunk.new_line + std::min(first, hunk.added.size()),
-                some_lines(hunk.removed, first, count), some_lines(hunk.added, first, count)};
-  };
-  return {part(0, lines / 2), part(lines / 2, lines)};
+  const std::optional<Cut> cut =
+      is_one_sided || hunk.removed.size() == hunk.added.size()
+          ? Cut{std::min(lines / 2, hunk.removed.size()), std::min(lines / 2, hunk.added.size())}
+          : cut_at_edited_line(hunk);
+  if (!cut) return {};
+  const auto [removed, added] = *cut;
+  return {{hunk.file, hunk.old_line, hunk.new_line, some_lines(hunk.removed, 0, removed),
+           some_lines(hunk.added, 0, added)},
+          {hunk.file, hunk.old_line + removed, hunk.new_line + added,
+           some_lines(hunk.removed, removed, lines), some_lines(hunk.added, added, lines)}};
 }
 
 std::vector<Hunk> least_lines(std::vector<Hunk> hunks,

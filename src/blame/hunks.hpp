@@ -43,7 +43,7 @@ Changes changes_between(const FileTexts& before, const FileTexts& after, const G
 /// Returns `before` with these hunks, which must be in order. A renamed file gets both its names.
 FileTexts with_hunks(FileTexts before, const Changes& changes, const std::vector<Hunk>& hunks);
 
-/// Returns the hunk's two halves, or none unless each of its lines can be changed by itself.
+/// Returns two parts of the hunk that can be applied apart, or none if its lines cannot be paired.
 std::vector<Hunk> halves_of(const Hunk& hunk);
 
 /// Git makes one hunk of edits to neighbouring lines, though they may be unrelated. This leaves out

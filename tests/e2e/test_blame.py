@@ -117,7 +117,7 @@ def test_a_callee_in_another_file(project, lto):
         __global__ void k(float* p, int n) { shade(p, n); }
         void run() { k<<<1, 1>>>(nullptr, 0); }"""
     files = sources() | {"shade.cu": callee, "k.cu": caller}
-    started(project, "REGS 72", files, f"-DCMAKE_INTERPROCEDURAL_OPTIMIZATION={lto}", rdc=True)
+    started(project, "REGS 96", files, f"-DCMAKE_INTERPROCEDURAL_OPTIMIZATION={lto}", rdc=True)
     culprit = commit(project.source, {"config.h": config(8, "second")})
     project.build().failed()
     found = cli("blame", project.binary, "--format", "json").ok().json()["violations"][0]["causes"]
