@@ -1,4 +1,5 @@
 // `cuda-budget fix` and `cuda-budget blame`: the two searches that the user asks for.
+#include "budget/size_limits.hpp"
 #include "cli/commands.hpp"
 
 #include <algorithm>
@@ -26,6 +27,7 @@ bool is_failure(const Violation& violation) {
 Report search_inputs(Request request, const std::vector<Words>& calls) {
   auto [criteria, are_explicit] = rules_for(request, calls);
   request.inputs.with_budgets = !are_explicit;
+  request.inputs.measuring.size_detail = size_detail_for(criteria.rules);
   ScratchRunner probes(probe_settings_for(request.inputs));
   Input input = read_inputs(request.inputs, probes);
   if (Report* report = std::get_if<Report>(&input)) {
@@ -48,12 +50,12 @@ Report searched(const Request& request, const std::vector<Words>& calls) {
 }
 
 /// Returns what the user must allow before the fix is applied.
-Words leave_needed(const Fix& fix, const Words& allowed) {
+Words permissions_needed(const Fix& fix, const Words& allowed) {
   Words needed;
   if (fix.effect != Effect::same)
     needed.emplace_back(name_of(fix.effect.value_or(Effect::changes_results)));
   if (fix.is_trade) needed.emplace_back("trade");
-  std::erase_if(needed, [&](const std::string& leave) { return is_among(leave, allowed); });
+  std::erase_if(needed, [&](const std::string& word) { return is_among(word, allowed); });
   return needed;
 }
 
@@ -74,7 +76,7 @@ class PatchApplier {
       if (fix.newer_file)
         fail("{} has changed since the build, so nothing was applied. Build again first",
              *fix.newer_file);
-      const Words needed = leave_needed(fix, allowed_);
+      const Words needed = permissions_needed(fix, allowed_);
       if (!needed.empty()) {
         refusal = refusal.value_or(formatted("{} is left to you. To make it, add --allow {}",
                                              fix.change, join(needed, ",")));
