@@ -130,7 +130,8 @@ PtxasRun& LogReader::current_run() {
 }
 
 bool LogReader::read_verbose(std::string_view line) {
-  if (line.ends_with(" bytes spill loads") && contains(line, " bytes stack frame") &&
+  // An LTO link for several architectures ends this line with "(target: sm_80)".
+  if (contains(line, " bytes spill loads") && contains(line, " bytes stack frame") &&
       may_become_verbose(line) && !log_.runs.empty() && !current_run().functions.empty()) {
     // With spills to shared memory, ptxas can print negative figures. Those stay unknown.
     LoggedFunction& function = current_run().functions.back();

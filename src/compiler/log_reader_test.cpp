@@ -27,6 +27,16 @@ TEST(LogReader, ReadsEachToolchainMessage) {
   EXPECT_TRUE(log.crashed);
 }
 
+TEST(LogReader, ReadsAndHidesLinesThatNameTheirTarget) {
+  LogReader reader(true);
+  EXPECT_EQ(reader.feed("ptxas info    : 0 bytes gmem (target: sm_80)\n"
+                        "ptxas info    : Function properties for k\n"
+                        "    8 bytes stack frame, 4 bytes spill stores, 12 bytes spill loads "
+                        "(target: sm_80)\n"),
+            "");
+  EXPECT_EQ(reader.log().runs.at(0).functions.at(0).spills(), (Spills{4, 12}));
+}
+
 TEST(LogReader, HoldsBackOnlyWhatMayBeVerbose) {
   LogReader reader(true);
   EXPECT_EQ(reader.feed("progress..."), "progress...");

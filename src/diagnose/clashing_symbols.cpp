@@ -36,7 +36,7 @@ std::vector<Holder> holders_of(Scene& scene, const Sighted& line, bool only_defi
     if (may_hold(piece, line, only_definitions)) holders.push_back({&piece});
   }
   // Of many that only declare it, the definition and those that the message names matter most.
-  std::ranges::stable_partition(holders, [&](const Holder& each) {
+  std::stable_partition(holders.begin(), holders.end(), [&](const Holder& each) {
     return each.piece->built_size_of(line.parts[0], true) ||
            (each.piece->compile &&
             contains(line.line, each.piece->compile->object.filename().string()));

@@ -185,7 +185,8 @@ std::vector<Note> fix_notes(const KernelCase& subject) {
     notes.push_back({{}, *reason});
   const bool has_patch = !violation.fixes.empty() && !violation.fixes.front().patch.empty() &&
                          !violation.fixes.front().is_trade;
-  if (!subject.inquiry.was_searched && subject.inquiry.edits_tried > 0) {
+  if (!subject.inquiry.was_searched &&
+      (subject.inquiry.edits_tried > 0 || subject.inquiry.lacked_time)) {
     notes.push_back(
         {{},
          has_patch

@@ -30,6 +30,7 @@ struct Inquiry {
   Size edits_tried = 0;
   /// The edit that came nearest to the budget without meeting it, and the figure that it gave.
   std::optional<std::pair<std::string, Size>> closest;
+  bool lacked_time = false;   ///< Edits were worth trying, and the time for that had run out.
   bool was_searched = false;  ///< The wide search has run, so no other would find more.
   /// The most registers and static shared memory with which the kernel meets the budget.
   std::optional<Size> most_registers;

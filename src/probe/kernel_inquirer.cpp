@@ -295,8 +295,10 @@ void KernelInquirer::try_fixes(const Cause& cause, const Case& lead) {
     const SearchLimits limits{is_wide_, [&] { return has_time(archs.size()); }};
     // Unoptimised code has one cause, and no edit would change it.
     const bool may_edit = !inquiry.debug && !inquiry.where.empty() &&
-                          resource_behind(*lead.violation) != Resource::smem && limits.has_time();
-    const EditScope scope = may_edit ? scope_of(lead, subject.units) : EditScope{};
+                          resource_behind(*lead.violation) != Resource::smem;
+    inquiry.lacked_time = may_edit && !limits.has_time();
+    const EditScope scope =
+        may_edit && !inquiry.lacked_time ? scope_of(lead, subject.units) : EditScope{};
     // The kernels of a small module have all been built already.
     FixTrials trials(finder_, reach_, std::move(subject), [&] {
       return limits.has_time() || (finder_.measured().modules.size() == archs.size() &&

@@ -230,8 +230,9 @@ cuda_budget(app REGS 24)
     }
     project.define(lists, files, archs="80 90", rdc=kind != "whole")
     said = messages(project.build().failed())
-    assert ("+ #pragma unroll" in said, "cuda-budget fix" in said) == (True, True), said
-    cli("fix", project.binary, "--apply").ok()
+    # How many edits a build tries depends on the machine's load.
+    assert ("cuda-budget fix" in said, "bytes stack frame" in said) == (True, False), said
+    assert "+ #pragma unroll" in cli("fix", project.binary, "--apply").ok().text
     project.build().ok()
 
 
