@@ -27,7 +27,7 @@ class StaleTargets {
   bool was_asked_;
   std::optional<std::string> of_all_;  ///< It holds for every target.
   std::map<std::pair<std::string, std::string>, std::string>
-      reasons_;  ///< By configuration and name.
+      reasons_;  ///< By a plan's configuration and name.
   std::string latest_config_;
 };
 

@@ -21,13 +21,13 @@ TEST(RuleFile, EachTableIsOneRule) {
       "\xEF\xBB\xBF[[rule]]\r\ncmem = \"60K\"\r\nbaseline = 'b/x.json'\r\nguard = ['regs']\r\n\r\n"
       "[[rule]] # wide\r\nkernels = [\"gemm<*>\", \"k\"]\r\nregs = 255\r\nwarn_only = "
       "true\r\narchs = 90\r\nexempt = false",
-      "/p/r.toml");
+      resolve("/p/r.toml"));
   ASSERT_EQ(rules.size(), 2U);
   EXPECT_EQ(rules[0].limits[Resource::cmem].value_or(Limit{}).value, 61440);
   EXPECT_EQ(rules[0].baseline, resolve("/p/b/x.json"));
   EXPECT_EQ(rules[1].kernels, (Words{"gemm<*>", "k"}));
   EXPECT_TRUE(rules[1].warn_only && !rules[1].exempt && !rules[1].covers(Arch{80}));
-  EXPECT_EQ(rules[1].at, (Location{"/p/r.toml", 6}));
+  EXPECT_EQ(rules[1].at, (Location{resolve("/p/r.toml").string(), 6}));
 }
 
 TEST(RuleFile, AProjectFileHasThemUnderItsOwnHeading) {

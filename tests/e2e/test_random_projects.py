@@ -62,7 +62,7 @@ def cuda_objects(project):
 @pytest.mark.parametrize(
     "seed",
     [
-        pytest.param(seed, marks=[pytest.mark.full] * (seed not in (0, 1, 17)))
+        pytest.param(seed, marks=[pytest.mark.full] * (seed not in (0, 1, 109)))
         for seed in range(150)
     ],
 )
