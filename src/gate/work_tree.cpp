@@ -17,9 +17,8 @@ std::vector<Size> line_widths(const Path& file) {
   try {
     const std::string text = is_file(file) ? read_file(file) : "";
     for (const std::string_view line : split(text, '\n')) {
-      widths.push_back(static_cast<Size>(std::ranges::count_if(line, [](char c) {
-        return c != '\r' && (static_cast<unsigned char>(c) & 0xC0U) != 0x80;
-      })));
+      widths.push_back(static_cast<Size>(
+          std::ranges::count_if(line, [](char c) { return c != '\r' && !continues_letter(c); })));
     }
   } catch (const Error& error) {
     trace("a region has no width: {}", error.what());

@@ -45,6 +45,12 @@ function changeOf(diff, { module, gauge }) {
     .find(({ resource, after }) => resource === gauge.resource && after === gauge.used);
 }
 
+/** @param {Resource} resource @param {Violation | undefined} violation */
+function gaugeLabel(resource, violation) {
+  const verdict = violation && badge(statusOf(violation), breachWord(violation));
+  return el("div", "label", RESOURCES[resource].noun, verdict);
+}
+
 /** @param {TargetReport} report @param {Reading} reading */
 function gaugeTile(report, reading) {
   const { module, gauge, violation } = reading;
@@ -71,12 +77,7 @@ function gaugeTile(report, reading) {
   const tile = linkTo(
     report,
     route,
-    el(
-      "div",
-      "label",
-      RESOURCES[resource].noun,
-      violation && badge(statusOf(violation), breachWord(violation)),
-    ),
+    gaugeLabel(resource, violation),
     el(
       "div",
       "value",
@@ -108,12 +109,7 @@ function wholeTargetGauges(report) {
     const tile = linkTo(
       report,
       { view: "size" },
-      el(
-        "div",
-        "label",
-        RESOURCES[resource].noun,
-        violation && badge(statusOf(violation), breachWord(violation)),
-      ),
+      gaugeLabel(resource, violation),
       el(
         "div",
         "value",
