@@ -79,7 +79,8 @@ def drive(tmp_path, wine_settings):
 
 
 def test_unit_tests_pass(package, wine_settings):
-    settings = wine_settings | {"WINEPATH": f"Z:{package}/bin"}
+    # Wine's checks of the heap turn the seconds of a test with large input into many minutes.
+    settings = wine_settings | {"WINEPATH": f"Z:{package}/bin", "WINEDEBUG": "-all"}
     options = "--gtest_brief=1", "--gtest_filter=-" + ":".join(POSIX_ONLY)
     result = run("wine", BUILD / "bin/unit_tests.exe", *options, env=settings).ok()
     assert re.search(r"\[  PASSED  \] \d{3}", result.out)
