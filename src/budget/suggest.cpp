@@ -56,7 +56,8 @@ std::string with_headroom(Resource resource, Size used, std::optional<Size> ceil
   Size step = per_thread && used < 4 * kib ? 16 : kib;
   if (resource == Resource::regs) step = 8;
   Size limit = round_up(used + (used + 9) / 10, step);
-  if (!per_thread) limit = std::max(limit, step);
+  // Up to 32 registers cost no occupancy on any GPU, so a lower limit would guard nothing.
+  if (!per_thread) limit = std::max(limit, resource == Resource::regs ? 32 : step);
   limit = std::max(used, std::min(limit, ceiling.value_or(limit)));
   const bool in_kib = info(resource).scale == Scale::bytes && limit > 0 && limit % kib == 0;
   return in_kib ? formatted("{}K", limit / kib) : std::to_string(limit);

@@ -33,7 +33,7 @@ TEST(Suggest, WhatHasNoFigureGetsNoLimit) {
   measured.modules[1].kernels[1].spill_stores.reset();
   const std::string text = suggestion_that_passes(measured);
   EXPECT_TRUE(contains(text, "cuda_budget(app ARCHS sm_80 SPILLS 0)")) << text;
-  EXPECT_TRUE(contains(text, "KERNELS \"STAC?\" EXEMPT REGS 16")) << text;
+  EXPECT_TRUE(contains(text, "KERNELS \"STAC?\" EXEMPT REGS 32")) << text;
 }
 
 TEST(Suggest, AHeavyInstanceLeavesTheLightOnesGuarded) {
