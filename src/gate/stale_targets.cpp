@@ -1,6 +1,7 @@
 #include "gate/stale_targets.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "project/build_tool.hpp"
@@ -8,33 +9,47 @@
 namespace cuda_budget {
 namespace {
 
-/// Returns the target and the libraries that its link really takes, also through other links. It
-/// returns nothing if only the plan can tell, because the target has no file or no known link.
-std::optional<std::set<std::string>> linked_into(const Plan& plan,
-                                                 const std::vector<const BuildTarget*>& built) {
-  if (plan.type == TargetType::object_library) return std::set{plan.target};
-  const auto own = std::ranges::find(built, plan.target, &BuildTarget::name);
-  if (own == built.end() || !is_file((*own)->file.value_or(Path())) ||
-      (!(*own)->link && !(*own)->is_archive))
-    return std::nullopt;
-  std::set<std::string> names{plan.target};
-  for (std::vector<const BuildTarget*> open{*own}; !open.empty();) {
-    const BuildTarget* target = open.back();
-    open.pop_back();
-    std::set<Path> inputs;
-    if (const auto& link = target->link) {
-      for (const Path& input : link->input_files()) inputs.insert(real_path(input));
+/// Knows which of one configuration's built targets each link really takes.
+class LinkGraph {
+ public:
+  explicit LinkGraph(const std::vector<const BuildTarget*>& built) {
+    std::multimap<Path, std::string> makers;
+    for (const BuildTarget* target : built) {
+      if (target->file) makers.emplace(real_path(*target->file), target->name);
+      for (const Path& object : target->objects) makers.emplace(real_path(object), target->name);
     }
-    for (const BuildTarget* library : built) {
-      const bool is_taken = inputs.contains(real_path(library->file.value_or(Path()))) ||
-                            std::ranges::any_of(library->objects, [&](const Path& object) {
-                              return inputs.contains(real_path(object));
-                            });
-      if (is_taken && names.insert(library->name).second) open.push_back(library);
+    for (const BuildTarget* target : built) {
+      const auto& link = target->link;
+      if (is_file(target->file.value_or(Path())) && (link || target->is_archive))
+        known_.insert(target->name);
+      for (const Path& input : link ? link->input_files() : std::vector<Path>{}) {
+        for (auto [maker, end] = makers.equal_range(real_path(input)); maker != end; ++maker)
+          takes_[target->name].insert(maker->second);
+      }
     }
   }
-  return names;
-}
+
+  /// Returns the target and the libraries that its link takes, also through other links. It returns
+  /// nothing if only the plan can tell, because the target has no file or no known link.
+  [[nodiscard]] std::optional<std::set<std::string>> linked_into(const Plan& plan) const {
+    if (plan.type == TargetType::object_library) return std::set{plan.target};
+    if (!known_.contains(plan.target)) return std::nullopt;
+    std::set<std::string> names{plan.target};
+    for (Words open{plan.target}; !open.empty();) {
+      const auto taken = takes_.find(open.back());
+      open.pop_back();
+      if (taken == takes_.end()) continue;
+      for (const std::string& name : taken->second) {
+        if (names.insert(name).second) open.push_back(name);
+      }
+    }
+    return names;
+  }
+
+ private:
+  std::set<std::string> known_;
+  std::map<std::string, std::set<std::string>> takes_;
+};
 
 }  // namespace
 
@@ -64,13 +79,15 @@ StaleTargets::StaleTargets(const Path& build, Trust trust, const std::vector<Bui
       for (const auto& [target, reason] : pending_work(build, trust, asked))
         pending[{config, target->name}] = reason;
     }
+    std::map<std::string, LinkGraph> graphs;
     for (const Plan& plan : plans) {
       Words stale = plan.libraries;
       std::erase_if(
           stale, [&](const std::string& name) { return !pending.contains({plan.config, name}); });
       if (stale.empty()) continue;
+      const LinkGraph& graph = graphs.try_emplace(plan.config, built[plan.config]).first->second;
       const std::set<std::string> taken =
-          linked_into(plan, built[plan.config]).value_or(std::set(stale.begin(), stale.end()));
+          graph.linked_into(plan).value_or(std::set(stale.begin(), stale.end()));
       const auto first = std::ranges::find_if(
           stale, [&](const std::string& name) { return taken.contains(name); });
       if (first != stale.end())

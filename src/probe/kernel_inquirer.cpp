@@ -356,8 +356,8 @@ void KernelInquirer::annotate_source(const Case& subject) {
 SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& kernel,
                                          CalleeFiles callees) {
   SourceProfile whole;
+  const Kernel located = with_lines(kernel, *evidence_);
   with_errors_as_obstacle(whole.obstacle, [&] {
-    const Kernel located = with_lines(kernel, *evidence_);
     whole = KernelBreakdown(finder_, files_.variables(), module, located).profile(callees);
   });
   whole.registers = finished(whole.registers, Resource::regs, files_);
@@ -370,7 +370,7 @@ SourceProfile KernelInquirer::profile_of(const Module& module, const Kernel& ker
     if ((next == whole.lines.end() || next->at != at) && files_.line_at(at))
       whole.lines.emplace(next)->at = at;
   };
-  show(with_lines(kernel, *evidence_).declared_at);
+  show(located.declared_at);
   for (const auto* rows : {&whole.registers, &whole.spills, &whole.stack}) {
     for (const WhereRow& row : *rows) show(row.declared_at);
   }

@@ -55,22 +55,36 @@ std::string short_names_json(const PageData& data) {
   return "[" + join(pairs, ", ") + "]";
 }
 
-std::string data_json(const PageData& data) {
-  std::string json = R"({"reports": [)";
-  for (std::size_t i = 0; i < data.reports.size(); ++i)
-    json.append(i > 0 ? "," : "").append(data.reports[i]);
+/// Returns what follows the reports in the page's data.
+std::string json_after_reports(const PageData& data) {
   Words pending;
   for (const PendingTarget& entry : data.pending) {
     pending.push_back(formatted(
         R"({{"target": {}, "config": {}, "reason": {}}})", json_string(entry.target),
         entry.config.empty() ? "null" : json_string(entry.config), json_string(entry.reason)));
   }
-  json += formatted(R"(], "pending": [{}], "diff": {}, "resources": {}, "short_names": {}}})",
-                    join(pending, ","), data.diff.value_or("null"), resource_table_json(),
-                    short_names_json(data));
+  return formatted(R"(], "pending": [{}], "diff": {}, "resources": {}, "short_names": {}}})",
+                   join(pending, ","), data.diff.value_or("null"), resource_table_json(),
+                   short_names_json(data));
+}
+
+void append_data(std::string& page, const PageData& data) {
+  const std::size_t start = page.size();
+  const std::string rest = json_after_reports(data);
+  // Growing the page would hold it twice. The eighth is room for the escapes.
+  std::size_t size = page_text().size() + rest.size();
+  for (const std::string_view report : data.reports) size += report.size();
+  page.reserve(size + size / 8);
+  page += R"({"reports": [)";
+  for (std::size_t i = 0; i < data.reports.size(); ++i)
+    append_json(page.append(i > 0 ? "," : ""), data.reports[i]);
+  append_json(page, rest);
   // Packing takes longer than all the rest, so it is kept for pages that would be slow to open.
   constexpr std::size_t largest_plain = 16'000'000;
-  return json.size() > largest_plain ? packed_json(json) : std::move(json);
+  if (page.size() - start <= largest_plain) return;
+  const std::string packed = packed_json(std::string_view(page).substr(start));
+  page.resize(start);
+  append_json(page, packed);
 }
 
 }  // namespace
@@ -80,8 +94,9 @@ std::string to_html(const PageData& data) {
   const std::string_view frame = page_text();
   const auto gap = frame.find(placeholder);
   std::string page(frame.substr(0, gap));
-  append_json(page, data_json(data));
-  return page.append(frame.substr(gap + placeholder.size()));
+  append_data(page, data);
+  page += frame.substr(gap + placeholder.size());
+  return page;
 }
 
 }  // namespace cuda_budget
