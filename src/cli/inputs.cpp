@@ -130,11 +130,6 @@ Build build_in(const BuildFolder& folder) {
   return build;
 }
 
-bool has_budgets(const Path& build) {
-  return std::ranges::any_of(read_plans(StatePaths::of_build(build)),
-                             [](const Plan& plan) { return plan.mode != Mode::off; });
-}
-
 Input read_build(const Path& path, BuildFolder folder, const InputOptions& options,
                  ProbeRunner& probes) {
   std::vector<Plan> plans = read_plans(StatePaths::of_build(folder.roots.build));
@@ -205,6 +200,11 @@ std::vector<Path> checked_paths(const InputOptions& options) {
 }
 
 }  // namespace
+
+bool has_budgets(const Path& build) {
+  return std::ranges::any_of(read_plans(StatePaths::of_build(build)),
+                             [](const Plan& plan) { return plan.mode != Mode::off; });
+}
 
 ProbeSettings probe_settings_for(const InputOptions& options) {
   const StatePaths state = StatePaths::of_build(resolve(options.paths.front()));

@@ -24,6 +24,8 @@ struct InputOptions {
   MeasureOptions measuring{.reading = {.digests_code = false}};
 };
 
+bool has_budgets(const Path& build);
+
 /// A sealed build folder shares its cache of probes, except with `blame`. Other input is never
 /// written to, so its probes are cached in the user's own cache folder.
 ProbeSettings probe_settings_for(const InputOptions& options);

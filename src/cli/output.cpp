@@ -70,6 +70,7 @@ void emit(const Request& request, std::string_view text) {
 TextStyle style_of(const Request& request, const Roots& roots) {
   TextStyle style = style_for(roots, request.output.empty() && wants_colour(Stream::output));
   style.width = request.view.width;
+  if (request.output.empty()) style.terminal_columns = terminal_columns(Stream::output);
   return style;
 }
 
@@ -160,9 +161,14 @@ void write_failure(const Request& request, const std::string& error) {
 
 void write_text(const Request& request, std::string_view text) { emit(request, text); }
 
-void write_sections(const Request& request, const Report& report, const Sections& sections) {
+void write_sections(const Request& request, const Report& report, const Sections& sections,
+                    const std::vector<Finding>& closing) {
   const auto document = as_document(request, report);
-  emit(request, document ? *document : as_text(request, sections, report.roots));
+  const std::string findings = findings_text(with_paths_in_advice(closing, request.inputs.paths),
+                                             style_of(request, report.roots), View::all_rows);
+  emit(request, document ? *document
+                         : as_text(request, sections, report.roots) +
+                               (findings.empty() ? "" : "\n" + findings));
 }
 
 void write_diff(const Request& request, const Diff& diff) {

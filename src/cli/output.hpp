@@ -14,8 +14,9 @@ void refuse_harmful_outputs(const Request& request);
 /// the files of `--markdown` and `--sarif`.
 void write_report(const Request& request, const Report& report, const Sections& sections,
                   const std::string& if_silent);
-/// As above, but text and Markdown leave out the findings.
-void write_sections(const Request& request, const Report& report, const Sections& sections);
+/// As above, but text and Markdown leave out the report's findings. Text ends with `closing`.
+void write_sections(const Request& request, const Report& report, const Sections& sections,
+                    const std::vector<Finding>& closing = {});
 /// Writes the files of `--markdown` and `--sarif` for a run that ended in an error, so that those
 /// of an earlier run cannot pass for its result.
 void write_failure(const Request& request, const std::string& error);

@@ -1,14 +1,21 @@
 // `cuda-budget why`: all that is known of one symbol or kernel.
+#include <algorithm>
+#include <map>
+
 #include "cli/commands.hpp"
 #include "cli/narrowing.hpp"
 #include "cli/output.hpp"
 #include "explain/advice.hpp"
 #include "explain/explain.hpp"
+#include "explain/findings.hpp"
 #include "explain/where_tables.hpp"
 #include "figures/symbol_groups.hpp"
 #include "os/console.hpp"
 #include "probe/investigate.hpp"
 #include "probe/whole_names.hpp"
+#include "project/build_folder.hpp"
+#include "render/kernel_table.hpp"
+#include "support/lists.hpp"
 
 namespace cuda_budget {
 namespace {
@@ -60,14 +67,54 @@ Report told_in_full(Report saved, const Request& request, const std::string& nam
   return saved;
 }
 
+/// Returns the verdict that the input has already: that of a saved report, or of a build's budgets.
+/// Only a build has looked for the causes and fixes of its failures.
+std::optional<Report> standing_verdict(const Input& input, InputOptions options,
+                                       ProbeRunner& probes) {
+  if (const auto* saved = std::get_if<Report>(&input)) return *saved;
+  const Path path = resolve(options.paths.front());
+  if (!is_build_folder(path) || !has_budgets(path)) return std::nullopt;
+  options.with_budgets = true;
+  return std::get<Report>(read_inputs(options, probes));
+}
+
+/// Returns what the verdict holds against the kernels of `shown`, without the rows that `why` has
+/// printed already.
+std::vector<Finding> findings_on(const Report& shown, Report verdict) {
+  std::map<std::optional<std::string>, Words> archs_of;
+  for (const auto& [kernel, module] : all_kernels(shown))
+    archs_of[kernel->mangled].push_back(module->arch.name());
+  std::vector<Finding> findings = std::move(verdict.findings);
+  // A kernel that fails like another has no finding of its own, so it is worded anew.
+  std::erase_if(verdict.violations, [&](const Violation& violation) {
+    return !archs_of.contains(violation.mangled) ||
+           std::ranges::any_of(findings, [&](const Finding& finding) {
+             return finding.mangled == violation.mangled && finding.resource == violation.resource;
+           });
+  });
+  append(findings, findings_of(verdict, {}));
+  std::erase_if(findings, [&](const Finding& each) {
+    return std::ranges::none_of(each.archs, [&](const std::string& arch) {
+      return is_among(arch, archs_of[each.mangled]);
+    });
+  });
+  for (Finding& finding : findings) finding.table = {};
+  return findings;
+}
+
 }  // namespace
 
 int run_why(const Request& request, const std::string& name) {
   ScratchRunner probes(probe_settings_for(request.inputs));
+  Input input = read_inputs(request.inputs, probes);
+  std::optional<Report> verdict = request.lines && request.format == OutputFormat::text
+                                      ? standing_verdict(input, request.inputs, probes)
+                                      : std::nullopt;
   const Report report = std::visit(
       [&](auto figures) { return told_in_full(std::move(figures), request, name, probes); },
-      read_inputs(request.inputs, probes));
-  write_sections(request, report, why_sections(report, name, request.view));
+      std::move(input));
+  write_sections(request, report, why_sections(report, name, request.view),
+                 verdict ? findings_on(report, std::move(*verdict)) : std::vector<Finding>{});
   return exit_ok;
 }
 

@@ -73,6 +73,7 @@ void print_findings(const Report& report) {
   std::erase_if(findings, [](const Finding& finding) { return finding.quotes_toolchain; });
   TextStyle style = style_for(report.roots, wants_colour(Stream::error));
   style.width = width_for(Stream::error);
+  style.terminal_columns = terminal_columns(Stream::error);
   const Words build = report.roots.build.empty() ? Words{} : Words{report.roots.build.string()};
   style.way_to_all = build.empty()
                          ? "run cuda-budget with --top 0"

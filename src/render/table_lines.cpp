@@ -90,6 +90,14 @@ bool fits(const Words& lines, std::size_t width) {
   });
 }
 
+/// What has gone under a row does not count, since moving more columns would not shorten it.
+bool overflows_terminal(const Words& lines, const TextStyle& style) {
+  return style.terminal_columns && std::ranges::any_of(lines, [&](const std::string& row) {
+           return letters_in(split(row, '\n').front()) >
+                  std::max(style.width, style.terminal_columns.value_or(0));
+         });
+}
+
 }  // namespace
 
 Words table_lines(const Table& table, const TextStyle& style) {
@@ -103,9 +111,11 @@ Words table_lines(const Table& table, const TextStyle& style) {
     lines = lines_of(columns, plain);
   }
   if (fits(lines, style.width)) return lines;
-  // A row's name stays on its first line, where a search of the output finds it with its figures.
+  // In a pipe or a file, a row's name stays on the line of its figures, where a search finds both.
   const auto can_go_below = [&](std::size_t i) {
-    return i > 1 && columns[i].kind != Table::Kind::name && columns[i].kind != Table::Kind::number;
+    const bool is_searched_for =
+        columns[i].kind == Table::Kind::name || columns[i].kind == Table::Kind::number;
+    return i > 1 && (!is_searched_for || overflows_terminal(lines, style));
   };
   for (std::size_t count = columns.size();; --count) {
     lines = lines_of(columns, {count, style.width});

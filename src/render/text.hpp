@@ -18,6 +18,8 @@ struct TextStyle {
   std::size_t width = screen_width;
   /// It completes "to see the details, ...".
   std::string way_to_all = "add --top 0";
+  /// It is set only if the text goes to a terminal, which would break a longer line anywhere.
+  std::optional<std::size_t> terminal_columns = std::nullopt;
 };
 
 /// Returns the text in the colour of an ANSI code, if the style has colours.

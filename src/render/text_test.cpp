@@ -115,6 +115,26 @@ TEST(TerminalText, ATableOfDeepPathsFitsANarrowTerminal) {
   }
 }
 
+TEST(TerminalText, AWholeNameGoesUnderItsFiguresOnlyInATerminalThatIsTooNarrow) {
+  Measured measured = sample_target();
+  const std::string name(55, 'k');
+  measured.modules[0].kernels[0].name = name;
+  const Sections sections = overview_sections(report_on(measured, {}), {.top = View::all_rows});
+  const auto text_in = [&](std::optional<std::size_t> columns) {
+    TextStyle style;
+    style.width = std::min(screen_width, columns.value_or(screen_width));
+    style.terminal_columns = columns;
+    return sections_text({{"", {}, sections.back().table, {}}}, style);
+  };
+  EXPECT_TRUE(contains(text_in(std::nullopt), "sm_80  " + name)) << text_in(std::nullopt);
+  EXPECT_EQ(text_in(200), text_in(std::nullopt));
+  for (const std::size_t columns : {80U, 100U}) {
+    const std::string text = text_in(columns);
+    EXPECT_TRUE(contains(text, name)) << text;
+    for (const auto line : split(text, '\n')) EXPECT_LE(line.size(), columns) << text;
+  }
+}
+
 std::string table_of_files(const Words& files) {
   Table table;
   table.columns = {{"symbol"}, {"declared at", Table::Kind::location}};

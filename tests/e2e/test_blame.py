@@ -48,6 +48,11 @@ def test_the_daily_loop(project, tmp_path):
     row = project.report()["violations"][0]["where"][0]
     assert (row["variable"], row["before"] < row["amount"]) == ("s", True)
     assert lead in (project.binary / "cuda-budget/index.html").read_text()
+    source, failure = cli("why", "shade", project.binary, "--lines").ok().out.split(": error: ")
+    assert "by source line" in source
+    assert lead in failure
+    tried = [line for line in said.splitlines() if ": note: tried" in line]
+    assert tried and all(line in failure for line in tried)
     assert "`+ #define CHANNELS 9`" in cli("check", project.binary, "--format", "markdown").out
     result = cli("check", project.binary, "--format", "sarif").json()["runs"][0]["results"][0]
     place = result["locations"][0]["physicalLocation"]
