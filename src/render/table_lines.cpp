@@ -61,7 +61,8 @@ Words lines_of(const std::vector<PrintedColumn>& columns, const Layout& layout) 
   for (std::size_t at = 0; at < layout.side_by_side; ++at) {
     const auto& [kind, cells] = columns[at];
     last_start = letters_in(lines.front());
-    if (!text_start && kind != Table::Kind::number) text_start = last_start;
+    if (!text_start && kind != Table::Kind::number && last_start <= layout.width / 2)
+      text_start = last_start;
     std::size_t width = 0;
     for (const std::string& cell : cells) width = std::max(width, letters_in(cell));
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -69,7 +70,7 @@ Words lines_of(const std::vector<PrintedColumn>& columns, const Layout& layout) 
       lines[i] += (kind == Table::Kind::number ? gap + cells[i] : cells[i] + gap) + "  ";
     }
   }
-  const std::size_t indent = text_start.value_or(0) + 2;
+  const std::size_t indent = text_start.value_or(2) + 2;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     lines[i].erase(lines[i].find_last_not_of(' ') + 1);
     lines[i] = wrapped(lines[i], last_start, layout.width);

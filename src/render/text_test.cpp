@@ -128,6 +128,7 @@ TEST(TerminalText, AWholeNameGoesUnderItsFiguresOnlyInATerminalThatIsTooNarrow) 
   };
   EXPECT_TRUE(contains(text_in(std::nullopt), "sm_80  " + name)) << text_in(std::nullopt);
   EXPECT_EQ(text_in(200), text_in(std::nullopt));
+  EXPECT_TRUE(contains(text_in(100), "sm_80\n    kernel: " + name)) << text_in(100);
   for (const std::size_t columns : {80U, 100U}) {
     const std::string text = text_in(columns);
     EXPECT_TRUE(contains(text, name)) << text;
