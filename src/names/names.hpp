@@ -26,8 +26,9 @@ std::string without_template_arguments(std::string_view name);
 constexpr std::size_t longest_ordinary_name = 56;
 constexpr std::size_t usual_name_width = 72;
 
-/// At most `width` bytes. Casts, version tags and namespaces go first, and the user's functor or
-/// lambda last. A checksum of the whole name keeps short names distinct.
+/// At most `width` bytes, unless that would cut an ordinary name. Casts, version tags and
+/// namespaces go first, and the user's functor or lambda last. A checksum of the whole name keeps
+/// short names distinct.
 std::string shortened(std::string_view name, std::size_t width = usual_name_width);
 
 /// `__nv_static_<length>_<module id>_<name>`, or Clang's `<name>__static__<id>`, taken apart.

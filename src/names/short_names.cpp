@@ -136,9 +136,19 @@ std::string spelled(const Term& term, const Detail& detail) {
   return term.arguments.empty() ? text : text + list_of(term.arguments) + term.suffix;
 }
 
+void find_innermost_lambdas(const std::vector<Term>& terms, std::vector<const Term*>& lambdas) {
+  for (const Term& term : terms) {
+    const std::size_t known = lambdas.size();
+    find_innermost_lambdas(term.is_lambda ? term.wrapped : term.arguments, lambdas);
+    if (term.is_lambda && lambdas.size() == known) lambdas.push_back(&term);
+  }
+}
+
 std::vector<const Term*> guests_of(const Term& kernel) {
   std::vector<const Term*> guests;
   if (!kernel.scopes.empty()) find_guests(kernel.arguments, kernel.scopes.front(), guests);
+  // Code in the launcher's own namespace is told apart by the lambda that all the others wrap.
+  if (guests.empty()) find_innermost_lambdas(kernel.arguments, guests);
   return guests;
 }
 
@@ -154,8 +164,15 @@ std::string with_guests_only(const Term& kernel, const std::vector<const Term*>&
     list = formatted("<..{}..>", join(names, ", "));
     if (kernel.name.size() + list.size() <= width) break;
   }
-  const std::size_t room = std::max(width - std::min(width, list.size()), least_of_own_name);
-  return without_middle(without_middle(kernel.name, room) + list, width);
+  if (list.size() + least_of_own_name <= width)
+    return without_middle(kernel.name, width - list.size()) + list;
+  // Wherever an ordinary name would be shown whole, so is the user's function or functor.
+  const Term& guest = *guests.front();
+  const std::string& word =
+      guest.is_lambda && !guest.scopes.empty() ? guest.scopes.back() : guest.name;
+  const bool stays_whole = guests.size() == 1 && word.size() <= longest_ordinary_name &&
+                           width + checksum_bytes >= longest_ordinary_name;
+  return stays_whole ? list : without_middle(list, width);
 }
 
 /// A library's own functor, or the shape of its tiles, comes first among the arguments.

@@ -45,9 +45,22 @@ TEST(ShortNames, ALaunchersOwnLambdaShowsWhatItWraps) {
   EXPECT_TRUE(contains(shortened(launch("flow::Advect")), "Advect"));
 }
 
+TEST(ShortNames, TheInnermostLambdaStaysAlsoInTheLaunchersOwnNamespace) {
+  std::string name = "grid::Field<double>::average_down(int)::{lambda(int)#3}";
+  for (const char* launcher : {"grid::ParallelFor", "grid::detail::for_each_box", "grid::launch"})
+    name = formatted("{0}<256, {1}>(int, {1} const&)::{{lambda()#1}}", launcher, name);
+  for (const std::size_t width : {longest_ordinary_name, usual_name_width}) {
+    EXPECT_EQ(without_checksum(shortened("grid::launch_global<256, " + name + ">", width)),
+              "launch_global<..average_down::lambda#3..>");
+  }
+}
+
 TEST(ShortNames, AnOrdinaryNameIsNeverCut) {
   const std::string own(50, 'k');
   EXPECT_EQ(shortened(own, 32), own);
+  for (const std::size_t width : {longest_ordinary_name, usual_name_width})
+    EXPECT_TRUE(
+        contains(shortened(launch_of(own + "()::{lambda()#2}"), width), own + "::lambda#2"));
   EXPECT_TRUE(shortened(own + "<Tile<128, 64, 16>, Tile<32, 32, 8>, true>").starts_with(own + "<"));
 }
 

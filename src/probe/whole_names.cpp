@@ -29,8 +29,10 @@ std::map<std::string, std::string> whole_names_of(const std::vector<const Kernel
   std::string list;
   for (const auto mangled : wanted) list.append(split_static_name(mangled).name).append("\n");
   // Substitutions let a short name stand for gigabytes of text, so memory and time are limited.
+  // The parameters are left out: with lambdas in lambdas, they are what the demangler fails on.
   const std::string script = formatted(
-      "ulimit -v 1048576; ulimit -t {}; exec c++filt --no-recurse-limit --no-verbose @names >whole",
+      "ulimit -v 1048576; ulimit -t {}; "
+      "exec c++filt --no-recurse-limit --no-verbose --no-params @names >whole",
       2 + (list.size() / bytes_per_second));
   const auto command = [&](const Path& folder) { return Command{folder, {"sh", "-c", script}}; };
   const std::string answer = probes

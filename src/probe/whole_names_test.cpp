@@ -18,7 +18,7 @@ TEST(WholeNames, OnlyOutlinesAreAskedForAndARefusedOneIsCounted) {
     kernel.name = "k<...#0>";
   }
   probes.answer = [](const ProbeResult& result) {
-    write_atomically(result.folder / "whole", "void a<int>()\n_Z1bI\n");
+    write_atomically(result.folder / "whole", "a<int>\n_Z1bI\n");
   };
   EXPECT_EQ(spell_out_long_names(modules, probes), 1U);
   EXPECT_EQ(kernels[1].whole_name, "a<int>");

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "names/short_names.hpp"
+#include "names/stable_names.hpp"
 #include "support/parallel.hpp"
 
 namespace cuda_budget {
@@ -63,8 +64,13 @@ class RowKeys {
 
   const std::string& family(const Kernel& kernel) {
     const auto [family, is_new] = families_.try_emplace(kernel.name);
+    // A kernel that runs a lambda stands for itself. Of an outline, only the mangled name tells.
+    const auto hides_lambda = [&] {
+      return is_outline(kernel.name) && contains(kernel.mangled, "EUl");
+    };
     if (is_new)
-      family->second = folding_ == Folding::templates ? family_of(kernel.name) : kernel.name;
+      family->second =
+          folding_ == Folding::templates && !hides_lambda() ? family_of(kernel.name) : kernel.name;
     return family->second;
   }
 

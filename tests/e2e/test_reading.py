@@ -2,7 +2,7 @@
 
 import re
 
-from harness import cli, compile_files, messages
+from harness import cli, compile_files, messages, report_of
 
 FAMILY = """
 namespace image_pipeline_internal {
@@ -36,6 +36,30 @@ def test_a_family_of_templates_fits_a_screen_and_its_names_lead_back(tmp_path):
         "check", "k.o", "--kernels", name, "--regs", "1", "--format", "json", cwd=tmp_path
     )
     assert len({found["kernel"] for found in checked.json()["violations"]}) == 1
+
+
+def test_a_lambda_in_a_lambda_is_named_where_the_demangler_fails_on_the_parameters(tmp_path):
+    source = """
+        namespace grid {
+        template <class T, int N> struct List { T items[N]; };
+        template <int Threads, class L> __global__ void launch_global(L body) { body(); }
+        template <int Threads, class L> void each_cell(L const& body) {
+          launch_global<Threads><<<1, Threads>>>([=] __device__() { body(threadIdx.x); });
+        }
+        template <class To, class From> void average_faces(To& to, List<From const*, 3> const& from) {
+          To* out = &to;
+          each_cell<256>([=] __device__(int i) { out[i] = *from.items[i % 3]; });
+        }
+        template void average_faces(float&, List<float const*, 3> const&);
+        }
+        """
+    compile_files(tmp_path, {"k.cu": source}, "-c", "-arch=sm_80", "--extended-lambda")
+    (kernel,) = report_of("k.o", cwd=tmp_path)["modules"][0]["kernels"]
+    assert "<...#" in kernel["name"]
+    assert "average_faces::lambda#1" in cli("report", "k.o", cwd=tmp_path).ok().out
+    rule = "check", "k.o", "--kernels", "*average_faces*", "--regs"
+    cli(*rule, "64", cwd=tmp_path).ok()
+    assert "average_faces::lambda#1" in cli(*rule, "1", cwd=tmp_path).failed().out
 
 
 def test_a_functor_is_what_is_named(project):
