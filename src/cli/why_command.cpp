@@ -113,8 +113,9 @@ int run_why(const Request& request, const std::string& name) {
   const Report report = std::visit(
       [&](auto figures) { return told_in_full(std::move(figures), request, name, probes); },
       std::move(input));
-  write_sections(request, report, why_sections(report, name, request.view),
-                 verdict ? findings_on(report, std::move(*verdict)) : std::vector<Finding>{});
+  std::vector<Finding> findings;
+  if (verdict) findings = findings_on(report, std::move(*verdict));
+  write_sections(request, report, why_sections(report, name, request.view), findings);
   return exit_ok;
 }
 
