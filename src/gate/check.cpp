@@ -48,7 +48,7 @@ bool judge_target(const Plan& plan, Moment moment, const Record* link, ProbeRunn
   const ThisBuild build(plan, measured, basis);
   build.recall(criteria);
   prepare_for_globs(measured, criteria.rules, probes);
-  count_warp_roles(measured, probes);
+  count_warp_roles(measured, criteria.rules, probes);
   // A link that fails a limit ends the build, so no later step would tell of the baselines.
   if (finality == Finality::final || judge(measured, criteria).verdict == Verdict::fail) {
     criteria.baselines = baselines_of(plan, criteria.rules);

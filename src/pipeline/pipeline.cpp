@@ -21,7 +21,7 @@ namespace {
 Judgement judge_with_probes(Measured& measured, const Criteria& criteria, ProbeRunner& probes) {
   prepare_for_globs(measured, criteria.rules, probes);
   name_warned_kernels(measured, criteria.rules, probes);
-  count_warp_roles(measured, probes);
+  count_warp_roles(measured, criteria.rules, probes);
   Judgement judgement = judge(measured, criteria);
   if (!judgement.violations.empty()) spell_out_long_names(measured.modules, probes);
   probes.announce_first(early_verdict(measured, judgement.violations));

@@ -91,6 +91,18 @@ bool share_out_roles(Kernel& kernel, const MachineCode& code) {
   return !shares.empty();
 }
 
+/// A library may hold hundreds of such kernels, and each takes nvdisasm seconds. So one that was
+/// built elsewhere is read only if a rule asks about its launch.
+bool are_roles_wanted(const Measured& measured, const std::vector<Rule>& rules,
+                      const Module& module, const Kernel& kernel) {
+  return recorded_compile(measured, kernel.origin.unit()) != nullptr ||
+         std::ranges::any_of(rules, [&](const Rule& rule) {
+           return (rule.limits[Resource::threads] || rule.limits[Resource::occupancy] ||
+                   rule.limits[Resource::launch_errors]) &&
+                  rule.covers(module.arch) && rule.covers_kernel(kernel);
+         });
+}
+
 }  // namespace
 
 void name_warned_kernels(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes) {
@@ -106,12 +118,13 @@ void name_warned_kernels(Measured& measured, const std::vector<Rule>& rules, Pro
   }
 }
 
-void count_warp_roles(Measured& measured, ProbeRunner& probes) {
+void count_warp_roles(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes) {
   bool has_counted = false;
   for (Module& module : measured.modules) {
     for (Kernel& kernel : module.kernels) {
       if (measured.saved || kernel.origin.toolkit || !may_be_overdrawn(kernel) ||
-          kernel.roles.front().warpgroups)
+          kernel.roles.front().warpgroups || !warpgroups_of(kernel) ||
+          !are_roles_wanted(measured, rules, module, kernel))
         continue;
       try {
         has_counted |=

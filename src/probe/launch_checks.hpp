@@ -14,7 +14,7 @@ void name_warned_kernels(Measured& measured, const std::vector<Rule>& rules, Pro
 
 /// Works out how many warpgroups take each `setmaxnreg`, where their sum may pass the block's
 /// registers. That runs nvdisasm, and is seldom needed.
-void count_warp_roles(Measured& measured, ProbeRunner& probes);
+void count_warp_roles(Measured& measured, const std::vector<Rule>& rules, ProbeRunner& probes);
 
 /// Returns the kernel's line if that is known, or if reading its source file as written shows it.
 /// Otherwise it returns the file.

@@ -145,6 +145,15 @@ def test_the_roles_must_fit_the_registers_of_the_block(tmp_path, low, high, fits
         assert ("add up to 536" in checked.text) != fits
 
 
+@pytest.mark.parametrize("recorded", [False, True])
+def test_with_no_rule_only_the_users_own_roles_are_counted(tmp_path, recorded):
+    source = ROLES.replace("LOW", "56").replace("HIGH", "240")
+    flags = "-gencode=arch=compute_90a,code=sm_90a", "-c"
+    compile_files(tmp_path, {"k.cu": source}, *flags, recorded=recorded)
+    said = cli("report", "k.o", "--verbose", cwd=tmp_path).ok().text
+    assert ("nvdisasm" in said, "add up to 536" in said) == (recorded, recorded), said
+
+
 def test_tensor_memory_allows_one_block_for_each_sm(tmp_path):
     source = """
         __global__ void staged(unsigned* out) {
