@@ -41,6 +41,15 @@ TEST(Judge, ALaterRuleWinsWhereItMatches) {
   EXPECT_EQ(other_arch.violations.at(0).rule, (Location{"CMakeLists.txt", 1}));
 }
 
+TEST(Judge, ALimitOnWarningsFindsAKernelByItsWholeName) {
+  Measured target = sample_target();
+  Kernel& kernel = target.modules[0].kernels[0];
+  kernel.whole_name = "launch<advect::lambda#1>";
+  kernel.perf_warnings = {{{PerfWarningKind::other, "it is slow", kernel.mangled}}};
+  EXPECT_EQ(judged(target, {""}).violations.size(), 1U);
+  EXPECT_TRUE(judged(target, {"KERNELS *advect* PERF_WARNINGS 1"}).violations.empty());
+}
+
 TEST(Judge, AGapFailsABaselineWhereThereIsNoLimit) {
   Measured target = sample_target();
   target.gaps.push_back({GapKind::unreadable, "cut.o", "the file is empty"});

@@ -39,10 +39,10 @@ bool fails_only_with(const Kernel& kernel, std::optional<double> threads) {
 
 }  // namespace
 
-bool limits_warnings(const std::vector<Rule>& rules, const Module& module, const Kernel& kernel) {
+bool is_limited(Resource resource, const std::vector<Rule>& rules, const Module& module,
+                const Kernel& kernel) {
   return std::ranges::any_of(rules, [&](const Rule& rule) {
-    return rule.limits[Resource::perf_warnings] && rule.covers(module.arch) &&
-           rule.covers_kernel(kernel.name);
+    return rule.limits[resource] && rule.covers(module.arch) && rule.covers_kernel(kernel);
   });
 }
 
@@ -57,7 +57,7 @@ Objections unbudgeted_perf_warnings(const std::vector<Module>& modules,
   for (const Module& module : modules) {
     for (const Kernel& kernel : module.kernels) {
       if (!kernel.perf_warnings || kernel.perf_warnings->empty() ||
-          limits_warnings(rules, module, kernel))
+          is_limited(Resource::perf_warnings, rules, module, kernel))
         continue;
       if (has_doubtful_warning(kernel)) {
         add_once(suspects[kernel.origin.source], shortened(kernel.name));

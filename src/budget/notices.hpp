@@ -9,8 +9,9 @@
 
 namespace cuda_budget {
 
-/// Whether a rule sets PERF_WARNINGS for this kernel.
-bool limits_warnings(const std::vector<Rule>& rules, const Module& module, const Kernel& kernel);
+/// Whether a rule sets a limit on `resource` for this kernel.
+bool is_limited(Resource resource, const std::vector<Rule>& rules, const Module& module,
+                const Kernel& kernel);
 
 /// Whether the kernel is one of several that a warning could be about.
 bool has_doubtful_warning(const Kernel& kernel);

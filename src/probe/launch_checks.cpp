@@ -1,8 +1,8 @@
 #include "probe/launch_checks.hpp"
 
 #include <algorithm>
-#include <set>
-#include <span>
+#include <array>
+#include <map>
 
 #include "binary/device/function_code.hpp"
 #include "binary/device/ptx.hpp"
@@ -75,31 +75,34 @@ MachineCode disassembled(const Measured& measured, const FunctionId& kernel, Pro
 }
 
 /// Returns false unless the role of every warpgroup was found.
-bool share_out_roles(Kernel& kernel, const MachineCode& code) {
+bool share_out_roles(Kernel& kernel, Size warpgroups, const MachineCode& code) {
   const ControlFlow flow(code);
   std::map<Size, Size> shares;
-  const bool is_flat = std::ranges::none_of(kernel.launches, [](const Launch& launch) {
-    return launch.block[1] > 1U || launch.block[2] > 1U;
-  });
-  for (Size i = 0; i < warpgroups_of(kernel).value_or(0) && is_flat; ++i) {
+  for (Size i = 0; i < warpgroups; ++i) {
     const std::optional<Size> registers = role_of_warpgroup(flow, i);
     if (!registers) return false;
     ++shares[*registers];
   }
-  for (WarpRole& role : shares.empty() ? std::span<WarpRole>{} : kernel.roles)
-    role.warpgroups = shares[role.registers];
-  return !shares.empty();
+  for (WarpRole& role : kernel.roles) role.warpgroups = shares[role.registers];
+  return true;
+}
+
+/// Only in such a block does `threadIdx.x` tell a thread's warpgroup.
+bool has_flat_blocks(const Kernel& kernel) {
+  return std::ranges::none_of(kernel.launches, [](const Launch& launch) {
+    return launch.block[1] > 1U || launch.block[2] > 1U;
+  });
 }
 
 /// A library may hold hundreds of such kernels, and each takes nvdisasm seconds. So one that was
 /// built elsewhere is read only if a rule asks about its launch.
 bool are_roles_wanted(const Measured& measured, const std::vector<Rule>& rules,
                       const Module& module, const Kernel& kernel) {
+  constexpr std::array about_launch{Resource::threads, Resource::occupancy,
+                                    Resource::launch_errors};
   return recorded_compile(measured, kernel.origin.unit()) != nullptr ||
-         std::ranges::any_of(rules, [&](const Rule& rule) {
-           return (rule.limits[Resource::threads] || rule.limits[Resource::occupancy] ||
-                   rule.limits[Resource::launch_errors]) &&
-                  rule.covers(module.arch) && rule.covers_kernel(kernel);
+         std::ranges::any_of(about_launch, [&](Resource resource) {
+           return is_limited(resource, rules, module, kernel);
          });
 }
 
@@ -109,7 +112,9 @@ void name_warned_kernels(Measured& measured, const std::vector<Rule>& rules, Pro
   for (Module& module : measured.modules) {
     std::map<UnitKey, std::optional<Image>> probed;
     for (Kernel& kernel : module.kernels) {
-      if (!has_doubtful_warning(kernel) || !limits_warnings(rules, module, kernel)) continue;
+      if (!has_doubtful_warning(kernel) ||
+          !is_limited(Resource::perf_warnings, rules, module, kernel))
+        continue;
       const auto [entry, is_new] = probed.try_emplace(kernel.origin.unit());
       std::optional<Image>& ptx = entry->second;
       if (is_new) ptx = ptx_of_unit(measured, entry->first, module.arch, probes);
@@ -122,13 +127,14 @@ void count_warp_roles(Measured& measured, const std::vector<Rule>& rules, ProbeR
   bool has_counted = false;
   for (Module& module : measured.modules) {
     for (Kernel& kernel : module.kernels) {
+      const Size warpgroups = warpgroups_of(kernel).value_or(0);
       if (measured.saved || kernel.origin.toolkit || !may_be_overdrawn(kernel) ||
-          kernel.roles.front().warpgroups || !warpgroups_of(kernel) ||
+          kernel.roles.front().warpgroups || warpgroups == 0 || !has_flat_blocks(kernel) ||
           !are_roles_wanted(measured, rules, module, kernel))
         continue;
       try {
-        has_counted |=
-            share_out_roles(kernel, disassembled(measured, id_of(module, kernel), probes));
+        has_counted |= share_out_roles(kernel, warpgroups,
+                                       disassembled(measured, id_of(module, kernel), probes));
       } catch (const Error& error) {
         trace("the roles of {} are not counted: {}", kernel.name, error.what());
       }
