@@ -132,11 +132,9 @@ int run_diff(const Request& request) {
   std::erase_if(diff.modules, [&](const ModuleChange& module) {
     return !filter.covers(module.arch) || !filter.kernels.empty();
   });
-  for (std::vector<KernelChange>* kernels : {&diff.kernels, &diff.other_code}) {
-    std::erase_if(*kernels, [&](const KernelChange& kernel) {
-      return !filter.covers(kernel.arch) || !filter.covers_kernel(kernel.name);
-    });
-  }
+  ScratchRunner probes(probe_settings_for(request.inputs));
+  for (std::vector<KernelChange>* kernels : {&diff.kernels, &diff.other_code})
+    *kernels = narrowed(std::move(*kernels), filter, probes);
   // Sizes are compared for the whole of each side only.
   if (!filter.archs.empty() || !filter.kernels.empty()) diff.size.reset();
   write_diff(request, diff);

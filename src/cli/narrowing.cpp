@@ -5,6 +5,7 @@
 #include <set>
 
 #include "explain/findings.hpp"
+#include "probe/whole_names.hpp"
 #include "support/error.hpp"
 
 namespace cuda_budget {
@@ -74,6 +75,26 @@ Report narrowed(Report report, const Rule& filter) {
   report.targets.clear();
   report.findings = findings_of(report, {});
   return report;
+}
+
+std::vector<KernelChange> narrowed(std::vector<KernelChange> changes, const Rule& filter,
+                                   ProbeRunner& probes) {
+  // A glob may match a name in full, which a change does not hold.
+  std::vector<Module> named(1);
+  std::vector<Kernel>& kernels = named.front().kernels;
+  for (const KernelChange& change : changes) {
+    Kernel& kernel = kernels.emplace_back();
+    kernel.name = change.name;
+    kernel.signature = change.signature;
+    kernel.mangled = change.mangled;
+  }
+  if (!filter.kernels.empty()) spell_out_long_names(named, probes);
+  std::vector<KernelChange> kept;
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (filter.covers(changes[i].arch) && filter.covers_kernel(kernels[i]))
+      kept.push_back(std::move(changes[i]));
+  }
+  return kept;
 }
 
 std::vector<Module> narrowed_to_name(std::vector<Module> modules, const std::string& name,

@@ -6,7 +6,9 @@
 
 #include "budget/rule.hpp"
 #include "cli/request.hpp"
+#include "compiler/probe.hpp"
 #include "model/report.hpp"
+#include "model/snapshot.hpp"
 
 namespace cuda_budget {
 
@@ -16,6 +18,9 @@ std::vector<Module> narrowed(std::vector<Module> modules, const Rule& filter,
                              const std::string& target);
 /// Also leaves out the violations of what is gone, and gives the verdict on those that remain.
 Report narrowed(Report report, const Rule& filter);
+/// Here no match is no error, since a kernel that did not change is not listed.
+std::vector<KernelChange> narrowed(std::vector<KernelChange> changes, const Rule& filter,
+                                   ProbeRunner& probes);
 
 /// Leaves only the kernels that answer to `name`, and the modules that hold such a kernel or
 /// symbol.

@@ -154,6 +154,11 @@ void go() {{ run<Gemm<int>, 4><<<1, 1>>>(nullptr); run<Gemm<{", ".join(policies)
         assert "32,000" in cli("why", shown, "k.o", cwd=tmp_path).ok().out
         assert "32,000" in check(shown).failed().out
 
+    compile_files(tmp_path, {"new.cu": source.replace("s[N]", "s[N + 1]")}, "-c")
+    narrowed = ["diff", "k.o", "new.o", "--format", "json", "--kernels", "run<Gemm<*policy_39>, *"]
+    (changed,) = cli(*narrowed, cwd=tmp_path).json()["kernels"]
+    assert "32004" in str(changed["figures"])
+
 
 def test_inject_covers_what_ends_up_with_device_code(project):
     lists = """
