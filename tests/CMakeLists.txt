@@ -109,3 +109,6 @@ foreach(suite IN LISTS suites ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/e2e/page")
 endforeach()
 # The longest start first.
 set_tests_properties(e2e.builds e2e.cases e2e.page e2e.size_savings PROPERTIES COST 100)
+if(NOT "$ENV{CUDA_BUDGET_FULL}" STREQUAL "")
+  set_tests_properties(e2e.random_projects e2e.packaging e2e.blame_histories PROPERTIES COST 200)
+endif()

@@ -65,6 +65,23 @@ def test_the_daily_loop(project, tmp_path):
     )
 
 
+def test_why_tells_the_failure_of_a_kernel_that_fails_like_another(project):
+    source = """
+        template <class T> __global__ void k(T* p) { __shared__ T s[1000]; s[threadIdx.x] = *p; __syncthreads(); *p = s[1]; }
+        template __global__ void k(int*);
+        template __global__ void k(float*);
+        """
+    kernels = ("k<int>", "k<float>")
+    project.define(LISTS.format("SMEM 1K"), {"k.cu": source}, archs="80-real", rdc=False)
+    project.configure().ok()
+    assert "likewise 1 other kernel" in project.build().failed().text
+    for name, other in (kernels, kernels[::-1]):
+        _, failure = cli("why", name, project.binary, "--lines").ok().out.split(": error: ")
+        headline = failure.splitlines()[0]
+        assert name in headline and other not in headline
+        assert "4,000" in failure
+
+
 def test_a_new_file_that_overflows_the_link(project):
     files = {name + ".cu": reader(name, "gain", "gain.cuh") for name in ("red", "green")}
     files["gain.cuh"] = "static __constant__ char gain[24000];\n"
